@@ -1,0 +1,1 @@
+"""The camera node's agent: it publishes a Kinect's, a video's or a file's frames."""

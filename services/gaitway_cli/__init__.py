@@ -1,0 +1,1 @@
+"""The `gaitway` command, which puts the services together."""

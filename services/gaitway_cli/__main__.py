@@ -1,0 +1,3 @@
+from gaitway_cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""The entry point. A command's module is imported only when that command runs."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from gaitway.errors import GaitwayError
+
+# Each is a module of `gaitway_cli.commands` with a Typer called `app`.
+COMMANDS = {
+    "up": "Run everything on one port.",
+    "serve": "Run one service.",
+    "capture": "Publish a Kinect's, a video's or a recording's frames as a camera.",
+    "enroll": "Enrol walks on a running server.",
+    "match": "Ask a running server who is walking.",
+    "identify": "Recognise walks against a gallery of files, with no server.",
+    "evaluate": "Measure accuracy on your own labelled walks.",
+    "inspect": "Show what is read and measured in a recording.",
+    "keys": "Create, list and revoke keys.",
+    "backup": "Write the whole gallery to one file.",
+    "restore": "Replace the gallery with a backup.",
+}
+
+
+def main() -> None:
+    name, *arguments = sys.argv[1:] or ["--help"]
+    try:
+        if name in COMMANDS:
+            app = import_module(f"gaitway_cli.commands.{name}").app
+            typer.main.get_command(app)(arguments, prog_name=f"gaitway {name}")
+        else:
+            _overview()([name], prog_name="gaitway")
+    except (GaitwayError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+def _overview() -> typer.Typer:
+    """Lists the commands and answers a mistyped one, without importing any."""
+    app = typer.Typer(add_completion=False)
+
+    @app.callback(invoke_without_command=True)
+    def about(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+        """Tell who is walking past a camera from body shape and gait."""
+        if version:
+            print(import_module("importlib.metadata").version("gaitway"))
+
+    for name, summary in COMMANDS.items():
+        app.command(name, help=summary)(lambda: None)
+    return app

@@ -1,0 +1,1 @@
+"""The stream worker: it turns cameras' frames into walks with signatures."""

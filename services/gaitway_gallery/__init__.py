@@ -1,0 +1,1 @@
+"""Subjects, their walks, keys, refits and retention."""

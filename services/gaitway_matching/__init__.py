@@ -1,0 +1,1 @@
+"""Matching on request and of live walks; sightings, events, webhooks and cameras."""

@@ -1,0 +1,1 @@
+"""From a track of joints to the numbers that describe a walker."""
