@@ -1,0 +1,31 @@
+"""Every stated limit. Each is far above real use, and input past it is refused before the work."""
+
+UPLOAD_BYTES = 256 * 2**20
+"""A request's body, or a recording's file. Twenty seconds of skeletons as text take 0.5 MB."""
+
+UNPACKED_BYTES = 512 * 2**20
+"""What a gzip file, a zip archive or a NumPy array may grow to."""
+
+FRAMES = 108_000
+"""Frames in one recording, over all its bodies: an hour at 30 frames a second."""
+
+BODIES = 64
+"""Bodies told apart in one recording. A Kinect tracks six at once."""
+
+COLUMNS = 2_000
+"""Columns of a table. Azure's 32 joints with orientations and confidence take 256."""
+
+JSON_DEPTH = 32
+"""Arrays and objects inside one another."""
+
+TOP = 1_000
+"""Candidates in one result."""
+
+TEXT_LENGTH = 200
+"""Characters in an id, a name or a label."""
+
+LIST_ITEMS = 1_000
+"""Items on one page of a list."""
+
+REQUESTS_PER_S = 2_000
+"""Requests that one key may make in a second, to one process."""
