@@ -153,9 +153,9 @@ def _vectors(right: Floats, forward: Floats, up: Floats) -> Floats:
 
 
 def _wave(phases: Floats) -> Floats:
-    return np.cos(2 * np.pi * phases)
+    return np.asarray(np.cos(2 * np.pi * phases))
 
 
 def _ease(progress: Floats) -> Floats:
     """From 0 to 1, starting and ending at rest."""
-    return (1 - np.cos(np.pi * np.clip(progress, 0, 1))) / 2
+    return (1 - _wave(np.clip(progress, 0, 1) / 2)) / 2

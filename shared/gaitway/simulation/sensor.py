@@ -95,7 +95,7 @@ def _placed(joints_m: Floats, heading: float, middle_m: Floats) -> Floats:
 
 def _inferred(random: np.random.Generator, times_s: Floats, heading: float) -> Bools:
     """Runs of guessed joints: rare, but common on the limbs that a side view hides."""
-    hidden = np.clip(_SIDE * np.sin(heading), 0, 1) ** 2
+    hidden: Floats = np.clip(_SIDE * np.sin(heading), 0, 1) ** 2
     return _IS_LIMB & (_wander(random, times_s, (len(Joint),)) > 1.8 - 2 * hidden)
 
 
