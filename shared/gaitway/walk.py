@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from gaitway.arrays import Bytes, Floats, pack, unpack
 from gaitway.skeleton.joints import SkeletonModel
 
 MASK_SIZE_PX = 64
+
+Direction = Literal["towards", "away", "across", "unknown"]
+"""Which way somebody walks, as the camera sees it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-Direction = Literal["towards", "away", "across", "unknown"]
+from gaitway.walk import Direction
 
 ENOUGH_WALKS = 3
 ENOUGH_CYCLES = 6

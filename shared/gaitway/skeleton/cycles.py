@@ -1,0 +1,95 @@
+"""Steps and cycles: three consecutive peaks of the distance between the feet are one cycle."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from gaitway.arrays import Floats
+from gaitway.skeleton.joints import Joint
+from gaitway.skeleton.orientation import FORWARD
+
+SHORTEST_STEP_M = 0.1
+STEP_TIME_S = (0.25, 1.4)
+LONGEST_GAP_S = 0.35
+
+
+@dataclass(frozen=True)
+class Step:
+    """The instant at which the feet are farthest apart, and the leg that is then in front."""
+
+    frame: int
+    time_s: float
+    length_m: float
+    leading: Literal["left", "right"]
+
+
+@dataclass(frozen=True)
+class Cycle:
+    steps: tuple[Step, Step, Step]
+
+    @property
+    def frames(self) -> slice:
+        return slice(self.steps[0].frame, self.steps[2].frame)
+
+    @property
+    def stride_length_m(self) -> float:
+        """Equation 1: the left step plus the right step."""
+        return self.steps[1].length_m + self.steps[2].length_m
+
+    @property
+    def stride_time_s(self) -> float:
+        return self.steps[2].time_s - self.steps[0].time_s
+
+
+def foot_lead_m(joints_m: Floats) -> Floats:
+    """How far the left ankle is ahead of the right, with one-frame spikes taken out."""
+    lead_m = joints_m[:, Joint.ANKLE_LEFT, FORWARD] - joints_m[:, Joint.ANKLE_RIGHT, FORWARD]
+    before, after = lead_m[:-2], lead_m[2:]
+    lead_m[1:-1] = np.clip(lead_m[1:-1], np.minimum(before, after), np.maximum(before, after))
+    return lead_m
+
+
+def find_steps(times_s: Floats, lead_m: Floats) -> list[Step]:
+    """One step for each stretch in which the same leg leads.
+
+    The sign of the lead names the leg, which the paper's authors had to check by eye.
+    """
+    apart = np.flatnonzero(np.abs(lead_m) > SHORTEST_STEP_M)
+    if not len(apart):
+        return []
+    changes = (np.diff(lead_m[apart] > 0)) | (np.diff(times_s[apart]) > LONGEST_GAP_S)
+    steps = []
+    for start, stop in pairwise([0, *np.flatnonzero(changes) + 1, len(apart)]):
+        frames = apart[start:stop]
+        distance_m = np.abs(lead_m[frames])
+        length_m = distance_m.max()
+        # A peak is flat, so its middle tells the time better than its highest frame does.
+        top = np.maximum(distance_m - 0.85 * length_m, 0)
+        cut_off = (frames[0] == 0 and top[0]) or (frames[-1] == len(lead_m) - 1 and top[-1])
+        if len(frames) > 1 and not cut_off:
+            time_s = float(top @ times_s[frames] / top.sum())
+            frame = int(np.searchsorted(times_s, time_s))
+            leading: Literal["left", "right"] = "left" if lead_m[frames[0]] > 0 else "right"
+            steps.append(Step(frame, time_s, float(length_m), leading))
+    return steps
+
+
+def find_cycles(times_s: Floats, steps: list[Step]) -> list[Cycle]:
+    """Every three steps in a row with no pause or gap in them: left and right strides overlap."""
+    linked = [_follows(last, step, times_s) for last, step in pairwise(steps)]
+    return [
+        Cycle((steps[first], steps[first + 1], steps[first + 2]))
+        for first, links in enumerate(pairwise(linked))
+        if all(links)
+    ]
+
+
+def _follows(last: Step, step: Step, times_s: Floats) -> bool:
+    shortest_s, longest_s = STEP_TIME_S
+    return (
+        step.leading != last.leading
+        and shortest_s < step.time_s - last.time_s < longest_s
+        and np.diff(times_s[last.frame : step.frame + 1]).max(initial=0) <= LONGEST_GAP_S
+    )

@@ -1,0 +1,131 @@
+"""From a track to its gait: cleaned, turned to the walker's own axes and cut into cycles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Bools, Bytes, Floats
+from gaitway.errors import UnusableWalkError
+from gaitway.skeleton.cleaning import Fate, clean
+from gaitway.skeleton.cycles import LONGEST_GAP_S, Cycle, Step, find_cycles, find_steps, foot_lead_m
+from gaitway.skeleton.geometry import bone_lengths_m, dot, quantiles, unit
+from gaitway.skeleton.joints import LEFT_LEG, SPINE, Joint, other_side
+from gaitway.skeleton.orientation import FORWARD, UP, orient
+from gaitway.walk import Direction, Skeletons
+
+FEWEST_FRAMES = 8
+SHORTEST_WALK_S = 0.6
+LEAST_SWING_M = 0.06
+"""Ankles that move less than this against each other belong to someone who stands."""
+HEIGHT_M = (0.8, 2.5)
+MOST_BONE_WOBBLE = 0.45
+"""The usual bone's spread (20th to 80th percentile) as a share of its length. More is a ghost."""
+
+_LEGS = (*LEFT_LEG, *other_side(LEFT_LEG))
+
+
+@dataclass(frozen=True, eq=False)
+class Gait:
+    """The frames in which somebody walks.
+
+    times_s: (frames,), from the track's first sound frame.
+    joints_m: (frames, 25, 3), from the spine's base, along FORWARD, UP and RIGHT.
+    lead_m: (frames,), how far the left ankle is ahead of the right.
+    exchanged: (frames,), where the tracker had left and right the wrong way round.
+    fates: a `Fate` for each frame of the track, kept or not.
+    """
+
+    times_s: Floats
+    joints_m: Floats
+    lead_m: Floats
+    exchanged: Bools
+    steps: list[Step]
+    cycles: list[Cycle]
+    direction: Direction
+    fates: Bytes
+
+    @property
+    def duration_s(self) -> float:
+        return walking_time_s(self.times_s)
+
+    @property
+    def strides(self) -> int:
+        """How many whole cycles fit end to end."""
+        return len({step for cycle in self.cycles for step in cycle.steps[1:]}) // 2
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        counts = np.bincount(self.fates, minlength=len(Fate))
+        return {fate.name.lower(): int(counts[fate]) for fate in Fate if fate and counts[fate]}
+
+
+def analyse(skeletons: Skeletons) -> Gait:
+    """Raises `UnusableWalkError` for a scrap of frames, a ghost, or someone who does not walk."""
+    joints_m, fates = clean(skeletons)
+    kept = np.flatnonzero(fates == Fate.KEPT)
+    times_s, joints_m = skeletons.times_s[kept] - skeletons.times_s[kept[:1]], joints_m[kept]
+    if _is_scrap(times_s):
+        raise _too_short(times_s, fates)
+    _check_body(joints_m)
+
+    oriented = orient(times_s, joints_m)
+    walking = oriented.swing_m > LEAST_SWING_M
+    fates[kept[~walking]] = Fate.STANDING
+    times_s, body_m = times_s[walking], oriented.joints_m[walking]
+    if _is_scrap(times_s):
+        raise UnusableWalkError("Nobody walks: the feet do not pass each other.", "standing")
+
+    lead_m = foot_lead_m(body_m)
+    steps = find_steps(times_s, lead_m)
+    direction = _direction(joints_m[walking, Joint.SPINE_BASE], oriented.axes[walking])
+    cycles = find_cycles(times_s, steps)
+    return Gait(
+        times_s, body_m, lead_m, oriented.exchanged[walking], steps, cycles, direction, fates
+    )
+
+
+def walking_time_s(times_s: Floats) -> float:
+    intervals_s = np.diff(times_s)
+    return float(intervals_s[intervals_s <= LONGEST_GAP_S].sum())
+
+
+def _is_scrap(times_s: Floats) -> bool:
+    return len(times_s) < FEWEST_FRAMES or walking_time_s(times_s) < SHORTEST_WALK_S
+
+
+def _too_short(times_s: Floats, fates: Bytes) -> UnusableWalkError:
+    lost = [
+        f"{(fates == fate).sum()} {fate.name.lower()}" for fate in Fate if fate and fate in fates
+    ]
+    return UnusableWalkError(
+        f"The walk is too short: {len(times_s)} of its {len(fates)} frames show a whole body"
+        f"{' (' + ', '.join(lost) + ')' if lost else ''}, for {walking_time_s(times_s):.2f} s. "
+        f"It needs {FEWEST_FRAMES} frames and {SHORTEST_WALK_S} s.",
+        "too-short",
+    )
+
+
+def _check_body(joints_m: Floats) -> None:
+    low_m, usual_m, high_m = quantiles(bone_lengths_m(joints_m, (*SPINE, *_LEGS)), 0.2, 0.5, 0.8)
+    height_m = usual_m[: len(SPINE)].sum() + usual_m[len(SPINE) :].sum() / 2
+    if not HEIGHT_M[0] < height_m < HEIGHT_M[1] or usual_m.min() < 0.01:
+        raise UnusableWalkError(
+            "The skeleton has no person's size or shape. Joints must be in metres.", "not-a-person"
+        )
+    if quantiles((high_m - low_m) / usual_m, 0.5)[0] > MOST_BONE_WOBBLE:
+        raise UnusableWalkError(
+            "The bones keep changing length: the tracker was following no person.", "not-a-person"
+        )
+
+
+def _direction(hips_m: Floats, axes: Floats) -> Direction:
+    """Told only in a camera's own coordinates: y about up, and the body in front of the origin."""
+    if axes[:, UP, 1].mean() < 0.5 or hips_m[:, 2].min() < 0.3:
+        return "unknown"
+    receding = dot(axes[:, FORWARD], unit(hips_m))
+    frames: dict[Direction, Bools] = {
+        "towards": receding < -0.5,
+        "away": receding > 0.5,
+        "across": np.abs(receding) <= 0.5,
+    }
+    return max(frames, key=lambda direction: int(frames[direction].sum()))

@@ -1,0 +1,65 @@
+"""Small vector operations over a track. Joints are (frames, 25, 3); a vector's axis is the last."""
+
+from functools import cache
+
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
+from gaitway.skeleton.joints import Bone, Joint
+
+
+def dot(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i->...", first, second))
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """For (frames, 3); several times quicker than NumPy's on a short track."""
+    ahead, behind = [1, 2, 0], [2, 0, 1]
+    return first[:, ahead] * second[:, behind] - first[:, behind] * second[:, ahead]
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(length(vectors), 1e-9)[..., None]
+
+
+def bone_lengths_m(joints_m: Floats, bones: tuple[Bone, ...]) -> Floats:
+    """(frames, bones)."""
+    starts, ends = _ends(bones)
+    return length(joints_m.take(ends, axis=1) - joints_m.take(starts, axis=1))
+
+
+def angles_deg(joints_m: Floats, corners: tuple[tuple[Joint, Joint, Joint], ...]) -> Floats:
+    """(frames, corners): the angle at the middle joint of each three."""
+    first, middle, last = (joints_m.take(joints, axis=1) for joints in _ends(corners))
+    cosines = dot(unit(first - middle), unit(last - middle))
+    return np.degrees(np.arccos(np.clip(cosines, -1, 1)))
+
+
+def quantiles(values: Floats, *shares: float) -> Floats:
+    """Along the first axis, by the nearest rank: on a short track, far quicker than NumPy's."""
+    return np.sort(values, axis=0)[[round(share * (len(values) - 1)) for share in shares]]
+
+
+class Windows:
+    """For each frame, the frames within `reach_s` of it: the same stretch at any frame rate."""
+
+    def __init__(self, times_s: Floats, reach_s: float) -> None:
+        self.starts = np.searchsorted(times_s, times_s - reach_s)
+        self.stops = np.searchsorted(times_s, times_s + reach_s, side="right")
+
+    def mean(self, values: Floats) -> Floats:
+        sums = np.zeros((len(values) + 1, *values.shape[1:]))
+        np.cumsum(values, axis=0, out=sums[1:])
+        return np.asarray(((sums[self.stops] - sums[self.starts]).T / (self.stops - self.starts)).T)
+
+    def change(self, values: Floats) -> Floats:
+        return values[self.stops - 1] - values[self.starts]
+
+
+@cache
+def _ends(groups: tuple[tuple[Joint, ...], ...]) -> Ints:
+    return np.array(groups).T
