@@ -29,3 +29,15 @@ LIST_ITEMS = 1_000
 
 REQUESTS_PER_S = 2_000
 """Requests that one key may make in a second, to one process."""
+
+BATCH_BYTES = 2 * 2**20
+"""One batch from a camera. A fifth of a second of six skeletons takes 12 kB."""
+
+BATCH_FRAMES = 1_000
+"""Frames in one batch, over all its tracks."""
+
+BATCH_AGE_S = 24 * 3600
+"""How long a batch may wait on its camera's node."""
+
+BACKLOG_BATCHES = 1_200
+"""Batches of one camera that wait to be stored, four minutes' worth, before it is told to wait."""

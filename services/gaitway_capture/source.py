@@ -1,0 +1,61 @@
+"""What the agent asks of a Kinect, a video or a replay."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from gaitway.arrays import Bytes, Floats
+from gaitway.skeleton.joints import SkeletonModel
+from gaitway.streams.batch import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One body at one instant, with a skeleton, a mask or both.
+
+    track: the source's name for an unbroken track, such as the sensor's tracking id.
+    joints_m: (25, 3), indexed by `Joint`. states: (25,) of `TrackingState`.
+    mask: (64, 64), aligned. box_px: where it was in the picture.
+    """
+
+    track: str
+    joints_m: Floats | None = None
+    states: Bytes | None = None
+    mask: Bytes | None = None
+    box_px: tuple[float, float, float, float] = (0, 0, 0, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Tick:
+    """All that the sensor saw at one instant. An empty corridor gives ticks too, with no frames.
+
+    time_s: on the sensor's own clock, which may jump when the sensor is opened again.
+    ended: tracks that are certainly over, and so are never joined to another. A tracker that may
+        merely have lost a body says nothing: the track then ends by its absence.
+    """
+
+    time_s: float
+    frames: Sequence[Frame] = ()
+    ended: Sequence[str] = ()
+    skeleton: SkeletonModel = SkeletonModel.KINECT_V2
+    floor: tuple[float, float, float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Why there are no ticks, in words for an operator. It holds until the next tick."""
+
+    reason: str
+
+
+class Source(Protocol):
+    @property
+    def kinds(self) -> Sequence[Kind]:
+        """What its walks are compared as."""
+
+    @property
+    def live(self) -> bool:
+        """Whether ticks come at their own pace. A recording is paced, and made to wait."""
+
+    def __iter__(self) -> Iterator[Tick | Trouble]:
+        """Blocks until there is something to say. Devices are released when it is closed."""

@@ -1,0 +1,1 @@
+"""How frames travel from a camera to the feature service: the message and its transports."""

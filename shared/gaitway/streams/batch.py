@@ -1,0 +1,149 @@
+"""The one message that a camera sends, as MessagePack or JSON. `docs/streams.md` describes it.
+
+A batch does not name its camera: that is told by the stream which it arrives on.
+"""
+
+import zlib
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from gaitway import limits
+from gaitway.arrays import Bytes, Floats
+from gaitway.errors import InvalidInputError, TooLargeError
+from gaitway.skeleton.joints import Joint, SkeletonModel, TrackingState
+from gaitway.walk import MASK_SIZE_PX
+
+JOINTS = len(Joint)
+_STATES = bytes(TrackingState)
+
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.:-]+$", max_length=64)]
+Words = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=limits.TEXT_LENGTH)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+# The bounds also keep out NaN and the infinities, which MessagePack can carry.
+Number = Annotated[float, Meta(ge=-1e11, le=1e11)]
+Four = tuple[Number, Number, Number, Number]
+Point = tuple[float | None, float | None, float | None]
+Pose = Annotated[list[Point], Meta(min_length=JOINTS, max_length=JOINTS)]
+State = Annotated[int, Meta(ge=0, le=max(TrackingState).value)]
+States = Annotated[list[State], Meta(min_length=JOINTS, max_length=JOINTS)]
+Kind = Literal["kinect-v1", "kinect-v2", "azure-kinect", "silhouette"]
+
+
+class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Consecutive frames of one track, numbered from `first_frame`.
+
+    Joints and states come as nested lists or as bytes. Whichever way they came, they are bytes
+    once the piece exists: little-endian float32 (frames, 25, 3) and uint8 (frames, 25).
+    """
+
+    track: Id
+    first_frame: Count
+    times_s: Annotated[list[Number], Meta(max_length=limits.BATCH_FRAMES)]
+    skeleton: SkeletonModel = SkeletonModel.KINECT_V2
+    floor: Four | None = None
+    joints: bytes | list[Pose] = b""
+    states: bytes | list[States] = b""
+    masks: bytes = b""
+    boxes_px: list[Four] = []
+    ended: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.joints, list):
+            with np.errstate(over="ignore"):
+                self.joints = np.array(self.joints, "<f4").tobytes()
+        if isinstance(self.states, list):
+            self.states = np.array(self.states, np.uint8).tobytes()
+        frames = len(self.times_s)
+        if frames and not (self.joints or self.masks):
+            raise ValueError("A piece with frames needs `joints` or `masks`")
+        if len(self.joints) not in (0, frames * JOINTS * 12):
+            raise ValueError(f"`joints` must hold {JOINTS} joints for each of {frames} times")
+        if len(self.states) not in (0, frames * JOINTS) or self.states.translate(None, _STATES):
+            raise ValueError(f"`states` must hold {JOINTS} of 0, 1 or 2 for each of {frames} times")
+        if len(self.boxes_px) != (frames if self.masks else 0):
+            raise ValueError("`boxes_px` must hold one box for each mask")
+
+    def joints_m(self) -> Floats:
+        """(frames, 25, 3), or no frames where the piece has only masks."""
+        assert isinstance(self.joints, bytes)
+        return np.frombuffer(self.joints, "<f4").reshape(-1, JOINTS, 3)
+
+    def tracking_states(self) -> Bytes:
+        """(frames, 25); all tracked where the piece does not say."""
+        assert isinstance(self.states, bytes)
+        states = self.states or bytes([TrackingState.TRACKED]) * (len(self.times_s) * JOINTS)
+        return np.frombuffer(states, np.uint8).reshape(-1, JOINTS)
+
+    def images(self) -> Bytes:
+        """(frames, 64, 64), of a piece that has masks."""
+        size = len(self.times_s) * MASK_SIZE_PX**2
+        try:
+            pixels = zlib.decompressobj().decompress(self.masks, size + 1)
+        except zlib.error as error:
+            raise InvalidInputError(f"`masks` of track {self.track} is not zlib data.") from error
+        if len(pixels) != size:
+            raise InvalidInputError(
+                f"`masks` of track {self.track} must unpack to {size} bytes:"
+                f" {MASK_SIZE_PX} × {MASK_SIZE_PX} for each of {len(self.times_s)} times."
+            )
+        return np.frombuffer(pixels, np.uint8).reshape(-1, MASK_SIZE_PX, MASK_SIZE_PX)
+
+
+class Batch(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a camera saw since its last batch. With no pieces it is a heartbeat.
+
+    sensor_s: the sensor's clock at its newest tick, on which the pieces' times are too.
+    wall_s: the node's Unix time when the batch was made. Only its error is reported.
+    waited_s: how long the batch has waited on the node since, by a clock that is never set.
+    problem: why the sensor sees nothing, while that is so.
+    dropped_frames: all that this run has had to give up.
+    """
+
+    version: Literal[1]
+    run: Id
+    sensor_s: Number
+    wall_s: Number | None = None
+    waited_s: Annotated[float, Meta(ge=0, le=limits.BATCH_AGE_S)] = 0.0
+    pieces: Annotated[list[Piece], Meta(max_length=limits.BODIES)] = []
+    kinds: Annotated[list[Kind], Meta(max_length=4)] = []
+    fps: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    problem: Words | None = None
+    dropped_frames: Count = 0
+
+    @property
+    def frames(self) -> int:
+        return sum(len(piece.times_s) for piece in self.pieces)
+
+
+_MESSAGEPACK = msgspec.msgpack.Decoder(Batch)
+_JSON = msgspec.json.Decoder(Batch)
+
+
+def encode(batch: Batch) -> bytes:
+    return msgspec.msgpack.encode(batch)
+
+
+def decode(data: bytes, *, json: bool = False) -> Batch:
+    """A batch of which every part can be used, or an error that says what is wrong with it."""
+    if len(data) > limits.BATCH_BYTES:
+        raise TooLargeError(f"A batch may take {limits.BATCH_BYTES:,} bytes, not {len(data):,}.")
+    try:
+        batch = _JSON.decode(data) if json else _MESSAGEPACK.decode(data)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InvalidInputError(f"Not a frame batch: {error!s:.300}.") from error
+    if batch.frames > limits.BATCH_FRAMES:
+        raise TooLargeError(
+            f"A batch may hold {limits.BATCH_FRAMES:,} frames, not {batch.frames:,}."
+        )
+    for piece in batch.pieces:
+        if piece.masks:
+            piece.images()
+    return batch
+
+
+def pack_masks(images: Bytes) -> bytes:
+    """(frames, 64, 64) masks as a piece holds them. Their grey edges help recognition."""
+    return zlib.compress(images.tobytes())
