@@ -9,6 +9,15 @@ UNPACKED_BYTES = 512 * 2**20
 FRAMES = 108_000
 """Frames in one recording, over all its bodies: an hour at 30 frames a second."""
 
+PICTURES = 9_000
+"""Frames in one uploaded video or stack of masks: five minutes at 30 frames a second."""
+
+IMAGE_PIXELS = 4_096 * 2_304
+"""Pixels in one mask image or one frame of video."""
+
+MASK_PIXELS = 2**31
+"""Pixels in all the mask images of one recording: a thousand at 1920 × 1080."""
+
 BODIES = 64
 """Bodies told apart in one recording. A Kinect tracks six at once."""
 
@@ -41,3 +50,12 @@ BATCH_AGE_S = 24 * 3600
 
 BACKLOG_BATCHES = 1_200
 """Batches of one camera that wait to be stored, four minutes' worth, before it is told to wait."""
+
+DOCUMENT_BYTES = 2**20
+"""The body of a request that carries no recording."""
+
+NOTE_LENGTH = 2_000
+"""Characters in a note of consent or a webhook's address."""
+
+ATTRIBUTES_BYTES = 16 * 2**10
+"""A subject's attributes, as JSON."""
