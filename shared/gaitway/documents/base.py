@@ -1,0 +1,50 @@
+"""The kinds of value that documents are made of."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from gaitway import limits
+
+Item = TypeVar("Item")
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class Document(BaseModel):
+    """An answer. Fields that a later release adds are ignored, so older clients keep working."""
+
+    model_config = ConfigDict(from_attributes=True, use_attribute_docstrings=True)
+
+
+class Order(BaseModel):
+    """A request's body. A misspelt field is refused rather than dropped."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Page(Document, Generic[Item]):
+    items: list[Item]
+    next: str | None = None
+    """Pass it as `cursor` to get the following page; null on the last."""
+
+
+def storable(text: str) -> str:
+    if _UNSTORABLE.search(text):
+        raise ValueError("text may hold no NUL and no unpaired surrogate")
+    return text
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 9000:
+        raise ValueError("the year must lie between 1970 and 8999")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Label = Annotated[str, Field(max_length=limits.TEXT_LENGTH), AfterValidator(storable)]
+Note = Annotated[str, Field(max_length=limits.NOTE_LENGTH), AfterValidator(storable)]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Number = Annotated[int, Field(ge=0, le=2**53)]
+CameraName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$", examples=["lobby"])]

@@ -1,0 +1,36 @@
+"""How a server is set up: `GAITWAY_*` variables, which the command's options override."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from gaitway.errors import InvalidInputError
+
+
+class Settings(BaseSettings):
+    """What cannot change while a process runs. The rest is `gaitway.store.policy`."""
+
+    model_config = SettingsConfigDict(env_prefix="GAITWAY_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Path("gaitway-data")
+    database_url: Annotated[str | None, Field(repr=False)] = None
+    redis_url: Annotated[str | None, Field(repr=False)] = None
+    admin_key: SecretStr | None = None
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split_at_commas(cls, origins: object) -> object:
+        return origins.replace(",", " ").split() if isinstance(origins, str) else origins
+
+
+def load_settings(**options: Any) -> Settings:
+    """Options that are None leave the choice to the environment."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInputError(f"GAITWAY_{str(first['loc'][0]).upper()}: {first['msg']}") from None

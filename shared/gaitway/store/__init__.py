@@ -1,0 +1,1 @@
+"""Tables and queries, a module for each area. The request or job commits; a query never does."""

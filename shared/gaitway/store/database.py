@@ -1,0 +1,141 @@
+"""Connections and transactions, alike on SQLite and Postgres."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Insert, create_engine, event, exc, func, make_url
+
+from gaitway.errors import InvalidInputError, UnavailableError
+from gaitway.settings import Settings
+
+SQLITE_FILE = "gaitway.db"
+WRITE_WAIT_S = 20
+
+# The drivers are told to open no transaction by themselves, so a lone read is one round trip.
+_POOL = {"pool_size": 10, "max_overflow": 10, "pool_timeout": 5, "hide_parameters": True}
+
+
+class Database:
+    """Every method raises `UnavailableError` while the server cannot be reached."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.is_embedded = settings.database_url is None
+        self._file = settings.data_dir / SQLITE_FILE
+        self._engine = (
+            _postgres(settings.database_url) if settings.database_url else _sqlite(self._file)
+        )
+        # SQLite's own lock is polled with growing sleeps, which starves the patient.
+        self._sqlite_writer = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """No transaction: each statement sees all that was committed before it."""
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", "every connection is busy")).partition("\n")[0]
+            raise UnavailableError(f"The database is not available: {cause}") from None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Reads that all see one moment. Results may be streamed with `yield_per`."""
+        with self.read() as connection:
+            level = "" if self.is_embedded else " ISOLATION LEVEL REPEATABLE READ"
+            connection.exec_driver_sql("BEGIN" + level)
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that is on disk when the block ends. Keep it short and never nest it."""
+        with self._turn_to_write(), self.read() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_embedded else "BEGIN")
+            yield connection
+            connection.commit()
+
+    def jot(self, statement: Insert, values: Mapping[str, Any]) -> None:
+        """Commits one row without waiting for the disk: a power cut may lose it, a crash not."""
+        with self._turn_to_write(), self.read() as connection:
+            if not self.is_embedded:
+                no_wait = func.set_config("synchronous_commit", "off", True)
+                connection.execute(statement.returning(no_wait), values)
+                return
+            driver: Any = connection.connection.driver_connection
+            driver.execute("PRAGMA synchronous = NORMAL")
+            try:
+                connection.execute(statement, values)
+            finally:
+                driver.execute("PRAGMA synchronous = FULL")
+
+    def scrub(self) -> None:
+        """Empties SQLite's write-ahead log, which holds copies of deleted rows.
+
+        A long reader can prevent that, so retention calls this again and again.
+        """
+        if self.is_embedded:
+            with self._turn_to_write(), closing(sqlite3.connect(self._file, timeout=0.5)) as file:
+                file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def check(self) -> None:
+        with self.read() as connection:
+            connection.exec_driver_sql("SELECT 1")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        if not self.is_embedded:
+            yield
+            return
+        if not self._sqlite_writer.acquire(timeout=WRITE_WAIT_S):
+            raise UnavailableError("The database is busy with a long write.")
+        try:
+            yield
+        finally:
+            self._sqlite_writer.release()
+
+
+def _sqlite(file: Path) -> Engine:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not file.exists():
+        file.touch(mode=0o600)
+    engine = create_engine(
+        URL.create("sqlite", database=str(file)),
+        connect_args={"isolation_level": None, "timeout": WRITE_WAIT_S},
+        **_POOL,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+        )
+
+    return engine
+
+
+def _postgres(address: str) -> Engine:
+    refusal = InvalidInputError(
+        "GAITWAY_DATABASE_URL must look like postgresql://user:password@host:5432/database. "
+        "Leave it unset to keep the data in a folder."
+    )
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise refusal from None
+    if url.get_backend_name() not in {"postgresql", "postgres"}:
+        raise refusal
+    # A host that vanishes sends no reset, so without these a request would hang for minutes.
+    patience = {"connect_timeout": "2", "tcp_user_timeout": "4000", "keepalives_idle": "2"}
+    query = {**patience, "keepalives_interval": "1", **url.query}
+    return create_engine(
+        url.set(drivername="postgresql+psycopg", query=query),
+        connect_args={"autocommit": True, "client_encoding": "utf8"},
+        **_POOL,
+    )

@@ -1,0 +1,64 @@
+"""The log behind `/events` and webhooks.
+
+Ids come from a locked counter row, so they commit in order and a reader's cursor skips nothing.
+An event points at its sighting and holds no copy, so it leaves whenever the sighting does.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Column, Connection, Integer, Table, Text, select
+
+from gaitway.documents.events import EventType
+from gaitway.store import webhooks
+from gaitway.store.schema import Instant, link, metadata, now
+
+event_counter = Table(
+    "event_counter",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("latest", BigInteger, nullable=False),
+)
+events = Table(
+    "events",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("type", Text, nullable=False),
+    Column("at", Instant, nullable=False, index=True),
+    Column("sighting_id", Text, link("sightings.id"), index=True),
+    Column("subject_uid", Text, link("subjects.uid"), index=True),
+    Column("data", JSON, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class NewEvent:
+    """Give `subject_uid` wherever `data` names a subject, so that erasure finds it."""
+
+    type: EventType
+    data: dict[str, Any] = field(default_factory=dict)
+    sighting_id: str | None = None
+    subject_uid: str | None = None
+
+
+def publish(connection: Connection, news: Sequence[NewEvent]) -> None:
+    """Call it late in a transaction: other publishers wait until this one commits."""
+    if not news:
+        return
+    advance = event_counter.update().values(latest=event_counter.c.latest + len(news))
+    last = connection.execute(advance.returning(event_counter.c.latest)).scalar_one()
+    numbered = dict(enumerate(news, last - len(news) + 1))
+    rows = [{"id": number, "at": now(), **vars(event)} for number, event in numbered.items()]
+    connection.execute(events.insert(), rows)
+    webhooks.enqueue(connection, {number: event.type for number, event in numbered.items()})
+
+
+def latest_id(connection: Connection) -> int:
+    return int(connection.execute(select(event_counter.c.latest)).scalar_one())
+
+
+def expire(connection: Connection, before: datetime, limit: int) -> int:
+    old = select(events.c.id).where(events.c.at < before).limit(limit)
+    return connection.execute(events.delete().where(events.c.id.in_(old))).rowcount

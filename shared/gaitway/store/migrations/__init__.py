@@ -1,0 +1,26 @@
+"""Brings a store's tables up to this release, with Alembic."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+
+from gaitway.errors import ConflictError
+from gaitway.store.database import Database
+from gaitway.store.locks import Lock, hold
+
+
+def migrate(database: Database) -> None:
+    """One transaction under a lock: of replicas that start together, the first does the work."""
+    config = Config()
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    with database.write() as connection:
+        hold(connection, Lock.MIGRATION)
+        config.attributes["connection"] = connection
+        try:
+            command.upgrade(config, "head")
+        except CommandError as error:
+            raise ConflictError(
+                f"This store was written by a later release of Gaitway; upgrade. ({error})"
+            ) from None

@@ -1,0 +1,54 @@
+"""The gallery's revision: one counter row, which every change locks first.
+
+A sequence would not do, since its numbers commit out of order. Here, whoever sees revision 41 can
+also see every change up to 41.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import JSON, BigInteger, Column, Connection, Integer, Table, select
+
+from gaitway.store.schema import Instant, metadata, now
+
+gallery_state = Table(
+    "gallery_state",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("walks_revision", BigInteger, nullable=False),
+    Column("walks_changed_at", Instant, nullable=False),
+    Column("fitted_revision", BigInteger, nullable=False),
+    Column("model_version", BigInteger, nullable=False),
+    Column("policy", JSON, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class State:
+    """`walks_revision` is the last change to what a fit reads; `fitted_revision`, what it read."""
+
+    revision: int
+    walks_revision: int
+    walks_changed_at: datetime
+    fitted_revision: int
+    model_version: int
+
+
+def read(connection: Connection) -> State:
+    columns = [gallery_state.c[name] for name in State.__annotations__]
+    return State(*connection.execute(select(*columns)).one())
+
+
+def lock(connection: Connection) -> None:
+    """Waits for other changes to the gallery, and holds off later ones until the commit."""
+    connection.execute(select(gallery_state.c.id).with_for_update())
+
+
+def advance(connection: Connection, *, walks_changed: bool = False) -> int:
+    """Locks the gallery and returns the revision of this change."""
+    revision = gallery_state.c.revision + 1
+    change = gallery_state.update().values(revision=revision)
+    if walks_changed:
+        change = change.values(walks_revision=revision, walks_changed_at=now())
+    return int(connection.execute(change.returning(gallery_state.c.revision)).scalar_one())

@@ -1,0 +1,126 @@
+"""Webhooks, and the queue of events that each has yet to get."""
+
+import base64
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    Table,
+    Text,
+    func,
+    select,
+)
+
+from gaitway.documents.events import EventType, IssuedWebhook, NewWebhook, Webhook
+from gaitway.errors import NotFoundError
+from gaitway.store.schema import Instant, link, metadata, now, random_id
+
+webhooks = Table(
+    "webhooks",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("secret", Text, nullable=False),
+    Column("events", JSON, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Column("last_attempt_at", Instant),
+    Column("last_error", Text),
+)
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("webhook_id", Text, link("webhooks.id"), primary_key=True),
+    Column("event_id", BigInteger, link("events.id"), primary_key=True, index=True),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Instant, nullable=False),
+    Index(None, "webhook_id", "due_at"),
+)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    webhook_id: str
+    event_id: int
+    attempts: int
+    url: str
+    secret: str
+
+
+def create(connection: Connection, new: NewWebhook) -> IssuedWebhook:
+    secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+    row = {"id": random_id(), "secret": secret, "created_at": now(), **new.model_dump(mode="json")}
+    connection.execute(webhooks.insert(), row)
+    return IssuedWebhook.model_validate(row)
+
+
+def every(connection: Connection) -> list[Webhook]:
+    waiting = select(func.count()).where(deliveries.c.webhook_id == webhooks.c.id)
+    query = select(webhooks, waiting.label("waiting")).order_by(webhooks.c.created_at)
+    return [Webhook.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def delete(connection: Connection, webhook_id: str) -> None:
+    if not connection.execute(webhooks.delete().where(webhooks.c.id == webhook_id)).rowcount:
+        raise NotFoundError(f"There is no webhook with the id {webhook_id!r}.")
+
+
+def enqueue(connection: Connection, types_by_event: Mapping[int, EventType]) -> None:
+    listeners = select(webhooks.c.id, webhooks.c.events).with_for_update(read=True, key_share=True)
+    rows = [
+        {"webhook_id": webhook_id, "event_id": event_id, "attempts": 0, "due_at": now()}
+        for webhook_id, wanted in connection.execute(listeners)
+        for event_id, event_type in types_by_event.items()
+        if event_type in wanted
+    ]
+    if rows:
+        connection.execute(deliveries.insert(), rows)
+
+
+def with_work_due(connection: Connection) -> Sequence[str]:
+    due = select(1).where(deliveries.c.webhook_id == webhooks.c.id, deliveries.c.due_at <= now())
+    return connection.scalars(select(webhooks.c.id).where(due.exists())).all()
+
+
+def claim(connection: Connection, webhook_id: str, lease: timedelta) -> Delivery | None:
+    """Puts the next delivery off by `lease`, so that it comes due again if its sender dies."""
+    row = connection.execute(
+        select(*deliveries.c["webhook_id", "event_id", "attempts"], *webhooks.c["url", "secret"])
+        .join_from(deliveries, webhooks)
+        .where(deliveries.c.webhook_id == webhook_id, deliveries.c.due_at <= now())
+        .order_by(deliveries.c.due_at, deliveries.c.event_id)
+        .limit(1)
+        .with_for_update(skip_locked=True, of=deliveries)
+    ).first()
+    if row is None:
+        return None
+    delivery = Delivery(*row)
+    _put_off(connection, delivery, lease)
+    return delivery
+
+
+def settle(
+    connection: Connection, delivery: Delivery, error: str | None, retry_in: timedelta | None
+) -> None:
+    outcome = webhooks.update().values(last_attempt_at=now(), last_error=error)
+    connection.execute(outcome.where(webhooks.c.id == delivery.webhook_id))
+    if retry_in is None:
+        done = deliveries.delete().filter_by(webhook_id=delivery.webhook_id)
+        connection.execute(done.filter_by(event_id=delivery.event_id))
+    else:
+        _put_off(connection, delivery, retry_in)
+
+
+def _put_off(connection: Connection, delivery: Delivery, delay: timedelta) -> None:
+    connection.execute(
+        deliveries.update()
+        .filter_by(webhook_id=delivery.webhook_id, event_id=delivery.event_id)
+        .values(attempts=delivery.attempts + 1, due_at=now() + delay)
+    )

@@ -1,0 +1,1 @@
+"""What the HTTP services share: the app, jobs, keys, problems, paging and uploads."""

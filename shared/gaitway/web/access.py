@@ -1,0 +1,66 @@
+"""Who may call what. A route names the least role that it needs as a parameter's type."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from gaitway import limits
+from gaitway.documents.keys import Role
+from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError
+from gaitway.store import keys
+from gaitway.store.keys import Caller
+from gaitway.web.service import Context
+
+_bearer = HTTPBearer(scheme_name="key", auto_error=False)
+Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+
+
+class RateLimit:
+    """Counts each key's requests in the current second."""
+
+    def __init__(self, _: Context) -> None:
+        self._second = 0
+        self._requests: Counter[str] = Counter()
+
+    def admit(self, key_id: str) -> None:
+        second = int(time.monotonic())
+        if second != self._second:
+            self._second, self._requests = second, Counter()
+        self._requests[key_id] += 1
+        if self._requests[key_id] > limits.REQUESTS_PER_S:
+            raise SlowDownError(f"A key may make {limits.REQUESTS_PER_S} requests a second.")
+
+
+def authenticate(context: Context, credentials: Credentials) -> Caller:
+    """Asks the store every time, so that a revoked key stops working at once on every replica."""
+    if credentials is None:
+        raise UnauthenticatedError("Send a key in the header `Authorization: Bearer KEY`.")
+    with context.database.read() as connection:
+        caller = keys.find_caller(connection, credentials.credentials)
+    if caller is None:
+        raise UnauthenticatedError("This key is unknown or has been revoked.")
+    return caller
+
+
+def allow(*roles: Role) -> Callable[[Request, Any], Caller]:
+    def caller_with_role(request: Request, credentials: Credentials) -> Caller:
+        context: Context = request.app.state.context
+        caller = authenticate(context, credentials)
+        request.state.key_id = caller.key_id
+        context.shared(RateLimit).admit(caller.key_id)
+        if caller.role not in roles:
+            needed = " or ".join(roles)
+            raise ForbiddenError(f"This needs the role {needed}; the key's role is {caller.role}.")
+        return caller
+
+    return caller_with_role
+
+
+Admin = Annotated[Caller, Depends(allow(Role.ADMIN))]
+Operator = Annotated[Caller, Depends(allow(Role.OPERATOR, Role.ADMIN))]
+Viewer = Annotated[Caller, Depends(allow(Role.VIEWER, Role.OPERATOR, Role.ADMIN))]
+Anyone = Annotated[Caller, Depends(allow(*Role))]

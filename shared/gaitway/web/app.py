@@ -1,0 +1,128 @@
+"""Puts services together as one app, and runs it."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
+from prometheus_client import Counter, ProcessCollector
+
+from gaitway.errors import UnavailableError
+from gaitway.store import keys
+from gaitway.store.migrations import migrate
+from gaitway.web import problems
+from gaitway.web.gate import Gate
+from gaitway.web.health import health_router
+from gaitway.web.service import Context, Job, ServiceMaker
+
+DRAIN_S = 10
+
+
+def prepare_store(context: Context) -> None:
+    migrate(context.database)
+    if preset := context.settings.admin_key:
+        with context.database.write() as connection:
+            keys.ensure_admin(connection, preset.get_secret_value(), even_beside_others=True)
+
+
+def create_app(context: Context, makers: Sequence[ServiceMaker]) -> FastAPI:
+    """The store must have been prepared. A job that several services name runs once."""
+    services = [make(context) for make in makers]
+    jobs = {job.name: job for service in services for job in service.jobs}
+    checks = {name: check for service in services for name, check in service.checks.items()}
+    app = FastAPIOffline(
+        title="Gaitway",
+        version=version("gaitway"),
+        summary="Tells who is walking past a camera from body shape and gait.",
+        redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"validatorUrl": None},
+        lifespan=lambda _: _running(context, list(jobs.values())),
+        exception_handlers=problems.HANDLERS,
+        responses=problems.RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.context = context
+    app.include_router(health_router({"database": context.database.check, **checks}))
+    for service in services:
+        for router in service.routers:
+            app.include_router(router)
+    ProcessCollector(registry=context.registry)
+    app.add_middleware(Gate, registry=context.registry)
+    if context.settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=context.settings.cors_origins,
+            allow_methods=["*"],
+            allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
+        )
+    return app
+
+
+@asynccontextmanager
+async def _running(context: Context, jobs: Sequence[Job]) -> AsyncIterator[None]:
+    stop = threading.Event()
+    failures = Counter(
+        "gaitway_job_failures", "Steps of a job that failed.", ["job"], registry=context.registry
+    )
+    threads = [
+        threading.Thread(
+            target=job.run, args=(stop, failures.labels(job.name).inc), name=job.name, daemon=True
+        )
+        for job in jobs
+    ]
+    for thread in threads:
+        thread.start()
+    yield
+    stop.set()
+    await asyncio.gather(*(asyncio.to_thread(thread.join, DRAIN_S) for thread in threads))
+    context.database.close()
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Port 0 picks a free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UnavailableError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
+
+
+class Server(uvicorn.Server):
+    """On SIGTERM or Ctrl-C it finishes the requests in hand, then the jobs, and returns."""
+
+    def __init__(self, app: FastAPI, on_ready: Callable[[], object]) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app,
+                ws="none",
+                lifespan="on",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                # Longer than clients and proxies keep an idle connection, so that they close it.
+                timeout_keep_alive=150,
+                timeout_graceful_shutdown=DRAIN_S,
+            )
+        )
+        self._context: Context = app.state.context
+        self._on_ready = on_ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._context.closing.set()
+        await super().shutdown(sockets)
+
+    def handle_exit(self, sig: int, frame: object) -> None:
+        """Uvicorn's own raises the signal again at the end, which skips the caller's clean-up."""
+        self.force_exit = self.should_exit
+        self.should_exit = True

@@ -1,0 +1,98 @@
+"""What every request passes through: limits on the way in, logs and metrics on the way out."""
+
+import logging
+import time
+
+from fastapi import Request
+from prometheus_client import CollectorRegistry, Histogram
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gaitway import limits
+from gaitway.errors import GaitwayError, InvalidInputError
+from gaitway.web.problems import problem_for
+
+log = logging.getLogger("gaitway.requests")
+
+_BODY_LIMIT = "gaitway.body_limit"
+_ANSWER_HEADERS = [(b"x-content-type-options", b"nosniff")]
+
+
+def allow_body(request: Request, size_bytes: int) -> None:
+    """Raises this request's limit. Call it once the caller is known, before reading the body."""
+    request.scope[_BODY_LIMIT] = size_bytes
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        self._seconds = Histogram(
+            "gaitway_request_seconds",
+            "Time until an answer starts.",
+            ["route", "status"],
+            registry=registry,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        answered = False
+
+        async def answer(message: Message) -> None:
+            nonlocal answered
+            if message["type"] == "http.response.start":
+                answered = True
+                message["headers"] = [*message.get("headers", ()), *_ANSWER_HEADERS]
+                self._record(scope, message["status"], time.perf_counter() - started)
+            await send(message)
+
+        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+            refusal = InvalidInputError("An address may hold no NUL.")
+            return await problem_for(refusal)(scope, receive, answer)
+        try:
+            await self._app(scope, _limited(scope, receive), answer)
+        except Exception:
+            if answered:
+                raise
+            log.exception("A request failed.", extra={"route": _route(scope)})
+            fault = GaitwayError("Gaitway met a fault of its own; the server's log has it.")
+            await problem_for(fault)(scope, receive, answer)
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        route = _route(scope)
+        self._seconds.labels(route, status).observe(seconds)
+        level = logging.INFO if status >= 400 else logging.DEBUG
+        if log.isEnabledFor(level):
+            key_id = scope.get("state", {}).get("key_id")
+            facts = {"status": status, "ms": round(seconds * 1000, 1), "key_id": key_id}
+            log.log(level, route, extra=facts)
+
+
+def _route(scope: Scope) -> str:
+    """The route's pattern and never the path, which may name a subject."""
+    route = scope.get("route")
+    known = scope["method"] in (getattr(route, "methods", None) or ())
+    return f"{scope['method']} {scope['route'].path}" if known else "other"
+
+
+def _limited(scope: Scope, receive: Receive) -> Receive:
+    declared = int(Headers(scope=scope).get("content-length", 0))
+    received = 0
+
+    def check(size_bytes: int) -> None:
+        limit = scope.get(_BODY_LIMIT, limits.DOCUMENT_BYTES)
+        if size_bytes > limit:
+            # FastAPI lets only this type of error through while it reads a body.
+            raise HTTPException(413, f"This request's body may have {limit:,} bytes at most.")
+
+    async def receive_within_limit() -> Message:
+        nonlocal received
+        check(declared)
+        message = await receive()
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    return receive_within_limit

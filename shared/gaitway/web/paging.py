@@ -1,0 +1,41 @@
+"""Lists come in pages. A cursor holds the sort key of the last item that was given."""
+
+import base64
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Query
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from gaitway import limits
+from gaitway.documents.base import Page
+from gaitway.errors import InvalidInputError
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class PageWanted:
+    limit: Annotated[int, Query(ge=1, le=limits.LIST_ITEMS)] = 100
+    cursor: Annotated[str | None, Query(description="The `next` of the page before.")] = None
+
+    def after(self, key_type: Any) -> Any:
+        """The sort key that the page starts after; None for the first page."""
+        if not self.cursor:
+            return None
+        try:
+            return TypeAdapter(key_type).validate_json(base64.urlsafe_b64decode(self.cursor + "=="))
+        except ValueError:
+            raise InvalidInputError("This cursor did not come from this list.") from None
+
+    def page(self, items: Sequence[Item], key: Callable[[Item], object]) -> Page[Item]:
+        """Give it up to `limit + 1` items: the last only tells that another page follows."""
+        if len(items) <= self.limit:
+            return Page(items=list(items))
+        cursor = base64.urlsafe_b64encode(to_json(key(items[self.limit - 1])))
+        return Page(items=list(items[: self.limit]), next=cursor.decode().rstrip("="))
+
+
+Paging = Annotated[PageWanted, Depends()]

@@ -1,0 +1,87 @@
+"""Every error becomes an RFC 9457 problem document here."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import Field
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from gaitway import errors, limits
+from gaitway.documents.base import Document
+
+MEDIA_TYPE = "application/problem+json"
+
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
+
+
+class Problem(Document):
+    type: str = "about:blank"
+    title: str = Field(examples=["Not Found"])
+    status: int = Field(examples=[404])
+    detail: str = Field(examples=["There is no subject with the id 'ada'."])
+    code: str = Field(examples=["not-found"])
+    """A stable name for the kind of error."""
+
+
+def problem(
+    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    document = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, code=code)
+    # Escaped to ASCII, since `detail` may quote text that has no UTF-8 form.
+    body = json.dumps(document.model_dump())
+    return Response(body, status, headers or _HEADERS.get(status), MEDIA_TYPE)
+
+
+def problem_for(error: errors.GaitwayError) -> Response:
+    return problem(error.status, error.code, str(error))
+
+
+async def _ours(_: Request, error: errors.GaitwayError) -> Response:
+    return problem_for(error)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> Response:
+    faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
+    return problem_for(errors.InvalidInputError("; ".join(faults)[: limits.NOTE_LENGTH]))
+
+
+async def _frameworks(_: Request, error: HTTPException) -> Response:
+    if error.status_code == HTTPStatus.BAD_REQUEST:
+        message = f"The body is malformed or nested too deeply. ({error.detail})"
+        return problem_for(errors.InvalidInputError(message))
+    code = {413: errors.TooLargeError.code}.get(
+        error.status_code, HTTPStatus(error.status_code).name.lower().replace("_", "-")
+    )
+    return problem(error.status_code, code, error.detail, error.headers)
+
+
+async def _hung_up(_: Request, error: ClientDisconnect) -> Response:
+    return problem_for(errors.InvalidInputError("The body ended early."))
+
+
+HANDLERS: dict[Any, Any] = {
+    errors.GaitwayError: _ours,
+    RequestValidationError: _invalid,
+    HTTPException: _frameworks,
+    ClientDisconnect: _hung_up,
+}
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    statuses: {
+        "description": words,
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+    for statuses, words in {
+        "4XX": "The request was refused; `detail` says why.",
+        "503": "The database or the broker cannot be reached. Try again.",
+    }.items()
+}

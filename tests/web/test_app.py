@@ -1,0 +1,93 @@
+import itertools
+import json
+import logging
+
+import pytest
+from fastapi import APIRouter
+
+from gaitway import limits
+from gaitway.errors import UnavailableError
+from gaitway.web import service
+from gaitway.web.access import Viewer
+from gaitway.web.logs import JsonLines
+from gaitway.web.service import Job, Service
+from tests.servers import serving, wait_for
+
+
+def test_health_needs_no_key_and_metrics_do(settings):
+    with serving(settings) as http:
+        assert "gaitway_request_seconds" in http.get("/metrics").text
+        del http.headers["Authorization"]
+        assert http.get("/healthz").status_code == 200
+        assert http.get("/readyz").json() == {"status": "ok", "database": "ok"}
+        refusal = http.get("/metrics")
+    assert refusal.status_code == 401
+    assert refusal.headers["content-type"] == "application/problem+json"
+    assert refusal.json()["code"] == "unauthenticated"
+
+
+def test_a_job_survives_its_errors_and_finishes_at_shutdown(embedded_settings, monkeypatch):
+    monkeypatch.setattr(service, "RETRY_S", 0.01)
+    steps, finished = [], []
+
+    def step():
+        steps.append(1)
+        raise RuntimeError
+
+    job = Job("clumsy", step, 0.01, finish=lambda: finished.append(1))
+    with serving(embedded_settings, lambda _: Service(jobs=[job])) as http:
+        wait_for(lambda: len(steps) > 2)
+        assert 'gaitway_job_failures_total{job="clumsy"}' in http.get("/metrics").text
+        assert not finished
+    assert finished == [1]
+
+
+def test_a_failed_check_makes_the_process_unready_and_names_no_host(embedded_settings):
+    def check():
+        raise UnavailableError("cannot reach secret-host")
+
+    with serving(embedded_settings, lambda _: Service(checks={"broker": check})) as http:
+        answer = http.get("/readyz")
+    assert answer.status_code == 503
+    assert "broker" in answer.text
+    assert "secret-host" not in answer.text
+
+
+def test_a_fault_is_a_problem_document_and_its_log_names_no_subject(embedded_settings, caplog):
+    router = APIRouter()
+
+    @router.get("/subjects/{subject}")
+    def broken(_: Viewer, subject: str):
+        raise RuntimeError
+
+    caplog.set_level(logging.DEBUG, "gaitway")
+    with serving(embedded_settings, lambda _: Service([router])) as http:
+        assert http.get("/subjects/ada-b").json()["status"] == 500
+    lines = [json.loads(JsonLines().format(record)) for record in caplog.records]
+    assert any(line.get("route") == "GET /subjects/{subject}" for line in lines)
+    assert "ada-b" not in str(lines)
+
+
+def test_a_key_that_asks_too_often_is_told_to_slow_down(embedded_settings, monkeypatch):
+    monkeypatch.setattr(limits, "REQUESTS_PER_S", 1)
+    with serving(embedded_settings) as http:
+        answers = (http.get("/metrics") for _ in itertools.count())
+        refusal = next(answer for answer in answers if answer.status_code != 200)
+        assert (refusal.status_code, refusal.headers["Retry-After"]) == (429, "1")
+        wait_for(lambda: http.get("/metrics").is_success)
+
+
+@pytest.mark.parametrize("origins", [(), ("https://wall.example",)])
+def test_other_origins_are_let_in_only_when_named(embedded_settings, origins):
+    with serving(embedded_settings.model_copy(update={"cors_origins": origins})) as http:
+        for origin in ("https://wall.example", "https://other.example"):
+            asked = {"Origin": origin, "Access-Control-Request-Method": "GET"}
+            allowed = http.options("/metrics", headers=asked).headers
+            assert ("access-control-allow-origin" in allowed) == (origin in origins)
+
+
+def test_the_api_docs_need_no_other_host(embedded_settings):
+    with serving(embedded_settings) as http:
+        page = http.get("/docs").text
+        assert "https://" not in page
+        assert http.get("/docs/static/swagger-ui-bundle.js").status_code == 200
