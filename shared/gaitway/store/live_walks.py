@@ -1,0 +1,132 @@
+"""Walks past cameras: the one hand-over from the feature service to matching.
+
+Deleting a row deletes the walk for good, since `consumed` remembers its frames' numbers.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    false,
+    select,
+    true,
+)
+
+from gaitway.errors import ConflictError
+from gaitway.store.schema import Instant, metadata
+from gaitway.walk import Walk
+
+live_walks = Table(
+    "live_walks",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    Column("camera", Text, nullable=False),
+    Column("started_at", Instant, nullable=False),
+    Column("ended_at", Instant, nullable=False),
+    Column("stored_at", Instant, nullable=False),
+    Column("late", Boolean, nullable=False),
+    Column("pending", Boolean, nullable=False),
+    Column("reason", Text),
+    Column("cause", Text),
+    Column("signature_version", Integer, nullable=False),
+    Column("signature", LargeBinary),
+    Column("frames", LargeBinary, nullable=False),
+    Index(None, "pending", "stored_at"),
+)
+
+
+@dataclass(frozen=True)
+class LiveWalk:
+    """An unusable walk has a `reason` and a `cause` in place of its `signature`.
+
+    revision: 1, and one more each time that more of the walk has arrived.
+    late: it was stored long after it ended.
+    """
+
+    id: str
+    revision: int
+    camera: str
+    started_at: datetime
+    ended_at: datetime
+    stored_at: datetime
+    late: bool
+    signature_version: int
+    signature: bytes | None
+    reason: str | None
+    cause: str | None
+
+
+_FACTS = [live_walks.c[field.name] for field in fields(LiveWalk)]
+
+
+def put(connection: Connection, walks: Sequence[tuple[LiveWalk, bytes]]) -> None:
+    """Stores walks with their frames, for matching to claim. A revision replaces the one before."""
+    rows = [vars(walk) | {"frames": frames, "pending": True} for walk, frames in walks]
+    if new := [row for row in rows if row["revision"] == 1]:
+        connection.execute(live_walks.insert(), new)
+    for row in rows:
+        if row["revision"] > 1:
+            before = live_walks.c.id == row["id"], live_walks.c.revision == row["revision"] - 1
+            if not connection.execute(live_walks.update().where(*before), row).rowcount:
+                raise ConflictError("The walk was changed or deleted meanwhile.")
+
+
+def claim(connection: Connection, limit: int) -> list[LiveWalk]:
+    """The oldest unmatched walks that nobody else holds. They count as matched once the caller's
+    transaction commits, so their sightings belong in the same one."""
+    rows = connection.execute(
+        select(*_FACTS)
+        .where(live_walks.c.pending == true())
+        .order_by(live_walks.c.stored_at)
+        .limit(limit)
+        .with_for_update(skip_locked=True)
+    )
+    walks = [LiveWalk(*row) for row in rows]
+    if walks:
+        claimed = live_walks.c.id.in_([walk.id for walk in walks])
+        connection.execute(live_walks.update().where(claimed).values(pending=False))
+    return walks
+
+
+def any_pending(connection: Connection) -> bool:
+    """Lets an idle matcher poll without taking a turn to write."""
+    pending = select(live_walks.c.id).where(live_walks.c.pending == true())
+    return bool(connection.scalar(pending.exists().select()))
+
+
+def get(connection: Connection, walk_id: str) -> tuple[LiveWalk, Walk] | None:
+    query = select(live_walks.c.frames, *_FACTS).where(live_walks.c.id == walk_id)
+    row = connection.execute(query).first()
+    return row and (LiveWalk(*row[1:]), Walk.from_bytes(row[0]))
+
+
+def frames(connection: Connection, walk_id: str) -> Walk | None:
+    found = get(connection, walk_id)
+    return found and found[1]
+
+
+def held(connection: Connection, ids: Collection[str]) -> set[str]:
+    return set(connection.scalars(select(live_walks.c.id).where(live_walks.c.id.in_(ids))))
+
+
+def delete(connection: Connection, ids: Collection[str]) -> None:
+    connection.execute(live_walks.delete().where(live_walks.c.id.in_(ids)))
+
+
+def delete_before(connection: Connection, cutoff: datetime, limit: int = 1_000) -> int:
+    """Deletes up to `limit` walks that have been matched, and says how many."""
+    old = select(live_walks.c.id).where(
+        live_walks.c.pending == false(), live_walks.c.stored_at < cutoff
+    )
+    gone = live_walks.delete().where(live_walks.c.id.in_(old.limit(limit)))
+    return connection.execute(gone).rowcount

@@ -1,0 +1,13 @@
+"""The transport of a process: `context.shared(streams_of)`."""
+
+from gaitway.streams.local import LocalStreams
+from gaitway.streams.transport import Streams
+from gaitway.web.service import Context
+
+
+def streams_of(context: Context) -> Streams:
+    if context.settings.redis_url is None:
+        return LocalStreams()
+    from gaitway.streams.redis_streams import RedisStreams
+
+    return RedisStreams(context.settings.redis_url)
