@@ -59,3 +59,9 @@ NOTE_LENGTH = 2_000
 
 ATTRIBUTES_BYTES = 16 * 2**10
 """A subject's attributes, as JSON."""
+
+FILES = 100
+"""Recordings in one request."""
+
+HEAVY_UPLOADS = 2
+"""Large uploads that one process reads at a time. The others wait."""
