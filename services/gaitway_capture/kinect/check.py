@@ -3,22 +3,13 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from gaitway.errors import GaitwayError
+from gaitway_capture.check import Finding
 from gaitway_capture.kinect.source import KinectSource
 from gaitway_capture.source import Tick, Trouble
 
 _SLOWEST_FPS = 25
-
-
-@dataclass(frozen=True)
-class Finding:
-    """ok: None where the part could not be tried."""
-
-    part: str
-    ok: bool | None
-    detail: str
 
 
 def check_kinect(*, masks: bool, watch_s: float = 5, patience_s: float = 10) -> Iterator[Finding]:

@@ -58,7 +58,7 @@ class KinectSource:
         try:
             runtime = open_runtime(deliver, masks=self._masks)
         except Exception as error:
-            yield _trouble(f"The Kinect cannot be opened: {type(error).__name__}: {error}")
+            yield Trouble(f"The Kinect cannot be opened: {type(error).__name__}: {error}")
             time.sleep(self._patience_s)
             return
         with closing(runtime):
@@ -81,7 +81,7 @@ class KinectSource:
                 yield from map(_tick, pairing.add(reading))
                 newest_s, heard_at, fault = reading.time_s, time.monotonic(), None
         yield from map(_tick, pairing.flush())
-        yield _trouble(
+        yield Trouble(
             f"The Kinect's frames cannot be read: {fault}"
             if fault
             else "The Kinect sends no frames. Check its power and its USB 3.0 cable."
@@ -91,11 +91,6 @@ class KinectSource:
         self.faults[fault] += 1
         if math.log10(times := self.faults[fault]).is_integer():
             log.warning("Kinect: %s (%d so far)", fault, times)
-
-
-def _trouble(reason: str) -> Trouble:
-    log.warning("%s", reason)
-    return Trouble(reason)
 
 
 def _tick(pair: Pair) -> Tick:
