@@ -3,8 +3,8 @@
 UPLOAD_BYTES = 256 * 2**20
 """A request's body, or a recording's file. Twenty seconds of skeletons as text take 0.5 MB."""
 
-UNPACKED_BYTES = 512 * 2**20
-"""What a gzip file, a zip archive or a NumPy array may grow to."""
+UNPACKED_BYTES = 256 * 2**20
+"""What a gzip file, a zip archive, a NumPy array or a table's values may grow to."""
 
 FRAMES = 108_000
 """Frames in one recording, over all its bodies: an hour at 30 frames a second."""
@@ -19,13 +19,19 @@ MASK_PIXELS = 2**31
 """Pixels in all the mask images of one recording: a thousand at 1920 × 1080."""
 
 BODIES = 64
-"""Bodies told apart in one recording. A Kinect tracks six at once."""
+"""Body ids in one recording. A Kinect tracks six at once."""
 
 COLUMNS = 2_000
 """Columns of a table. Azure's 32 joints with orientations and confidence take 256."""
 
 JSON_DEPTH = 32
 """Arrays and objects inside one another."""
+
+JSON_FRAME_BYTES = 2**20
+"""One frame of a JSON recording. Six bodies as Kinectron writes them take 50 kB."""
+
+MANIFEST_BYTES = 64 * 2**20
+"""A manifest: about a million rows."""
 
 TOP = 1_000
 """Candidates in one result."""

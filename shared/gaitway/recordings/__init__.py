@@ -1,7 +1,18 @@
 """Reads recordings and manifests as people have them."""
 
+from gaitway.recordings.assembly import Reading
 from gaitway.recordings.frame_format import to_json
 from gaitway.recordings.manifest import BadRow, Manifest, ManifestRow, read_manifest
-from gaitway.recordings.reading import read_walks
+from gaitway.recordings.reading import Recording, read_recording, read_walks
 
-__all__ = ["BadRow", "Manifest", "ManifestRow", "read_manifest", "read_walks", "to_json"]
+__all__ = [
+    "BadRow",
+    "Manifest",
+    "ManifestRow",
+    "Reading",
+    "Recording",
+    "read_manifest",
+    "read_recording",
+    "read_walks",
+    "to_json",
+]

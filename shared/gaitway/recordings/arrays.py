@@ -1,10 +1,14 @@
-"""NumPy's .npy and .npz files, with their size checked before anything is unpacked."""
+"""Packed files (gzip, zip, .npy and .npz), with their size checked before they are unpacked."""
 
+import gzip
 import io
 import math
 import tokenize
+import warnings
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
@@ -12,30 +16,82 @@ import numpy as np
 from gaitway import limits
 from gaitway.errors import TooLargeError, UnreadableRecordingError
 
+GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGIC = b"PK\x03\x04"
 NPY_MAGIC = np.lib.format.MAGIC_PREFIX
+
+_USUAL_BYTES = 16 * 2**20
+
+
+def gunzip(data: bytes) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(data)) as file:
+            content = file.read(_USUAL_BYTES)
+            if len(content) < _USUAL_BYTES:
+                return content
+            # The size that a gzip file states can be false. Seeking measures it and keeps nothing.
+            _check_unpacked(size := file.seek(limits.UNPACKED_BYTES + 1))
+            file.seek(0)
+            return file.read(size)
+    except (OSError, EOFError, zlib.error) as error:
+        raise UnreadableRecordingError(f"This gzip file is damaged or cut off: {error}.") from error
+
+
+@contextmanager
+def open_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
+    """An archive within the limits. Damage that shows while it is read is reported too."""
+    # Counted first, because opening an archive builds an object for each entry.
+    if data.count(b"PK\x01\x02") > 4 * limits.PICTURES:
+        raise TooLargeError(f"This archive holds more than {limits.PICTURES:,} files.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_unpacked(sum(entry.file_size for entry in archive.infolist()))
+            # zipfile cannot bound what the other methods unpack in one step.
+            methods = {entry.compress_type for entry in archive.infolist()}
+            if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+                raise NotImplementedError("only the usual compression, deflate, is read")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
+        raise UnreadableRecordingError(
+            f"This zip archive cannot be read: {str(error)[:200]}."
+        ) from error
+
+
+def holds_arrays(data: bytes) -> bool:
+    """Whether a zip archive is a .npz file."""
+    with open_zip(data) as archive:
+        return all(name.endswith(".npy") for name in archive.namelist())
 
 
 def load_array(data: bytes) -> np.ndarray:
-    """The numbers of a .npy file, or the largest array of a .npz file. Never a pickle."""
+    """The array of a .npy file, or the largest one of a .npz file. Never a pickle."""
+    if data.startswith(NPY_MAGIC):
+        return _read_array(io.BytesIO(data))
+    with (
+        open_zip(data) as archive,
+        archive.open(max(archive.infolist(), key=lambda entry: entry.file_size)) as file,
+    ):
+        return _read_array(file)
+
+
+def _read_array(file: IO[bytes]) -> np.ndarray:
+    npy = np.lib.format
     try:
-        if data.startswith(NPY_MAGIC):
-            return _read(io.BytesIO(data))
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            with archive.open(max(archive.infolist(), key=lambda entry: entry.file_size)) as file:
-                return _read(file)
-    except (ValueError, EOFError, tokenize.TokenError, zipfile.BadZipFile, zlib.error) as error:
-        raise UnreadableRecordingError(f"This is no whole NumPy file: {error}.") from error
+        with warnings.catch_warnings(action="ignore"):  # NumPy remarks on headers from Python 2
+            is_first_version = npy.read_magic(file) == (1, 0)
+            read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+            shape, _, dtype = read(file)
+            if dtype.kind not in "biuf" or min(shape, default=0) < 0:
+                raise ValueError(f"it holds {dtype} in the shape {shape}, and not plain numbers")
+            _check_unpacked(math.prod(max(length, 1) for length in shape) * dtype.itemsize)
+            file.seek(0)
+            return npy.read_array(file)
+    except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
+        raise UnreadableRecordingError(
+            f"This NumPy file cannot be read: {str(error)[:200]}."
+        ) from error
 
 
-def _read(file: IO[bytes]) -> np.ndarray:
-    version = np.lib.format.read_magic(file)
-    header = (
-        np.lib.format.read_array_header_1_0
-        if version == (1, 0)
-        else np.lib.format.read_array_header_2_0
-    )
-    shape, _, dtype = header(file)
-    if math.prod(shape) * dtype.itemsize > limits.UNPACKED_BYTES or shape[:1] > (limits.FRAMES,):
-        raise TooLargeError(f"An array of shape {shape} is past the limits.")
-    file.seek(0)
-    return np.lib.format.read_array(file)
+def _check_unpacked(size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise TooLargeError(f"This file unpacks to more than {limits.UNPACKED_BYTES:,} bytes.")

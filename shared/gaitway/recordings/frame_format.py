@@ -1,13 +1,28 @@
-"""Gaitway's own JSON frame format."""
+"""Gaitway's own JSON frame format, described in docs/recordings.md."""
+
+from dataclasses import replace
 
 import msgspec
 import numpy as np
 
+from gaitway import limits
 from gaitway.arrays import Floats
+from gaitway.errors import (
+    InvalidInputError,
+    SeveralPeopleError,
+    TooLargeError,
+    UnreadableRecordingError,
+)
+from gaitway.recordings.assembly import KINECT_FPS, Reading, assemble
+from gaitway.recordings.documents import decode_frame
+from gaitway.recordings.json_layouts import Point, label, rows_of, sample
 from gaitway.skeleton.joints import SkeletonModel
-from gaitway.walk import MASK_SIZE_PX, Masks, Skeletons, Walk
+from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 
-Point = tuple[float | None, float | None, float | None]
+VERSION = 1
+LAYOUT = "Gaitway frames"
+
+Floor = tuple[float, float, float, float]
 
 
 class Mask(msgspec.Struct, omit_defaults=True):
@@ -32,17 +47,17 @@ class FrameFile(msgspec.Struct, omit_defaults=True, kw_only=True):
 
     version: int
     skeleton: SkeletonModel | None = None
-    floor: tuple[float, float, float, float] | None = None
+    floor: Floor | None = None
     frames: list[Frame]
 
 
 def to_json(walk: Walk) -> bytes:
     """The walk in the frame format. A skeleton and a mask of one instant share a frame."""
-    file = FrameFile(version=1, frames=[])
+    file = FrameFile(version=VERSION, frames=[])
     if (skeletons := walk.skeletons) is not None:
         file.skeleton, file.floor = skeletons.model, skeletons.floor
         file.frames = [
-            Frame(time_s, joints=joints, states=states)
+            Frame(time_s, "1", joints, states)
             for time_s, joints, states in zip(
                 skeletons.times_s.tolist(),
                 _in_fewest_digits(skeletons.joints_m).tolist(),
@@ -55,7 +70,7 @@ def to_json(walk: Walk) -> bytes:
         boxes = _in_fewest_digits(masks.boxes_px).tolist()
         for time_s, image, box in zip(masks.times_s.tolist(), masks.images, boxes, strict=True):
             if (frame := unmasked.pop(time_s, None)) is None:
-                file.frames.append(frame := Frame(time_s))
+                file.frames.append(frame := Frame(time_s, "1"))
             frame.mask = Mask(image.tobytes(), tuple(box))
     return msgspec.json.encode(file)
 
@@ -65,21 +80,74 @@ def _in_fewest_digits(values: Floats) -> Floats:
     return values.astype(np.float32).astype(str).astype(np.float64)
 
 
-def read_frames(data: bytes) -> Walk:
-    file = msgspec.json.decode(data, type=FrameFile)
-    skeletons = masks = None
-    if frames := [frame for frame in file.frames if frame.joints]:
-        skeletons = Skeletons(
-            file.skeleton or SkeletonModel.KINECT_V2,
-            np.array([frame.time_s for frame in frames], float),
-            np.array([frame.joints for frame in frames], np.float32),
-            np.array([frame.states or [2] * 25 for frame in frames], np.uint8),
-            file.floor,
+class Envelope(msgspec.Struct):
+    """A `FrameFile`, or Azure's JSON, with its frames still undecoded."""
+
+    frames: list[msgspec.Raw]
+    version: int | None = None
+    skeleton: SkeletonModel | None = None
+    floor: Floor | None = None
+
+
+def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[Walk, Reading]:
+    if file.version != VERSION:
+        raise UnreadableRecordingError(
+            f'Gaitway\'s frame format has "version": {VERSION}; this has {file.version or "none"}.'
         )
-    if masked := [(frame.time_s, frame.mask) for frame in file.frames if frame.mask]:
-        masks = Masks(
-            np.array([time_s for time_s, _ in masked], float),
-            np.frombuffer(b"".join(m.pixels for _, m in masked), np.uint8).reshape(-1, 64, 64),
-            np.array([mask.box_px for _, mask in masked], np.float32),
+    samples, masked = [], []
+    for number, raw in enumerate(file.frames, start=1):
+        frame = decode_frame(raw, Frame, number)
+        if frame.mask:
+            masked.append((frame.time_s, label(frame.body), _checked(frame.mask, len(masked))))
+        if frame.joints:
+            samples.append(sample(frame.joints, frame.states, frame.time_s, frame.body))
+    if masked and not samples:
+        return Walk(masks=_masks(masked, _only_body(masked, body), fps)), Reading(LAYOUT)
+    rows = rows_of(LAYOUT, samples, "seconds")
+    are_named = all(each.id is not None for each in samples)
+    rows = replace(rows, ids_are_people=are_named, model=file.skeleton, floor=file.floor)
+    skeletons, kept, reading = assemble(rows, fps, body)
+    owners = {label(samples[row].id) for row in kept.tolist()}
+    if masked and not are_named and len(reading.bodies) > 1:
+        raise SeveralPeopleError('Several bodies are here: give each frame a "body" for its mask.')
+    return Walk(skeletons, _masks(masked, owners, fps)), reading
+
+
+_Masked = list[tuple[float | None, str, Mask]]
+
+
+def _checked(mask: Mask, earlier: int) -> Mask:
+    if len(mask.pixels) != MASK_SIZE_PX**2:
+        raise UnreadableRecordingError(
+            f"A mask has {len(mask.pixels):,} pixels; it needs {MASK_SIZE_PX} × {MASK_SIZE_PX}."
         )
-    return Walk(skeletons, masks)
+    if earlier >= limits.PICTURES:
+        raise TooLargeError(f"This recording has more than {limits.PICTURES:,} masks: split it.")
+    return mask
+
+
+def _only_body(masked: _Masked, body: str | None) -> set[str]:
+    owners = {owner for _, owner, _ in masked}
+    listed = ", ".join(repr(owner[:40]) for owner in sorted(owners)[:12])
+    if body is None and len(owners) > 1:
+        raise SeveralPeopleError(
+            f"These masks are of the bodies {listed}. Choose one with --body, or body= in a request."
+        )
+    if body is not None and body not in owners:
+        raise InvalidInputError(f"There is no body {body[:40]!r} here, only {listed}.")
+    return owners if body is None else {body}
+
+
+def _masks(masked: _Masked, owners: set[str], fps: float | None) -> Masks | None:
+    if not (own := [(time_s, mask) for time_s, owner, mask in masked if owner in owners]):
+        return None
+    times_s = np.array([time_s for time_s, _ in own], float)
+    if not np.isfinite(times_s).any():
+        times_s = np.arange(len(own)) / (fps or KINECT_FPS)
+    images = np.frombuffer(b"".join(mask.pixels for _, mask in own), np.uint8)
+    boxes_px = np.clip(np.nan_to_num([mask.box_px for _, mask in own]), -1e6, 1e6)
+    masks = Masks(
+        times_s, images.reshape(-1, MASK_SIZE_PX, MASK_SIZE_PX), boxes_px.astype(np.float32)
+    )
+    timed = np.flatnonzero(np.isfinite(times_s))
+    return masks[timed[np.argsort(times_s[timed], kind="stable")]]

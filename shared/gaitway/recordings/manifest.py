@@ -2,9 +2,18 @@
 
 import csv
 import io
+import os
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+
+from gaitway import limits
+from gaitway.errors import InvalidInputError, TooLargeError
+
+_LABELS = ("subject", "view", "event")
+_TITLE_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -37,20 +46,78 @@ class Manifest:
 
 def read_manifest(path: Path, *, needs_subject: bool = True) -> Manifest:
     """A bad row is set aside with its line, and the others go on. Probes need no subject."""
-    required = ("path", "subject") if needs_subject else ("path",)
+    needed = ("path", "subject") if needs_subject else ("path",)
+    names, records = _table(_text(path), needed, path)
     manifest = Manifest([], [])
-    for line, cells in _records(path, required):
-        given = cells["path"]
-        resolved = path.parent / given.replace("\\", "/")
-        labels = [cells.get(column, "") for column in ("subject", "view", "event")]
-        if missing := [column for column in required if not cells[column]]:
-            manifest.bad_rows.append(BadRow(line, given, f"The {missing[0]} is empty."))
+    for line, cells in records:
+        if not any(cells):
+            continue
+        row = dict(zip(names, cells, strict=False))
+        given = row.get("path", "")
+        if reason := _fault(row, needed, surplus=cells[len(names) :]):
+            manifest.bad_rows.append(BadRow(line, given, reason))
         else:
-            manifest.rows.append(ManifestRow(line, given, resolved, *labels))
+            labels = (unicodedata.normalize("NFC", row.get(name, "")) for name in _LABELS)
+            manifest.rows.append(ManifestRow(line, given, _locate(given, path.parent), *labels))
     return manifest
 
 
-def _records(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
-    reader = csv.DictReader(io.StringIO(path.read_text("utf-8-sig")), restval="")
-    for row in reader:
-        yield reader.line_num, row
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > limits.MANIFEST_BYTES:
+            raise TooLargeError(f"{path} is larger than {limits.MANIFEST_BYTES:,} bytes: split it.")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be opened: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidInputError(
+            f'{path} is not UTF-8 text, from line {line} on. Save it as "CSV UTF-8".'
+        ) from error
+
+
+def _table(
+    text: str, needed: tuple[str, ...], path: Path
+) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The header's names and the records below it, by the separator that gives such a header."""
+    for separator in ",;\t":
+        records = _records(text, separator, path)
+        for _, cells in islice(records, _TITLE_ROWS):
+            names = [cell.casefold() for cell in cells]
+            if set(names) >= set(needed):
+                if twice := [name for name in ("path", *_LABELS) if names.count(name) > 1]:
+                    raise InvalidInputError(f"{path} has two columns named {twice[0]}.")
+                return names, records
+    raise InvalidInputError(f"{path} needs a header row with {' and '.join(needed)}.")
+
+
+def _records(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each line is read alone, so that a stray quote cannot swallow the rows below it."""
+    for line, row in enumerate(io.StringIO(text), start=1):
+        try:
+            cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InvalidInputError(f"{path}, line {line}: {error}.") from error
+        yield line, [cell.strip() for cell in cells]
+
+
+def _fault(row: dict[str, str], needed: tuple[str, ...], surplus: list[str]) -> str | None:
+    if any(surplus):
+        return "This row has more cells than the header. Put quotes around a cell with a separator."
+    for name in ("path", *_LABELS):
+        cell = row.get(name, "")
+        if not cell and name in needed:
+            return f"The {name} is empty."
+        if any(unicodedata.category(character) == "Cc" for character in cell):
+            return f"The {name} {cell[:40]!r} has a control character in it."
+        if len(cell) > limits.TEXT_LENGTH and name in _LABELS:
+            return f"The {name} is longer than {limits.TEXT_LENGTH} characters."
+    return None
+
+
+def _locate(given: str, folder: Path) -> Path:
+    """Windows writes backslashes, and macOS stores an accent apart from its letter."""
+    name = given.replace("\\", "/")
+    spellings = [name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
+    paths = [folder / spelling for spelling in dict.fromkeys(spellings)]
+    return next(filter(os.path.exists, paths), paths[0]) if len(paths) > 1 else paths[0]

@@ -1,40 +1,155 @@
 """Tells a recording's format from its content, and hands it to the reader for that format."""
 
+import codecs
+from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
-from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.frame_format import read_frames
-from gaitway.skeleton.joints import SkeletonModel
-from gaitway.walk import Skeletons, Walk
+from gaitway import limits
+from gaitway.errors import GaitwayError, InvalidInputError, TooLargeError, UnreadableRecordingError
+from gaitway.recordings import arrays
+from gaitway.recordings.anatomy import find_humans
+from gaitway.recordings.assembly import Reading, assemble
+from gaitway.recordings.containers import is_video
+from gaitway.recordings.documents import check_json, decode, is_json, with_nulls
+from gaitway.recordings.frame_format import Envelope, read_frames
+from gaitway.recordings.json_layouts import read_azure, read_kinectron
+from gaitway.recordings.layouts import read_delimited
+from gaitway.recordings.ntu import is_ntu, read_ntu
+from gaitway.recordings.rows import Rows, check_frames, in_sdk_order
+from gaitway.walk import Walk
 
-_KGBD_ORDER = [3, 20, 8, 4, 9, 5, 10, 6, 11, 7, 1, 0, 16, 12, 17, 13, 18, 14, 19, 15]
+FPS_RANGE = (1, 1000)
+
+_HEAD_BYTES = 512
+_IMAGE_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"BM", b"II*\0", b"MM\0*")
+
+
+@dataclass(frozen=True)
+class Recording:
+    walks: list[Walk]
+    reading: Reading
 
 
 def read_walks(
     source: Path | bytes, *, name: str = "", fps: float | None = None, body: str | None = None
 ) -> list[Walk]:
-    data = source.read_bytes() if isinstance(source, Path) else source
+    """One person's passes, in metres and seconds: one for most files, several for a video.
+
+    name: put before the message of any error.
+    fps: the frame rate of a file that has no times.
+    body: which of several bodies or passes to read, as the error that lists them names them.
+    """
+    return read_recording(source, name=name, fps=fps, body=body).walks
+
+
+def read_recording(
+    source: Path | bytes, *, name: str = "", fps: float | None = None, body: str | None = None
+) -> Recording:
+    """As `read_walks`, together with how the file was read."""
+    if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
+        raise InvalidInputError(f"fps is {fps:g}; give {FPS_RANGE[0]} to {FPS_RANGE[1]}.")
     try:
-        with np.errstate(all="ignore"):
-            return [read_frames(data) if data.lstrip()[:1] == b"{" else _read_table(data, fps)]
-    except (ValueError, IndexError) as error:
-        raise UnreadableRecordingError(f"This is no recording: {error}") from error
+        with np.errstate(all="ignore"):  # real files hold NaN, 1e-310 and 2e267
+            if isinstance(source, Path):
+                return _read_path(source, fps, body)
+            return _read_bytes(source, fps, body)
+    except GaitwayError as error:
+        if name:
+            error.args = (f"{name}: {error}",)
+        raise
 
 
-def _read_table(data: bytes, fps: float | None) -> Walk:
-    lines = data.decode().splitlines()
-    if not lines:
-        raise ValueError("it is empty")
-    if data.startswith(b"Head;"):
-        points = np.loadtxt(lines, delimiter=";", usecols=(1, 2, 3)).reshape(-1, 20, 3)
-        joints = np.full((len(points), 25, 3), np.nan, np.float32)
-        joints[:, _KGBD_ORDER] = points
-        joints[:, 2] = (joints[:, 3] + joints[:, 20]) / 2
-        model, times_s = SkeletonModel.KINECT_V1, np.arange(len(joints)) / (fps or 30)
-    else:
-        table = np.loadtxt(lines, ndmin=2)
-        joints = table[:, 1:].reshape(-1, 25, 4)[..., 1:].astype(np.float32)
-        model, times_s = SkeletonModel.KINECT_V2, np.unwrap(table[:, 0], period=60)
-    return Walk(Skeletons(model, times_s, joints, np.full(joints.shape[:2], 2, np.uint8)))
+def _read_path(path: Path, fps: float | None, body: str | None) -> Recording:
+    if "\0" in str(path):
+        raise UnreadableRecordingError(f"{str(path)!r} is no file's name.")
+    try:
+        if path.is_dir():
+            from gaitway.recordings.masks import read_mask_folder
+
+            return Recording(read_mask_folder(path, fps, body), Reading("folder of mask images"))
+        with path.open("rb") as file:
+            if path.is_file() and is_video(file.peek(_HEAD_BYTES)):
+                return _read_video(path, fps, body)
+            size = path.stat().st_size
+            _check_upload(size)
+            data = file.read(size or limits.UPLOAD_BYTES + 1)  # a pipe has no size
+    except (OSError, UnicodeEncodeError) as error:
+        reason = getattr(error, "strerror", error)
+        raise UnreadableRecordingError(f"{str(path)!r} cannot be opened: {reason}.") from error
+    return _read_bytes(data, fps, body)
+
+
+def _check_upload(size: int) -> None:
+    if size > limits.UPLOAD_BYTES:
+        raise TooLargeError(f"This file is larger than {limits.UPLOAD_BYTES:,} bytes: split it.")
+
+
+def _read_bytes(data: bytes, fps: float | None, body: str | None) -> Recording:
+    _check_upload(len(data))
+    if data.startswith(arrays.GZIP_MAGIC):
+        data = arrays.gunzip(data)
+    is_zip = data.startswith(arrays.ZIP_MAGIC)
+    if data.startswith(arrays.NPY_MAGIC) or (is_zip and arrays.holds_arrays(data)):
+        return _read_array(arrays.load_array(data), fps, body)
+    is_binary = b"\0" in data[:_HEAD_BYTES]
+    if is_zip or (is_binary and data.startswith(_IMAGE_MAGIC)):
+        from gaitway.recordings.masks import read_mask_image, read_mask_zip
+
+        read = read_mask_zip if is_zip else read_mask_image
+        return Recording(read(data, fps, body), Reading("mask images"))
+    if is_video(data[:_HEAD_BYTES]):
+        return _read_video(data, fps, body)
+    if data[:_HEAD_BYTES].count(b"\0") > 8:
+        raise UnreadableRecordingError(
+            "This is no recording that Gaitway reads. If it is text, save it as UTF-8."
+        )
+    return _read_text(data.removeprefix(codecs.BOM_UTF8), fps, body)
+
+
+def _read_video(source: Path | bytes, fps: float | None, body: str | None) -> Recording:
+    from gaitway.recordings.video import read_video
+
+    return Recording(read_video(source, fps, body), Reading("video"))
+
+
+def _read_array(array: np.ndarray, fps: float | None, body: str | None) -> Recording:
+    if array.ndim != 3 or array.shape[2] != 3:
+        from gaitway.recordings.masks import read_mask_stack
+
+        return Recording(read_mask_stack(array, fps, body), Reading("NumPy array of masks"))
+    check_frames(len(array))
+    placement = in_sdk_order(array.shape[1])
+    numbers = array.reshape(len(array), placement.columns.size).astype(float)
+    if len(numbers):
+        find_humans(numbers, [placement])
+    return _walker_in(Rows("NumPy array of joints", numbers, placement), fps, body)
+
+
+def _read_text(data: bytes, fps: float | None, body: str | None) -> Recording:
+    if not data or data.isspace():
+        raise UnreadableRecordingError("This file is empty.")
+    if is_json(data):
+        return _read_json(data, fps, body)
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    return _walker_in(read_ntu(data) if is_ntu(data) else read_delimited(data), fps, body)
+
+
+def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
+    check_json(data)
+    data = with_nulls(data)
+    if data[:_HEAD_BYTES].lstrip().startswith(b"["):
+        return _walker_in(read_kinectron(decode(data, list[msgspec.Raw], "This JSON")), fps, body)
+    file = decode(data, Envelope, "This JSON")
+    if file.version is None and b'"bodies"' in data:
+        return _walker_in(read_azure(file.frames), fps, body)
+    walk, reading = read_frames(file, fps, body)
+    return Recording([walk], reading)
+
+
+def _walker_in(rows: Rows, fps: float | None, body: str | None) -> Recording:
+    skeletons, _, reading = assemble(rows, fps, body)
+    return Recording([Walk(skeletons)], reading)

@@ -1,0 +1,138 @@
+"""What the body itself says about a file: its unit of length, and where its joints are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
+from gaitway.errors import UnreadableRecordingError, UnusableWalkError
+from gaitway.recordings.rigs import Rig
+from gaitway.skeleton.joints import Joint
+
+UNITS_M = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001}
+SIZES_M = (0.85, 2.6)
+"""From the ankles to the middle of the head. An adult in inches lies below it, as centimetres."""
+FARTHEST = 1e8
+"""Beyond this, in any unit, a coordinate is garbage."""
+
+_SAMPLE_FRAMES = 16
+# The least and the most that a bone measures, as a share of the size; well outside what any of the
+# three trackers gives. The last number is the bone's weight in the size.
+_LEFT_HALF = [
+    (Joint.SPINE_BASE, Joint.SPINE_SHOULDER, 0.15, 0.48, 0.5),
+    (Joint.SPINE_SHOULDER, Joint.HEAD, 0.06, 0.26, 0.5),
+    (Joint.HIP_LEFT, Joint.KNEE_LEFT, 0.16, 0.44, 0.5),
+    (Joint.KNEE_LEFT, Joint.ANKLE_LEFT, 0.15, 0.38, 0.5),
+    (Joint.SPINE_BASE, Joint.SPINE_MID, 0.015, 0.3, 0),
+    (Joint.SPINE_MID, Joint.SPINE_SHOULDER, 0.07, 0.38, 0),
+    (Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT, 0.04, 0.25, 0),
+    (Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT, 0.09, 0.27, 0),
+    (Joint.ELBOW_LEFT, Joint.WRIST_LEFT, 0.09, 0.25, 0),
+    (Joint.WRIST_LEFT, Joint.HAND_LEFT, 0.012, 0.13, 0),
+    (Joint.SPINE_BASE, Joint.HIP_LEFT, 0.015, 0.12, 0),
+    (Joint.ANKLE_LEFT, Joint.FOOT_LEFT, 0.03, 0.19, 0),
+]
+_TABLE = np.array([*_LEFT_HALF, *((a.opposite, b.opposite, *rest) for a, b, *rest in _LEFT_HALF)])
+_BONES = _TABLE[:, :2].astype(int)
+_LEAST, _MOST, _WEIGHTS = _TABLE[:, 2:].T
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """One way to find joints in rows of numbers. columns: (the file's joints, 3)."""
+
+    rig: Rig
+    columns: Ints
+
+
+def find_humans(numbers: Floats, placements: Sequence[Placement]) -> Placement:
+    """Of several guesses, the one with the most joints whose bones make a human; among equals, the
+    one whose bones keep their lengths best. numbers: (frames, columns)."""
+    points = _sampled_points(numbers, placements)
+    lengths, spreads = _bone_lengths(points)
+    sizes = _sizes(lengths)
+    if np.isnan(sizes).all() and not np.nan_to_num(points[:, Joint.HEAD, 1:]).any():
+        raise UnusableWalkError("No frame of this recording has a body in it.", "too-short")
+    shares = lengths / sizes[:, None]
+    # A column of states or labels, taken for an axis, would give a flat but well-shaped body.
+    depths = np.fmax.reduce(np.abs(points[:, 1:] - points[:, :1]), axis=(1, 3)).min(axis=1)
+    is_human = ~((shares < _LEAST) | (shares > _MOST)).any(axis=1) & (depths > 0.01 * sizes)
+    misfits = np.nansum(spreads, axis=1) / sizes
+    humans = [index for index in np.flatnonzero(is_human) if _unit_of(sizes[index])]
+    if not humans:
+        raise UnreadableRecordingError(
+            "The joints are not named, and in the order of the Kinect's SDKs their bones make no"
+            " human in metres, centimetres or millimetres. Name them in a header row, as in"
+            " SpineBase_X, SpineBase_Y, SpineBase_Z."
+        )
+    return placements[min(humans, key=lambda i: (-len(placements[i].columns), misfits[i]))]
+
+
+def unit_of_length(numbers: Floats, placement: Placement) -> str:
+    """A key of `UNITS_M`; metres where no frame has a body to tell by."""
+    lengths, _ = _bone_lengths(_sampled_points(numbers, [placement]))
+    size = _sizes(lengths)[0]
+    if unit := "metres" if np.isnan(size) else _unit_of(size):
+        return unit
+    raise UnusableWalkError(
+        f"This body measures {size:.3g} from the ankles to the head, which is no human's size in"
+        " metres, centimetres or millimetres.",
+        "not-a-person",
+    )
+
+
+def build_difference(first_m: Floats, second_m: Floats) -> float:
+    """How far two bodies' bones differ, in multiples of how far they vary within each body.
+    Both are (frames, 25, 3)."""
+    points = np.stack(
+        [body[_spaced(len(body), 64)].transpose(1, 2, 0) for body in (first_m, second_m)]
+    )
+    lengths, spreads = _bone_lengths(points)
+    noise_m = max(np.nansum(spreads, axis=1).mean(), 0.01)
+    return float(np.nansum(np.abs(lengths[0] - lengths[1])) / noise_m)
+
+
+def _unit_of(size: float) -> str | None:
+    return next((name for name, m in UNITS_M.items() if SIZES_M[0] < size * m < SIZES_M[1]), None)
+
+
+def _spaced(count: int, wanted: int) -> Ints:
+    # The odd offsets keep a second body, on every other row, from filling the sample.
+    return np.minimum(np.arange(wanted) * count // wanted + np.arange(wanted) % 2, count - 1)
+
+
+def _sampled_points(numbers: Floats, placements: Sequence[Placement]) -> Floats:
+    """(placements, 25, 3, frames) from frames that have a body; NaN for a lost joint."""
+    sample = numbers[_spaced(len(numbers), _SAMPLE_FRAMES)]
+    if (_filled(sample) < 0.6 * numbers.shape[1]).any():
+        filled = _filled(numbers)
+        frames = np.flatnonzero(filled >= 0.75 * filled.max())
+        sample = numbers[frames[_spaced(len(frames), _SAMPLE_FRAMES)]]
+    sample = np.where(np.abs(sample) < FARTHEST, sample, np.nan).T
+    points = sample[np.array([each.columns[each.rig.sources] for each in placements])]
+    is_lost = (
+        ~points.any(axis=2) | np.array([each.rig.sources < 0 for each in placements])[..., None]
+    )
+    is_lost[:, Joint.SPINE_BASE] = False  # it may be the origin
+    return np.where(is_lost[:, :, None], np.nan, points)
+
+
+def _filled(numbers: Floats) -> Ints:
+    reach = np.abs(numbers)
+    return np.asarray(((reach > 1e-30) & (reach < FARTHEST)).sum(axis=1))
+
+
+def _bone_lengths(points: Floats) -> tuple[Floats, Floats]:
+    """Each bone's median and interquartile range over the frames that have it."""
+    bones = points[:, _BONES[:, 0]] - points[:, _BONES[:, 1]]
+    lengths = np.sort(np.sqrt((bones * bones).sum(axis=2)))
+    counts = (lengths >= 0).sum(axis=2, keepdims=True)
+    quartiles = np.take_along_axis(lengths, counts * np.array([1, 2, 3]) // 4, axis=2)
+    return quartiles[..., 1], quartiles[..., 2] - quartiles[..., 0]
+
+
+def _sizes(lengths: Floats) -> Floats:
+    counted = _WEIGHTS > 0
+    sizes = lengths[:, counted] @ _WEIGHTS[counted]
+    return np.where(sizes > 1e-30, sizes, np.nan)

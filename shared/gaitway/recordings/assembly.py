@@ -1,0 +1,148 @@
+"""From a file's rows to one person's skeletons, in metres and seconds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Bytes, Floats, Ints
+from gaitway.errors import UnusableWalkError
+from gaitway.recordings import bodies as tracking
+from gaitway.recordings import clock
+from gaitway.recordings.anatomy import FARTHEST, UNITS_M, unit_of_length
+from gaitway.recordings.bodies import Body
+from gaitway.recordings.rows import Rows, check_frames
+from gaitway.skeleton.joints import SkeletonModel, TrackingState
+from gaitway.walk import Skeletons
+
+KINECT_FPS = 30.0
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read, in words fit to show. What does not apply to its format is empty.
+
+    bodies: each body that was told apart, by its name, with its number of frames.
+    rows_skipped: lines that were cut off, of another width or without numbers.
+    frames_left_out: frames of other bodies, of tracker's glitches, or without a time.
+    """
+
+    layout: str
+    separator: str = ""
+    unit: str = ""
+    time: str = ""
+    bodies: tuple[tuple[str, int], ...] = ()
+    used: tuple[str, ...] = ()
+    rows_skipped: int = 0
+    frames_left_out: int = 0
+
+
+def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons, Ints, Reading]:
+    """The chosen person's skeletons, the rows that they came from, and how they were read."""
+    check_frames(total := len(rows.numbers))
+    if not total:
+        raise UnusableWalkError("This recording has no frames.", "too-short")
+    unit = unit_of_length(rows.numbers, rows.placement)
+    joints_m = _joints_m(rows, UNITS_M[unit])
+    stamps, step = (None, 0.0) if rows.stamps is None else clock.unwrapped(rows.stamps)
+    if stamps is None or not step or np.isnan(stamps).mean() > 0.5:
+        stamps, step = None, 1.0
+    bodies = _bodies(rows, joints_m, np.arange(total) if stamps is None else stamps / step)
+    kept = tracking.choose(bodies, joints_m, body)
+    used = tuple(each.name for each in bodies if each.rows[0] in kept)
+    kept, times_s, time = _timed(kept, stamps, rows.stamp_name, bodies, joints_m, fps)
+    skeletons = Skeletons(
+        rows.model or rows.placement.rig.model,
+        times_s,
+        joints_m[kept],
+        _states(rows, joints_m)[kept],
+        _floor(rows, UNITS_M[unit]),
+    )
+    counts = tuple((each.name, len(each.rows)) for each in bodies)
+    reading = Reading(
+        rows.layout, rows.separator, unit, time, counts, used, rows.rows_skipped, total - len(kept)
+    )
+    return skeletons, kept, reading
+
+
+def _joints_m(rows: Rows, unit_m: float) -> Floats:
+    rig, columns = rows.placement.rig, rows.placement.columns
+    joints = np.take(rows.numbers, columns[rig.sources], axis=1)
+    for joint, other, share in rig.blends:
+        joints[:, joint] += share * (rows.numbers[:, columns[other]] - joints[:, joint])
+    if rig.model is SkeletonModel.AZURE_KINECT:
+        joints[..., :2] *= -1  # its y points down; this turn gives the Kinect v2's camera space
+    joints *= unit_m
+    joints_m = joints.astype(np.float32)
+    if not np.abs(joints_m).max() < FARTHEST:
+        joints_m[~(np.abs(joints_m) < FARTHEST).all(axis=2)] = np.nan
+    joints_m[:, rig.sources < 0] = np.nan
+    return joints_m
+
+
+def _states(rows: Rows, joints_m: Floats) -> Bytes:
+    is_present = ~np.isnan(joints_m[..., 0])
+    if rows.states is None or not (highest := np.fmax.reduce(rows.states, axis=None)) > 0:
+        return is_present * np.uint8(TrackingState.TRACKED)
+    states = rows.states[:, rows.placement.rig.sources]
+    # Confidences run from 0 to 1, states from 0 to 2, and Azure's levels from 0 to 3.
+    states = np.ceil(states * 2 - 0.5 * (states > 0.5)) if highest <= 1 else states
+    states = np.nan_to_num(states, nan=TrackingState.TRACKED)
+    return is_present * np.clip(states, 0, TrackingState.TRACKED).astype(np.uint8)
+
+
+def _floor(rows: Rows, unit_m: float) -> tuple[float, float, float, float] | None:
+    """A Kinect that finds no floor reports zeros."""
+    if rows.floor is None or not 0.9 < np.linalg.norm(rows.floor[:3]) < 1.1:
+        return None
+    x, y, z, distance = rows.floor
+    turn = -1 if rows.placement.rig.model is SkeletonModel.AZURE_KINECT else 1
+    return (turn * x, turn * y, z, distance * unit_m) if abs(distance) < FARTHEST else None
+
+
+def _bodies(rows: Rows, joints_m: Floats, frames: np.ndarray) -> list[Body]:
+    timed = np.flatnonzero(np.isfinite(frames))
+    if rows.ids_are_people:
+        groups = tracking.rows_by_id(rows.ids, timed)
+        return [Body(label, label, each) for label, each in groups.items()]
+    centres_m = tracking.trunk_centres(joints_m)
+    found = timed[np.isfinite(centres_m[timed, 0])]
+    if not found.size:
+        return [Body("1", "", timed)]
+    bodies = tracking.follow(tracking.rows_by_id(rows.ids, found), centres_m, frames)
+    if len(bodies[0].rows) == len(found) > len(timed) / 2 and len(bodies) == 1:
+        # Frames in which the one body was lost stay, so that they are counted with their reason.
+        return [Body(bodies[0].name, bodies[0].id, timed)]
+    return bodies
+
+
+def _timed(
+    kept: Ints,
+    stamps: Floats | None,
+    name: str,
+    bodies: list[Body],
+    joints_m: Floats,
+    fps: float | None,
+) -> tuple[Ints, Floats, str]:
+    """The rows in the order of time, their times, and where those came from."""
+    rate = f"{fps or KINECT_FPS:g} frames a second ({'given' if fps else 'assumed'})"
+    if stamps is not None:
+        kept = _without_repeats(kept[np.argsort(stamps[kept], kind="stable")], stamps, joints_m)
+        if clock.is_counter(stamps[kept], name):
+            frames = stamps[kept] - stamps[kept[0]]
+            return kept, frames / (fps or KINECT_FPS), f"frame numbers, at {rate}"
+        if timed := clock.to_seconds(stamps[kept], name, fps):
+            return kept, *timed
+    is_alone = len(kept) == len(joints_m) or stamps is not None
+    frames = (
+        np.arange(len(kept)) if is_alone else tracking.count_frames(bodies, kept, len(joints_m))
+    )
+    return kept, frames / (fps or KINECT_FPS), f"none in the file: {rate}"
+
+
+def _without_repeats(kept: Ints, stamps: Floats, joints_m: Floats) -> Ints:
+    """A poller that outruns its sensor writes one frame many times under one stamp."""
+    again = np.flatnonzero(np.diff(stamps[kept]) == 0) + 1
+    if not again.size:
+        return kept
+    differs = np.abs(joints_m[kept[again]] - joints_m[kept[again - 1]]) > 0
+    return np.delete(kept, again[~differs.any(axis=(1, 2))])

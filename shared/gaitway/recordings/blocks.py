@@ -1,0 +1,132 @@
+"""Parses a block of a table's lines, in the quickest of three ways that accepts it."""
+
+import io
+import math
+import re
+import struct
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitway.arrays import Bytes, Floats, Ints
+from gaitway.recordings.dialect import Dialect, check_line, is_missing, number_in, split
+
+Texts = NDArray[np.bytes_]
+
+_NEWLINE, _SPACE, _COMMA = b"\n ,"
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """numbers: (rows, the columns that are not text). Lines count from 0 within the block.
+    ragged_lines: those with numbers, but not the table's width.
+    oddities: for a column, the line and the text of its first cell that has digits and is no number.
+    """
+
+    lines: int
+    numbers: Floats
+    texts: dict[int, Texts]
+    rows_skipped: int = 0
+    ragged_lines: list[int] = field(default_factory=list)
+    oddities: dict[int, tuple[int, str]] = field(default_factory=dict)
+
+
+def parse_block(text: bytes, dialect: Dialect) -> Block:
+    text += b"" if text.endswith(b"\n") else b"\n"
+    plain = text.replace(b'"', b"") if b'"' in text else text
+    if dialect.has_decimal_commas:
+        plain = plain.replace(b",", b".")
+    if re.search(rb"\d|nan|NaN", plain):
+        for parse in (parse_as_json, parse_with_numpy):
+            with suppress(ValueError):
+                return parse(plain, dialect)
+    return parse_cell_by_cell(text, dialect)
+
+
+def parse_as_json(text: bytes, dialect: Dialect) -> Block:
+    """Rewrites the block as one JSON array of numbers, which msgspec parses in half the time that
+    NumPy takes. It refuses blank lines, empty cells, NaN and the likes of ".5"."""
+    if dialect.separator == " ":
+        text = text.replace(b" \n", b"\n")
+    room = b" " * max(dialect.text_widths.values(), default=0)
+    document = bytearray().join([b"[", text, b"0]", room])
+    characters = np.frombuffer(document, np.uint8)
+    is_newline = characters == _NEWLINE
+    is_end = is_newline | (characters == ord(dialect.separator))
+    ends = np.flatnonzero(is_end[: len(text) + 1]).reshape(-1, dialect.width)
+    if np.count_nonzero(is_newline) != len(ends) or not is_newline[ends[:, -1]].all():
+        raise ValueError("The rows differ in width.")
+    characters[ends] = _COMMA
+    texts = {}
+    for column, widest in dialect.text_widths.items():
+        before = ends[:, column - 1] if column else np.concatenate([[0], ends[:-1, -1]])
+        texts[column] = _cut_out(characters, before + 1, ends[:, column], widest)
+    values = msgspec.json.decode(document, type=list[float])
+    numbers = np.frombuffer(struct.pack(f"{len(values)}d", *values))[:-1]
+    return Block(len(ends), numbers.reshape(len(ends), len(dialect.numeric_columns)), texts)
+
+
+def _cut_out(characters: Bytes, starts: Ints, ends: Ints, widest: int) -> Texts:
+    """The cells' text. They, and the comma after each, become spaces."""
+    lengths = ends - starts
+    if (width := int(lengths.max()) + 1) > widest:
+        raise ValueError("A cell is too long.")
+    windows = np.ndarray(len(characters) - width, f"S{width}", characters.data, strides=(1,))
+    cells = windows[starts].view(np.uint8).reshape(-1, width)
+    masks = np.tri(width + 1, width, -1, np.uint8) * np.uint8(255)
+    blank = masks.take(lengths + 1, axis=0)
+    windows[starts] = ((cells & ~blank) | (blank & _SPACE)).view(windows.dtype).ravel()
+    texts: Texts = (cells & masks.take(lengths, axis=0)).view(windows.dtype).ravel()
+    return texts
+
+
+def parse_with_numpy(text: bytes, dialect: Dialect) -> Block:
+    kinds = {column: f"S{width}" for column, width in dialect.text_widths.items()}
+    records = np.loadtxt(
+        io.BytesIO(text),
+        dtype=[(str(column), kinds.get(column, "f8")) for column in range(dialect.width)],
+        delimiter=None if dialect.separator == " " else dialect.separator,
+        comments=None,
+        encoding="latin-1",  # hands the bytes of text cells through as they are
+        ndmin=1,
+    )
+    numbers = np.array([records[str(column)] for column in dialect.numeric_columns]).T
+    return Block(
+        text.count(b"\n"), numbers, {column: records[str(column)].copy() for column in kinds}
+    )
+
+
+def parse_cell_by_cell(text: bytes, dialect: Dialect) -> Block:
+    rows, numbers, ragged_lines = [], [], []
+    oddities: dict[int, tuple[int, str]] = {}
+    without_numbers = 0
+    for line, row in enumerate(text.split(b"\n")):
+        check_line(len(row))
+        cells = split(row, dialect.separator)
+        values = [number_in(cell) for cell in cells]
+        if len(values) - values.count(None) < 3:
+            without_numbers += any(map(str.strip, cells))
+        elif not dialect.fits(cells):
+            ragged_lines.append(line)
+        else:
+            for column in dialect.numeric_columns:
+                if values[column] is None:
+                    values[column] = math.nan
+                    if re.search(r"\d", cells[column]) and not is_missing(cells[column]):
+                        oddities.setdefault(column, (line, cells[column].strip()))
+            rows.append(cells + [""] * dialect.padding)
+            numbers.append([values[column] for column in dialect.numeric_columns])
+    return Block(
+        text.count(b"\n"),
+        np.array(numbers, float).reshape(len(rows), len(dialect.numeric_columns)),
+        {
+            column: np.array([cells[column].encode() for cells in rows], f"S{width}")
+            for column, width in dialect.text_widths.items()
+        },
+        without_numbers + len(ragged_lines),
+        ragged_lines,
+        oddities,
+    )

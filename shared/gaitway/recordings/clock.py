@@ -1,0 +1,147 @@
+"""Turns a file's stamps into seconds, whatever their unit, and however they wrap or falter."""
+
+import math
+import re
+
+import numpy as np
+
+from gaitway.arrays import Bools, Floats
+from gaitway.errors import UnreadableRecordingError
+from gaitway.recordings.dialect import is_missing, number_in
+from gaitway.recordings.header import is_frame_number, is_time
+
+PAUSE_STEPS = 45
+"""A longer silence, in frames, ends a track."""
+
+# Each unit's length in seconds, and what the label of a column in that unit may hold.
+_UNITS = {
+    "seconds": (1.0, r"(?<!milli)(?<!micro)seconds"),
+    "milliseconds": (1e-3, "ms|milli"),
+    "microseconds": (1e-6, "us$|usec|micro|μs"),
+    "ticks of 100 ns": (1e-7, "tick|relativetime"),
+    "nanoseconds": (1e-9, "ns$|nano"),
+}
+_PERIODS_S = (1 / 300, 0.9)
+_USUAL_FPS = 15
+"""Microseconds and ticks differ only tenfold. This rate tells them apart from 5 to 45 fps."""
+_WRAPS = (1, 60, 1e3, 3600, 6e4, 2**16, 86400, 1e6, 3.6e6, 1e7, 6e7, 864e5, 1e9, 2**31, 2**32)
+
+_TIME_OF_DAY = re.compile(r"(?:(\d\d?):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?")
+_ISO_DURATION = re.compile(r"P(?:\d+D)?T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:[.,](\d+))?S)?")
+
+
+def as_stamps(values: np.ndarray, name: str) -> Floats:
+    """A column as numbers. Of a date only the time of day is read, so that no order of day and
+    month has to be guessed; it wraps at midnight like any other clock."""
+    if values.dtype.kind != "S":
+        return np.where(np.abs(values) < 1e19, values, np.nan)
+    cells = [cell.decode(errors="replace").strip() for cell in values.tolist()]
+    stamps = np.array([_seconds(cell) for cell in cells])
+    if is_time(name) and name != "date" and np.isnan(stamps).all():
+        for cell in (cell for cell in cells if not is_missing(cell)):
+            raise UnreadableRecordingError(
+                f"The time {cell[:40]!r} is not a number, a time of day or a duration. Write it as"
+                " one, or take that column out and give the frame rate (fps)."
+            )
+    return as_stamps(stamps, name)
+
+
+def _seconds(cell: str) -> float:
+    if found := _TIME_OF_DAY.search(cell) or _ISO_DURATION.fullmatch(cell):
+        hours, minutes, seconds, fraction = found.groups("0")
+        return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")
+    number = number_in(cell)
+    return math.nan if number is None else number
+
+
+def runs_like_a_clock(stamps: Floats) -> bool:
+    """Rises in most frames, even if six bodies share each, and at the pace of some unit."""
+    steps = np.diff(stamps)
+    rises = np.count_nonzero(steps > 0)
+    if rises < max(2, len(steps) / 7) or np.count_nonzero(steps < 0) > 1 + rises / 10:
+        return False
+    return is_counter(stamps, "") or _unit(_usual(steps[steps > 0]), "", None) is not None
+
+
+def is_counter(stamps: Floats, name: str) -> bool:
+    """Counts frames. Whole numbers that rise by 1 in a column of times are whole seconds."""
+    steps = np.diff(stamps)
+    if is_time(name) or (stamps % 1 > 0).any() or not (steps > 0).any():
+        return is_frame_number(name)
+    return _usual(steps[steps > 0]) <= 4
+
+
+def unwrapped(stamps: Floats) -> tuple[Floats, float]:
+    """The stamps running on where they wrapped or started afresh, with NaN for stray ones, and the
+    length of a step between frames (0 if they never change)."""
+    known = np.flatnonzero(np.isfinite(stamps))
+    steps = np.diff(stamps[known])
+    if not (rises := np.sort(steps[steps > 0])).size:
+        if steps.any():
+            raise UnreadableRecordingError("Time runs backwards here. Put the earliest row first.")
+        return stamps, 0.0
+    # Bodies of one frame may be stamped a moment apart, so the short steps are not the frames'.
+    step = float(rises[int(0.9 * (len(rises) - 1))])
+    if steps.min() >= 0:
+        return stamps, step
+    known = known[~_is_stray(stamps[known], PAUSE_STEPS * step)]
+    steps = np.diff(stamps[known])
+    period = next((each for each in _WRAPS if each >= stamps[known].max()), math.inf)
+    shifts = np.where(steps < -period / 2, period, 0.0)
+    restarts = steps + shifts < -5 * step
+    shifts[restarts] = 2 * PAUSE_STEPS * step - steps[restarts]
+    result = np.full(len(stamps), np.nan)
+    result[known] = stamps[known] + np.concatenate([[0], np.cumsum(shifts)])
+    return result, step
+
+
+def _is_stray(stamps: Floats, reach: float) -> Bools:
+    """Far from both neighbours, while those agree."""
+    stray = np.zeros(len(stamps), bool)
+    agree = np.abs(stamps[2:] - stamps[:-2]) < reach
+    stray[1:-1] = agree & (np.abs(stamps[1:-1] - stamps[:-2]) > 2 * reach)
+    return stray
+
+
+def to_seconds(stamps: Floats, name: str, fps: float | None) -> tuple[Floats, str] | None:
+    """One body's rising stamps in seconds, and their unit's name; None if they say too little."""
+    steps = np.diff(stamps)
+    changes = np.flatnonzero(steps > 0) + 1
+    if len(changes) < 2:
+        return None
+    if len(changes) < len(steps) / 2:
+        stamps = _spread(stamps, changes)
+        steps = np.diff(stamps)
+    step = _usual(steps[steps > 0])
+    if unit := _unit(step, name, fps):
+        return stamps * _UNITS[unit][0], unit
+    if fps or (step == 1 and not (stamps % 1).any()):
+        return None
+    raise UnreadableRecordingError(
+        f"The time rises by {step:.3g} a frame, which is no frame rate in seconds, milliseconds,"
+        " microseconds, ticks or nanoseconds. Give the frame rate (fps)."
+    )
+
+
+def _spread(stamps: Floats, changes: np.ndarray) -> Floats:
+    """A clock coarser than the frames: they are spaced evenly between its ticks."""
+    frames = np.arange(len(stamps))
+    step = (stamps[changes[-1]] - stamps[changes[0]]) / (changes[-1] - changes[0])
+    beyond = frames - np.clip(frames, changes[0], changes[-1])
+    return np.asarray(np.interp(frames, changes, stamps[changes]) + beyond * step)
+
+
+def _usual(steps: Floats) -> float:
+    return float(np.sort(steps)[len(steps) // 2])
+
+
+def _unit(step: float, name: str, fps: float | None) -> str | None:
+    """The unit that gives a possible frame rate; of two, the one that the label names, or else the
+    one nearer the expected rate."""
+    possible = [unit for unit, (s, _) in _UNITS.items() if _PERIODS_S[0] < step * s < _PERIODS_S[1]]
+    named = [unit for unit in possible if re.search(_UNITS[unit][1], name)]
+    return min(
+        named or possible,
+        key=lambda unit: abs(math.log(step * _UNITS[unit][0] * (fps or _USUAL_FPS))),
+        default=None,
+    )

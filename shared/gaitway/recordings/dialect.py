@@ -1,0 +1,146 @@
+"""How a table was saved: its separator, its width, and where its numbers begin."""
+
+import csv
+import io
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from gaitway import limits
+from gaitway.errors import TooLargeError, UnreadableRecordingError
+
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
+LONGEST_LINE = 64 * limits.COLUMNS
+_PREAMBLE_LINES = 200
+_MISSING = {"", "-", "na", "n/a", "null", "none"}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """text_widths: room in bytes for each column that holds no numbers.
+    padding: empty columns at the end of every row, counted in `width`.
+    preamble: the rows above the numbers, which start at byte `start`.
+    """
+
+    separator: str
+    width: int
+    text_widths: dict[int, int]
+    padding: int
+    has_decimal_commas: bool
+    preamble: list[list[str]]
+    start: int
+
+    @cached_property
+    def numeric_columns(self) -> list[int]:
+        return [column for column in range(self.width) if column not in self.text_widths]
+
+    def fits(self, cells: list[str]) -> bool:
+        """Whether a row has the table's width, but for empty cells at its end."""
+        return len(cells) >= self.width - self.padding and not "".join(cells[self.width :]).strip()
+
+
+def split(line: bytes, separator: str) -> list[str]:
+    text = line.decode(errors="replace").rstrip("\r\n")
+    if '"' in text and "\r" not in text:
+        text = text.strip(" ")
+        return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    return text.split(None if separator == " " else separator)
+
+
+def number_in(cell: str) -> float | None:
+    try:
+        return float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+
+
+def is_missing(cell: str) -> bool:
+    """Empty, or one of the ways in which programs and spreadsheets write that."""
+    return "#" in cell or cell.strip().lower() in _MISSING
+
+
+def check_line(length: int) -> None:
+    if length > LONGEST_LINE:
+        raise TooLargeError(f"A line of this file is longer than {LONGEST_LINE:,} characters.")
+
+
+def sniff(data: bytes) -> Dialect:
+    """Judges by lines from all over the file, so that no title, header or odd row decides."""
+    rows = _probe(data, 5) or _probe(data, 500)
+    if not rows:
+        raise UnreadableRecordingError(
+            "This is no recording that Gaitway reads: it is not JSON, NumPy, a zip of masks or a"
+            " video, and it has no rows of numbers."
+        )
+    (separator, width), _ = Counter((each, len(cells)) for each, cells in rows).most_common(1)[0]
+    if width > limits.COLUMNS:
+        raise TooLargeError(f"This table has {width:,} columns; the limit is {limits.COLUMNS:,}.")
+    columns = list(
+        zip(
+            *(cells for each, cells in rows if (each, len(cells)) == (separator, width)),
+            strict=True,
+        )
+    )
+    padding = next(n for n, cells in enumerate(reversed(columns)) if any(map(str.strip, cells)))
+    text_widths = {
+        index: min(max(map(len, cells)) + 16, limits.TEXT_LENGTH)
+        for index, cells in enumerate(columns)
+        if index >= width - padding or _is_text(cells)
+    }
+    has_commas = separator != "," and any(
+        "," in "".join(cells) for index, cells in enumerate(columns) if index not in text_widths
+    )
+    preamble, start = _preamble(data, separator, width - len(text_widths))
+    return Dialect(separator, width, text_widths, padding, has_commas, preamble, start)
+
+
+def _probe(data: bytes, count: int) -> list[tuple[str, list[str]]]:
+    """The separator and the cells of those lines, of `count` evenly spaced, that hold numbers."""
+    rows = []
+    middles = (len(data) * (2 * n + 1) // (2 * count) for n in range(count))
+    for middle in middles:
+        start = data.rfind(b"\n", 0, middle) + 1
+        end = data.find(b"\n", middle) + 1 or len(data)
+        check_line(end - start)
+        for separator in SEPARATORS:
+            cells = split(data[start:end], separator)
+            if _has_numbers(cells, 3):
+                rows.append((separator, cells))
+                break
+    return rows
+
+
+def _has_numbers(cells: list[str], count: int) -> bool:
+    numbers = (cell for cell in cells if number_in(cell) is not None)
+    return next(islice(numbers, count - 1, None), None) is not None
+
+
+def _is_text(cells: tuple[str, ...]) -> bool:
+    for cell in cells:
+        if number_in(cell) is not None:
+            # A tracking id has more digits than a float keeps.
+            if len(cell) > 15 and cell.strip().isdigit():
+                return True
+            if cell.strip() != "0":
+                return False
+    return any(number_in(cell) is None and not is_missing(cell) for cell in cells)
+
+
+def _preamble(data: bytes, separator: str, numeric_columns: int) -> tuple[list[list[str]], int]:
+    rows: list[list[str]] = []
+    start = 0
+    file = io.BytesIO(data)
+    while len(rows) < _PREAMBLE_LINES and (line := file.readline(LONGEST_LINE)):
+        cells = split(line, separator)
+        if _has_numbers(cells, max(3, numeric_columns // 2)) and not _counts_columns(cells):
+            break
+        rows.append(cells)
+        start += len(line)
+    return rows, start
+
+
+def _counts_columns(cells: list[str]) -> bool:
+    """The header 0, 1, 2, … that pandas gives to a bare array."""
+    labels = [cell for cell in cells if cell]
+    return len(labels) > 9 and all(label == str(n) for n, label in enumerate(labels))

@@ -1,0 +1,64 @@
+"""JSON, with its nesting and length checked before anything is built from it."""
+
+import re
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from gaitway import limits
+from gaitway.errors import InvalidInputError, TooLargeError, UnreadableRecordingError
+
+T = TypeVar("T")
+
+_BLOCK_BYTES = 2**20
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
+_NOT_NUMBERS = re.compile(rb"(?<=[\s,:\[])(?:NaN|-?Infinity)(?=[\s,\]}])")
+
+
+def check_json(data: bytes) -> None:
+    """Refuses deep nesting, and more items on the top two levels than a recording has frames."""
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    depth = quotes = items = 0
+    for start in range(0, len(data), _BLOCK_BYTES):
+        block = data[start : start + _BLOCK_BYTES].translate(None, _NOT_STRUCTURE)
+        marks = np.frombuffer(block, np.uint8)
+        is_quote = marks == ord('"')
+        marks = marks[(np.cumsum(is_quote, dtype=np.uint8) ^ quotes) & 1 == 0]
+        quotes ^= int(np.count_nonzero(is_quote)) & 1
+        brackets = marks | 0x20  # folds [ and ] onto { and }
+        moves = (brackets == ord("{")).view(np.int8) - (brackets == ord("}")).view(np.int8)
+        depths = depth + np.cumsum(moves, dtype=np.int32)
+        if depths.max(initial=0) > limits.JSON_DEPTH:
+            raise InvalidInputError(f"This JSON is nested more than {limits.JSON_DEPTH} deep.")
+        depth += int(moves.sum())
+        # A list of frames is the document itself, or a member of it.
+        level = 1 if data[:256].lstrip().startswith(b"[") else 2
+        items += int(np.count_nonzero((marks == ord(",")) & (depths <= level)))
+        if items > limits.FRAMES + limits.COLUMNS:
+            raise TooLargeError(f"This JSON lists more than {limits.FRAMES:,} frames: split it.")
+
+
+def decode(data: bytes | msgspec.Raw, kind: type[T], where: str) -> T:
+    try:
+        return msgspec.json.decode(data, type=kind, strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UnreadableRecordingError(f"{where} cannot be read: {str(error)[:200]}.") from error
+
+
+def decode_frame(raw: msgspec.Raw, kind: type[T], number: int) -> T:
+    """Frames are decoded one at a time, so that memory stays small and other threads get a turn."""
+    if len(raw) > limits.JSON_FRAME_BYTES:
+        raise TooLargeError(f"Frame {number} takes more than {limits.JSON_FRAME_BYTES:,} bytes.")
+    return decode(raw, kind, f"Frame {number}")
+
+
+def with_nulls(data: bytes) -> bytes:
+    """Python writes NaN and Infinity into JSON, which has no such words."""
+    return _NOT_NUMBERS.sub(b"null", data) if b"N" in data or b"I" in data else data
+
+
+def is_json(data: bytes) -> bool:
+    """A table's title may start with a bracket too, as in "[Walk 1]"."""
+    return bool(re.match(rb"\s*(\{|\[\s*[\[\]{])", data[:256]))

@@ -1,0 +1,94 @@
+"""What the rows above a table's numbers call its columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise, zip_longest
+
+from gaitway.errors import UnreadableRecordingError
+from gaitway.recordings.rigs import find_joint, squash
+
+AXES = ("x", "y", "z")
+STATES = ("trackingstate", "confidencelevel", "confidence", "conf", "c", "tracked", "state")
+"""In order of trust: `HandLeftState` may say whether the hand is open."""
+BODY_NAMES = tuple(
+    owner + suffix
+    for owner in ("tracking", "track", "body", "skeleton", "person", "user", "player", "subject")
+    for suffix in ("id", "idx", "index", "")
+    if owner + suffix != "tracking"
+)
+
+_FILLERS = re.compile(
+    "k4abt|jointtype|joints?|position|pos|camera(space)?|world|coord(inate)?|body|skeleton|3d"
+    "|(?<=[xyz])(in)?(mm|cm|m)$"
+)
+_TIME = re.compile(r".*(time|date|ticks|clock|elapsed).*|ts?|[mu]?s(ecs?)?|(milli|micro)?seconds?")
+_FRAME = re.compile(r"frames?(id|idx|index|n|no|nr|num|number|count|counter)?")
+
+
+@dataclass(frozen=True)
+class Header:
+    """names: each column's label, squashed.
+    joints: for each joint that has an x, a y and a z, its columns by field.
+    """
+
+    names: tuple[str, ...]
+    joints: dict[str, dict[str, int]]
+
+
+def read_header(preamble: list[list[str]]) -> Header:
+    """The row, or pair of rows, that names the most; titles and rows of units name nothing."""
+    rows = [cells for cells in preamble if len(cells) >= 3 and any(cells)]
+    headers = (_parse(labels) for labels in _candidates(rows[:12]))
+    return max(headers, key=_worth, default=Header((), {}))
+
+
+def field_of(name: str) -> str:
+    """What a squashed label says once the fillers are gone: "positionxmm" is "x"."""
+    return _FILLERS.sub("", name)
+
+
+def is_time(name: str) -> bool:
+    return bool(_TIME.fullmatch(name))
+
+
+def is_frame_number(name: str) -> bool:
+    return bool(_FRAME.fullmatch(name))
+
+
+def _worth(header: Header) -> tuple[int, int]:
+    known = [
+        is_time(name) or is_frame_number(name) or name in BODY_NAMES or field_of(name) in AXES
+        for name in header.names
+    ]
+    return len(header.joints), sum(known)
+
+
+def _candidates(rows: list[list[str]]) -> Iterator[tuple[str, ...]]:
+    yield from map(tuple, reversed(rows))
+    for upper, lower in pairwise(rows):
+        labels, group = [], ""
+        for above, below in zip_longest(upper, lower, fillvalue=""):
+            # A joint's name stands over the first of its columns only.
+            is_field = field_of(squash(below)) in AXES + STATES
+            group = above.strip() or group
+            labels.append(f"{group if is_field else above} {below}")
+        yield tuple(labels)
+
+
+@lru_cache(maxsize=32)
+def _parse(labels: tuple[str, ...]) -> Header:
+    """Cached, because a site's files share one header, and it costs as much as their numbers."""
+    joints: dict[str, dict[str, int]] = {}
+    for column, label in enumerate(labels):
+        if found := find_joint(label):
+            fields, field = joints.setdefault(found[0], {}), field_of(found[1])
+            if field in AXES and field in fields:
+                raise UnreadableRecordingError(
+                    f"Columns {fields[field] + 1} and {column + 1} are both"
+                    f" {label.strip()[:40]!r}. Give each body rows of its own."
+                )
+            fields[field] = column
+    whole = {joint: fields for joint, fields in joints.items() if fields.keys() >= set(AXES)}
+    return Header(tuple(map(squash, labels)), whole)

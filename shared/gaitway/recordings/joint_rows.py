@@ -1,0 +1,113 @@
+"""Tables with one joint a row: which joint each row is, and which rows make a frame."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
+from gaitway.errors import UnreadableRecordingError
+from gaitway.recordings.blocks import Texts
+from gaitway.recordings.header import field_of
+from gaitway.recordings.rigs import SDK_ORDERS, find_joint
+from gaitway.recordings.rows import check_frames
+from gaitway.recordings.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class JointRows:
+    """rows: (frames, joints), the table's row for each joint of each frame; -1 where it has none.
+    numbers: (frames, joints × the table's columns), the rows of each frame side by side.
+    """
+
+    joint_column: int
+    names: tuple[str, ...]
+    rows: Ints
+    numbers: Floats
+    skipped: int
+
+    @property
+    def first_rows(self) -> Ints:
+        return np.where(self.rows[:, 0] < 0, self.rows.max(axis=1), self.rows[:, 0])
+
+    def gather(self, column: Floats) -> Floats:
+        return np.where(self.rows < 0, np.nan, column[self.rows])
+
+
+def gather_frames(table: Table) -> JointRows:
+    column, names, joints = _joint_column(table)
+    count = len(names)
+    whole = len(joints) // count * count
+    if np.array_equal(joints[:count], np.arange(count)) and _repeats(joints, count):
+        rows = np.arange(whole).reshape(-1, count)
+        numbers = table.numbers[:whole]
+    else:
+        rows = _uneven_frames(joints, count)
+        numbers = np.where(rows[..., None] < 0, np.nan, table.numbers[rows])
+    check_frames(len(rows))
+    skipped = len(joints) - int(np.count_nonzero(rows >= 0))
+    return JointRows(column, names, rows, numbers.reshape(len(rows), -1), skipped)
+
+
+def _joint_column(table: Table) -> tuple[int, tuple[str, ...], Ints]:
+    """The column, the joints in it, and each row's place among those; -1 if it is no joint."""
+    for column, labels in table.texts.items():
+        if any(_joint_named(label) for label in labels[:8].tolist()):
+            return column, *_named_joints(labels)
+    for column in range(table.width):
+        numbers = table.numbers[:, column]
+        if numbers[0] % 1 == 0 and numbers.min() in (0, 1) and not (numbers % 1).any():
+            count = int(min(numbers.max() - numbers.min(), 99)) + 1
+            if count in SDK_ORDERS and (numbers[1:] != numbers[:-1]).mean() > 0.9:
+                return column, tuple(SDK_ORDERS[count]), (numbers - numbers.min()).astype(int)
+    raise UnreadableRecordingError(
+        f"This table's {table.width} columns are too few for a skeleton in each row, and none"
+        " of them names or numbers a joint in each row, with the rows of a frame together."
+    )
+
+
+@lru_cache(maxsize=256)
+def _joint_named(label: bytes) -> str | None:
+    found = find_joint(label.decode(errors="replace"))
+    return found[0] if found and not field_of(found[1]) else None
+
+
+def _named_joints(labels: Texts) -> tuple[tuple[str, ...], Ints]:
+    first = labels[:64].tolist()
+    period = first.index(first[0], 1) if first[0] in first[1:] else len(first)
+    if _repeats(labels, period):  # spares sorting the labels
+        distinct, places = first[:period], np.arange(period)
+    else:
+        unique, places = np.unique(labels, return_inverse=True)
+        distinct = unique.tolist()
+    if len(distinct) > 256:
+        raise UnreadableRecordingError(f"This table names {len(distinct):,} different joints.")
+    named = [_joint_named(label) for label in distinct]
+    names = tuple(dict.fromkeys(name for name in named if name))
+    joints = np.array([names.index(name) if name else -1 for name in named])[places]
+    return names, np.tile(joints, -(-len(labels) // len(joints)))[: len(labels)]
+
+
+def _repeats(values: np.ndarray, period: int) -> bool:
+    stored, shift = values.view(np.uint8), period * values.itemsize
+    return np.array_equal(stored[shift:], stored[:-shift])
+
+
+def _uneven_frames(joints: Ints, count: int) -> Ints:
+    """A frame ends where the joints' usual order starts again, whichever rows are missing."""
+    kept = np.flatnonzero(joints >= 0)
+    joints = joints[kept]
+    steps = np.arange(len(joints))
+    since_start = steps - np.maximum.accumulate(np.where(joints == joints[0], steps, 0))
+    appearances = np.maximum(np.bincount(joints, minlength=count), 1)
+    order = (np.bincount(joints, since_start, minlength=count) / appearances)[joints]
+    frames = np.concatenate([[0], np.cumsum(order[1:] <= order[:-1])])
+    if len(joints) < (frames[-1] + 1) * count / 2:
+        raise UnreadableRecordingError(
+            "The rows of this table do not come a frame at a time. Sort them by frame, then by"
+            " body, then by joint."
+        )
+    rows = np.full((frames[-1] + 1, count), -1)
+    rows[frames, joints] = kept
+    is_cut_off = len(rows) > 1 and (rows[-1] < 0).sum() > (rows[-2] < 0).sum()
+    return rows[:-1] if is_cut_off else rows

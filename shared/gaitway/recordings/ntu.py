@@ -1,0 +1,64 @@
+"""NTU RGB+D's .skeleton files: counts of frames, bodies and joints, each followed by its lines."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from gaitway import limits
+from gaitway.errors import TooLargeError, UnreadableRecordingError, UnusableWalkError
+from gaitway.recordings.dialect import LONGEST_LINE
+from gaitway.recordings.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.table import count_lines
+
+_JOINTS = 25
+_FIELDS = 12
+_START = re.compile(rb"\s*\d{1,9}[ \t\r]*\n\s*\d{1,2}[ \t\r]*\n")
+
+
+def is_ntu(data: bytes) -> bool:
+    return bool(_START.match(data[:256]))
+
+
+def read_ntu(data: bytes) -> Rows:
+    if count_lines(data) > (_JOINTS + 4) * limits.FRAMES:
+        raise TooLargeError(f"This recording has more than {limits.FRAMES:,} frames: split it.")
+    file = io.BytesIO(data)
+    lines = filter(bytes.strip, iter(lambda: file.readline(LONGEST_LINE), b""))
+    try:
+        bodies = list(islice(_bodies(lines), limits.FRAMES + 1))
+    except ValueError as error:
+        raise UnreadableRecordingError(
+            f"This starts as an NTU RGB+D skeleton file, but is none at line"
+            f" {count_lines(data, file.tell())}: {str(error)[:100]}."
+        ) from error
+    check_frames(len(bodies))
+    if not bodies:
+        raise UnusableWalkError("No frame of this recording has a body in it.", "too-short")
+    frames, ids, values = zip(*bodies, strict=True)
+    numbers = np.array(values)
+    return Rows(
+        "NTU RGB+D skeleton",
+        numbers,
+        in_sdk_order(_JOINTS, stride=_FIELDS),
+        states=numbers[:, _FIELDS - 1 :: _FIELDS],
+        stamps=np.array(frames, float),
+        stamp_name="frame",
+        ids=np.array(ids),
+    )
+
+
+def _bodies(lines: Iterator[bytes]) -> Iterator[tuple[int, bytes, np.ndarray]]:
+    """Each body's frame number, tracking id and values. The file may be cut off anywhere."""
+    next(lines)
+    for frame, count in enumerate(lines):
+        for _ in range(int(count)):
+            body = list(islice(lines, 2 + _JOINTS))
+            values = b" ".join(body[2:]).replace(b",", b".").split()
+            if len(values) != _JOINTS * _FIELDS:
+                if next(lines, None) is None:
+                    return
+                raise ValueError(f"a body has {_JOINTS} lines of {_FIELDS} values")
+            yield frame, body[0].split()[0][:32], np.array(list(map(float, values)))

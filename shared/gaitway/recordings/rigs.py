@@ -1,0 +1,121 @@
+"""The joints that each tracker has, what files call them, and which `Joint` each one is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from gaitway.arrays import Ints
+from gaitway.errors import UnreadableRecordingError
+from gaitway.skeleton.joints import BONES, Joint, SkeletonModel
+
+
+def squash(name: str) -> str:
+    """A name without its case and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _sides(*parts: str) -> list[str]:
+    return [part + side for side in ("left", "right") for part in parts]
+
+
+_V2 = [squash(joint.name) for joint in Joint]
+_V1 = ["hipcenter", "spine", "shouldercenter", *_V2[Joint.HEAD : Joint.SPINE_SHOULDER]]
+_AZURE = [
+    *("pelvis", "spinenavel", "spinechest", "neck"),
+    *_sides("clavicle", "shoulder", "elbow", "wrist", "hand", "handtip", "thumb"),
+    *_sides("hip", "knee", "ankle", "foot"),
+    *("head", "nose"),
+    *_sides("eye", "ear"),
+]
+SDK_ORDERS = {32: _AZURE, 25: _V2, 21: _V2[:21], 20: _V1}
+"""By the number of joints; 21 is a Kinect v2 without hand tips and thumbs."""
+
+_JOINTS = {
+    **dict(zip(_V2, Joint, strict=True)),
+    **dict.fromkeys(("hipcenter", "pelvis"), Joint.SPINE_BASE),
+    **dict.fromkeys(("spine", "spinenavel"), Joint.SPINE_MID),
+    "shouldercenter": Joint.SPINE_SHOULDER,
+}
+# A joint that a tracker lacks, as a point on the way from one of its joints to another.
+_BETWEEN = [
+    (Joint.SPINE_SHOULDER, "clavicleleft", "clavicleright", 0.5),
+    (Joint.SPINE_SHOULDER, "spinemid", "neck", 0.75),
+    (Joint.NECK, "shouldercenter", "head", 0.5),
+]
+_NEEDED = {joint for bone in BONES for joint in bone} - {
+    Joint.SPINE_MID,
+    *(Joint.HAND_LEFT, Joint.HAND_RIGHT, Joint.FOOT_LEFT, Joint.FOOT_RIGHT),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """How a file's joints become ours.
+
+    sources: (25,) for each `Joint`, its place among the file's joints, or -1 where there is none.
+    blends: joints that lie some share of the way from their source to another place.
+    """
+
+    model: SkeletonModel
+    sources: Ints
+    blends: tuple[tuple[Joint, int, float], ...]
+
+
+@lru_cache(maxsize=64)
+def rig_of(names: tuple[str, ...]) -> Rig:
+    """The rig of a file that has these joints, as `find_joint` names them, in this order."""
+    sources = np.full(len(Joint), -1)
+    for place, name in enumerate(names):
+        if name in _JOINTS:
+            sources[_JOINTS[name]] = place
+    blends = []
+    for joint, start, end, share in _BETWEEN:
+        if sources[joint] < 0 and start in names and end in names:
+            sources[joint] = names.index(start)
+            blends.append((joint, names.index(end), share))
+    if missing := [joint.name.title() for joint in sorted(_NEEDED) if sources[joint] < 0]:
+        raise UnreadableRecordingError(
+            f"The x, y and z of these joints are needed, and missing: {', '.join(missing)}."
+        )
+    return Rig(_model_of(names), sources, tuple(blends))
+
+
+def sdk_rig(joints: int) -> Rig:
+    if joints not in SDK_ORDERS:
+        raise UnreadableRecordingError(
+            f"A skeleton here has {joints} joints. Kinect v2 has 25 (21 without hand tips and"
+            " thumbs), Kinect v1 has 20 and Azure Kinect has 32."
+        )
+    return rig_of(tuple(SDK_ORDERS[joints]))
+
+
+def _model_of(names: Sequence[str]) -> SkeletonModel:
+    if "pelvis" in names:
+        return SkeletonModel.AZURE_KINECT
+    return SkeletonModel.KINECT_V1 if "hipcenter" in names else SkeletonModel.KINECT_V2
+
+
+def find_joint(label: str) -> tuple[str, str] | None:
+    """The joint that a label names, and the rest of the label: "L_Knee (x)" is kneeleft and x."""
+    spellings, pattern = _spellings()
+    squashed = squash(label)
+    if found := pattern.search(squashed):
+        return spellings[found[0]], squashed[: found.start()] + squashed[found.end() :]
+    return None
+
+
+@cache
+def _spellings() -> tuple[dict[str, str], re.Pattern[str]]:
+    spellings = {name: name for name in (*_V1, *_V2, *_AZURE)}
+    for name in list(spellings):
+        if found := re.fullmatch("(.+)(left|right|center)", name):
+            part, side = found.groups()
+            words = ("center", "centre", "centro") if side == "center" else (side, side[0])
+            spellings |= {both: name for word in words for both in (part + word, word + part)}
+        elif name.startswith("spine"):
+            spellings[name.removeprefix("spine") + "spine"] = name
+    spellings["spinenaval"] = "spinenavel"  # as early Azure SDKs spelt it
+    return spellings, re.compile("|".join(sorted(spellings, key=len, reverse=True)))

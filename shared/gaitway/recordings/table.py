@@ -1,0 +1,137 @@
+"""Delimited text as columns of numbers and of text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway import limits
+from gaitway.arrays import Floats
+from gaitway.errors import TooLargeError, UnreadableRecordingError
+from gaitway.recordings.blocks import Block, Texts, parse_block
+from gaitway.recordings.dialect import Dialect, check_line, sniff, split
+
+WIDE = 48
+"""A table with fewer columns cannot hold a whole skeleton in a row."""
+
+_BLOCK_BYTES = 2**17
+"""A block fits the processor's cache, and other threads get a turn between blocks."""
+_MOST_JOINTS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """numbers: (rows, columns), without the padding; NaN for a missing value and for text.
+    oddities: for a column, where it first has a cell with digits that is no number.
+    """
+
+    dialect: Dialect
+    numbers: Floats
+    texts: dict[int, Texts]
+    oddities: dict[int, str]
+    rows_skipped: int
+
+    @property
+    def width(self) -> int:
+        return int(self.numbers.shape[1])
+
+    def column(self, index: int) -> Floats | Texts:
+        return self.texts.get(index, self.numbers[:, index])
+
+
+def read_table(data: bytes) -> Table:
+    dialect = sniff(data)
+    lines = count_lines(data) + 1 - len(dialect.preamble)
+    _check_size(lines, dialect)
+    end = _end_of_whole_rows(data, dialect)
+    growing = _Growing(dialect, lines)
+    for start, stop in _spans(data, dialect.start, end):
+        growing.add(parse_block(data[start:stop], dialect))
+    return growing.table(is_cut_off=end < len(data))
+
+
+class _Growing:
+    """Takes each block in as it comes, so that the table's values are held only once."""
+
+    def __init__(self, dialect: Dialect, most_rows: int) -> None:
+        self.dialect = dialect
+        self.numbers = np.empty((most_rows, dialect.width - dialect.padding))
+        self.texts: dict[int, list[Texts]] = {
+            column: [] for column in dialect.text_widths if column < self.numbers.shape[1]
+        }
+        self.oddities: dict[int, str] = {}
+        self.ragged_lines: list[int] = []
+        self.line = len(dialect.preamble) + 1
+        self.rows = self.rows_skipped = 0
+
+    def add(self, block: Block) -> None:
+        numbers = self.numbers[self.rows : self.rows + len(block.numbers)]
+        if self.texts:
+            numbers.fill(np.nan)
+            numbers.T[self.dialect.numeric_columns] = block.numbers.T
+        else:
+            numbers[:] = block.numbers
+        for column, parts in self.texts.items():
+            parts.append(block.texts[column])
+        for column, (line, cell) in block.oddities.items():
+            self.oddities.setdefault(column, f"Line {self.line + line} has {cell[:40]!r}")
+        self.ragged_lines += [self.line + line for line in block.ragged_lines]
+        self.line += block.lines
+        self.rows += len(block.numbers)
+        self.rows_skipped += block.rows_skipped
+
+    def table(self, is_cut_off: bool) -> Table:
+        if len(self.ragged_lines) > max(1, self.rows / 4):
+            raise UnreadableRecordingError(
+                f"Rows here have {self.dialect.width} values, but line {self.ragged_lines[0]} and"
+                f" {len(self.ragged_lines) - 1:,} more do not. Give every row the same columns."
+            )
+        if not self.rows:
+            raise UnreadableRecordingError("This table has no whole row of numbers.")
+        texts = {column: np.concatenate(parts) for column, parts in self.texts.items()}
+        skipped = self.rows_skipped + is_cut_off
+        return Table(self.dialect, self.numbers[: self.rows], texts, self.oddities, skipped)
+
+
+def count_lines(data: bytes, end: int | None = None) -> int:
+    """The line ends before `end`; several times quicker than `bytes.count`."""
+    characters = np.frombuffer(data, np.uint8)[:end]
+    starts = range(0, len(characters), _BLOCK_BYTES)
+    return sum(int(np.count_nonzero(characters[n : n + _BLOCK_BYTES] == 10)) for n in starts)
+
+
+def _check_size(lines: int, dialect: Dialect) -> None:
+    frames = (lines - 1) // (1 if dialect.width >= WIDE else _MOST_JOINTS)
+    row_bytes = 8 * dialect.width + sum(dialect.text_widths.values())
+    if frames > limits.FRAMES or lines * row_bytes > limits.UNPACKED_BYTES:
+        raise TooLargeError(
+            f"This table has {lines:,} lines of {dialect.width} columns. The limits are"
+            f" {limits.FRAMES:,} frames and {limits.UNPACKED_BYTES:,} bytes of values: split it."
+        )
+
+
+def _end_of_whole_rows(data: bytes, dialect: Dialect) -> int:
+    """Before the last line if it was cut off: short of cells, or of its last number's fraction."""
+    last = data.rfind(b"\n") + 1
+    check_line(len(data) - last)
+    if not data[last:].strip():
+        return len(data)
+    if last <= dialect.start:
+        return len(data)
+    cells = split(data[last:], dialect.separator)
+    if not dialect.fits(cells):
+        return last
+    had_fraction = re.search(rb"[.,]\d+\r?\n$", data[max(last - 32, 0) : last])
+    return last if had_fraction and re.fullmatch(r"\s*-?\d*[.,]?", cells[-1]) else len(data)
+
+
+def _spans(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Whole lines, without the blank ones at the end, which would slow the last block down."""
+    tail = data[max(end - 64, 0) : end]
+    end -= len(tail) - len(tail.rstrip(b"\r\n"))
+    while start < end:
+        stop = data.find(b"\n", start + _BLOCK_BYTES, end) + 1 or end
+        check_line(stop - start - _BLOCK_BYTES)
+        yield start, stop
+        start = stop
