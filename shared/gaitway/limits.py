@@ -71,3 +71,9 @@ FILES = 100
 
 HEAVY_UPLOADS = 2
 """Large uploads that one process reads at a time. The others wait."""
+
+LIVE_WALK_S = 120
+"""One walk past a camera. A track that goes on for longer starts another."""
+
+LIVE_WALK_FRAMES = 7_200
+"""The same in frames, for a camera that is very fast or whose clock stands still."""

@@ -1,0 +1,129 @@
+"""Masks as an array, or as images in a folder or a zip archive."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from PIL import Image
+
+from gaitway import limits
+from gaitway.arrays import Bytes
+from gaitway.errors import TooLargeError, UnreadableRecordingError
+from gaitway.recordings.arrays import open_zip
+from gaitway.recordings.decoding import DEFAULT_FPS, check_length, check_size
+from gaitway.recordings.passes import choose_passes
+from gaitway.silhouette.raw import as_mask, one_walker
+from gaitway.silhouette.tracking import Tracker
+from gaitway.walk import Walk
+
+IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
+IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".tif", ".tiff"}
+
+
+def read_mask_stack(stack: np.ndarray, fps: float | None, body: str | None) -> list[Walk]:
+    """stack: (frames, height, width), with or without an axis of channels."""
+    frames = stack[None] if stack.ndim == 2 else stack
+    if frames.ndim == 4 and frames.shape[1] in (1, 3):
+        frames = np.moveaxis(frames, 1, -1)
+    is_plain = frames.ndim == 3 or (frames.ndim == 4 and frames.shape[3] in (1, 3, 4))
+    if not is_plain or not frames.size or frames.dtype.kind not in "biuf":
+        raise UnreadableRecordingError(
+            f"Masks are numbers in the shape (frames, height, width), not {stack.dtype} in"
+            f" {stack.shape}."
+        )
+    check_length(len(frames))
+    check_size(frames.shape[2], frames.shape[1])
+    return _read(lambda: map(as_mask, frames), fps, body)
+
+
+def read_mask_folder(folder: Path, fps: float | None, body: str | None) -> list[Walk]:
+    return _read_images([path.read_bytes() for path in _files_in(folder)], fps, body)
+
+
+def read_mask_zip(data: bytes, fps: float | None, body: str | None) -> list[Walk]:
+    with open_zip(data) as archive:
+        names = _images_among(archive.namelist())
+        folders = sorted({str(PurePosixPath(name).parent) for name in names})
+        if len(folders) > 1:
+            raise UnreadableRecordingError(
+                f"This archive has images in {len(folders)} folders, such as {folders[0]!r} and"
+                f" {folders[1]!r}. Send one walk at a time."
+            )
+        files = [archive.read(name) for name in names]
+    return _read_images(files, fps, body)
+
+
+def read_mask_image(data: bytes, fps: float | None, body: str | None) -> list[Walk]:
+    return _read_images([data], fps, body)
+
+
+def zip_mask_folder(folder: Path) -> bytes:
+    """A folder's images as one file to upload."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in _files_in(folder):
+            archive.write(path, path.name)
+    return data.getvalue()
+
+
+def _files_in(folder: Path) -> list[Path]:
+    names = [path.name for path in folder.iterdir() if path.is_file()]
+    paths = [folder / name for name in _images_among(names)]
+    if sum(path.stat().st_size for path in paths) > limits.UNPACKED_BYTES:
+        raise TooLargeError(f"These images take more than {limits.UNPACKED_BYTES:,} bytes.")
+    return paths
+
+
+def _images_among(names: Sequence[str]) -> list[str]:
+    """In natural order: 2.png before 10.png. Hidden files, which macOS adds, are no frames."""
+    images = [
+        name
+        for name in names
+        if (path := PurePosixPath(name)).suffix.lower() in IMAGE_SUFFIXES
+        and not path.name.startswith(".")
+    ]
+    if not images:
+        raise UnreadableRecordingError("There are no mask images here: use PNG, JPEG, BMP or TIFF.")
+    check_length(len(images))
+    return sorted(images, key=lambda name: re.sub(r"\d+", lambda run: run[0].zfill(24), name))
+
+
+def _read_images(files: Sequence[bytes], fps: float | None, body: str | None) -> list[Walk]:
+    sizes = [_open(data, number).size for number, data in enumerate(files, start=1)]
+    for size in sizes:
+        check_size(*size)
+    if sum(width * height for width, height in sizes) > limits.MASK_PIXELS:
+        raise TooLargeError(f"These images have more than {limits.MASK_PIXELS:,} pixels in all.")
+    return _read(lambda: (_decode(data, n) for n, data in enumerate(files, start=1)), fps, body)
+
+
+def _open(data: bytes, number: int) -> Image.Image:
+    """Reads the header and no pixels."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
+    except Image.DecompressionBombError as error:
+        raise TooLargeError(f"Image {number} has over {limits.IMAGE_PIXELS:,} pixels.") from error
+    except (OSError, ValueError) as error:
+        raise UnreadableRecordingError(f"Image {number} is damaged, or is no image.") from error
+
+
+def _decode(data: bytes, number: int) -> Bytes:
+    try:
+        return as_mask(np.asarray(_open(data, number)))
+    except (OSError, ValueError, SyntaxError) as error:
+        raise UnreadableRecordingError(f"Image {number} is damaged: {error}.") from error
+
+
+def _read(masks: Callable[[], Iterator[Bytes]], fps: float | None, body: str | None) -> list[Walk]:
+    """`masks` starts afresh at each call, so that only one is unpacked at a time."""
+    fps = fps or DEFAULT_FPS
+    if (walker := one_walker(masks(), fps)) is not None:
+        return [Walk(masks=walker)]
+    tracker = Tracker()
+    frames = (seen for n, mask in enumerate(masks()) for seen in tracker.update(n / fps, mask))
+    return choose_passes(frames, body)

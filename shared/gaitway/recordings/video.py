@@ -1,0 +1,31 @@
+"""A video file from a fixed camera: each pass is a walk."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+
+from gaitway.errors import UnreadableRecordingError
+from gaitway.recordings.decoding import check_length, open_file, pictures
+from gaitway.recordings.passes import choose_passes
+from gaitway.silhouette.tracking import Seen
+from gaitway.silhouette.watching import Watcher
+from gaitway.walk import Walk
+
+
+def read_video(source: Path | bytes, fps: float | None, body: str | None) -> list[Walk]:
+    with open_file(source) as capture:
+        return choose_passes(_watch(capture, fps), body)
+
+
+def _watch(capture: cv2.VideoCapture, fps: float | None) -> Iterator[Seen]:
+    stated = capture.get(cv2.CAP_PROP_FRAME_COUNT)
+    check_length(stated)
+    watcher, frames = Watcher(), 0
+    for frames, (time_s, picture) in enumerate(pictures(capture, fps), start=1):
+        check_length(frames)
+        yield from watcher.see(time_s, picture)
+    # Some containers only estimate their length, so a small shortfall proves nothing.
+    if frames == 0 or frames < stated / 2:
+        raise UnreadableRecordingError(f"This video is damaged: it breaks off at frame {frames}.")
+    yield from watcher.finish()

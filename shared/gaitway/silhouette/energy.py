@@ -1,0 +1,34 @@
+"""Energy images: a walk's frames, from 0 to 1, summed up in one picture."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gaitway.arrays import Floats
+from gaitway.silhouette.regions import centres
+
+
+def active_energy(frames: Floats) -> Floats:
+    """The silhouette paper's equations 4 and 5, without the first whole silhouette."""
+    return np.asarray(np.abs(np.diff(frames, axis=0)).mean(axis=0))
+
+
+def step_energy(frames: Floats, phases: Floats) -> Floats:
+    """Fits each pixel with `mean + a cos(phase) + b sin(phase)`, and returns those three images.
+
+    The mean is the gait energy image, but unbiased by a step that the walk shows only in part. The
+    other two keep what an energy image loses: when in the step a limb is where.
+    """
+    waves = np.stack([np.ones_like(phases), np.cos(phases), np.sin(phases)])
+    # The ridge holds both waves near 0 in a walk too short to show them.
+    weights = np.linalg.solve(waves @ waves.T + np.diag([0.0, 1, 1]), waves).astype(np.float32)
+    return np.tensordot(weights, frames, axes=1)
+
+
+def recentred(frames: Floats, on_rows: slice = slice(None)) -> Floats:
+    """Moves the centre of those rows' mass to the middle, to a fraction of a pixel."""
+    whole, part = np.divmod(centres(frames[:, on_rows]), 1)
+    width = frames.shape[2]
+    padded = np.pad(frames, ((0, 0), (0, 0), (width // 2 + 1, width // 2 + 1)))
+    windows = sliding_window_view(padded, width + 1, axis=2)
+    moved = windows[np.arange(len(frames)), :, whole.astype(int) + width // 2 + 1]
+    return np.asarray(moved[..., :-1] + part[:, None, None] * np.diff(moved))

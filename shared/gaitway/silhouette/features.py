@@ -1,0 +1,67 @@
+"""The images that stand for a walk: one for the paper's method, and four for the fused one."""
+
+import zlib
+
+import cv2
+import numpy as np
+
+from gaitway.arrays import Bytes, Floats, Ints
+from gaitway.silhouette.disguises import with_bag, with_coat
+from gaitway.silhouette.energy import active_energy, recentred, step_energy
+from gaitway.silhouette.gait import MaskGait
+from gaitway.silhouette.regions import HEAD_AND_NECK
+
+OUTLINE_SHAPE = (4, 32, 24)
+OUTLINE_SCALE = 127
+HEAD_ROWS = 12
+DISGUISES = (with_coat, with_coat, with_coat, with_bag, with_bag)
+FRAMES_DISGUISED = 20
+
+
+def paper_image(gait: MaskGait) -> Bytes:
+    """The active energy image, (64, 32): half the paper's size, which is all that masks hold."""
+    return np.rint(255 * active_energy(gait.frames)[:, 8:-8]).astype(np.uint8)
+
+
+def enlarged(image: Bytes) -> Floats:
+    """A `paper_image` at the paper's 128 × 64, from 0 to 1."""
+    return np.asarray(cv2.resize(image * np.float32(1 / 255), None, fx=2, fy=2), np.float32)
+
+
+def outline(gait: MaskGait) -> Ints:
+    """`OUTLINE_SHAPE`, int8: the three step energy images, and the head centred on itself."""
+    return _as_int8(_outline(gait, gait.frames, gait.steps.phases))
+
+
+def outline_changes(gait: MaskGait) -> Ints:
+    """How the outline changes in each half of the walk, and then under each of `DISGUISES`."""
+    frames, phases = gait.frames, gait.steps.phases
+    whole = _outline(gait, frames, phases)
+    halves = [
+        _outline(gait, *half) - whole
+        for half in zip(np.array_split(frames, 2), np.array_split(phases, 2), strict=True)
+    ]
+    few = np.unique(np.linspace(0, len(frames) - 1, FRAMES_DISGUISED).astype(int))
+    plain = _outline(gait, frames[few], phases[few])
+    # Seeded by the walk: each gets coats of its own, and the same ones every time.
+    random = np.random.default_rng(zlib.crc32(_as_int8(whole).tobytes()))
+    disguised = [
+        _outline(gait, recentred(disguise(frames[few], random)), phases[few]) - plain
+        for disguise in DISGUISES
+    ]
+    return _as_int8(np.array(halves + disguised))
+
+
+def _outline(gait: MaskGait, frames: Floats, phases: Floats) -> Floats:
+    # A bag moves the centre of mass, and with it the head, which would otherwise be a good cue.
+    head = np.zeros_like(frames[:1])
+    head[0, :HEAD_ROWS] = recentred(frames[:, :HEAD_ROWS], HEAD_AND_NECK).mean(axis=0)
+    images = np.concatenate([step_energy(frames, phases), head])
+    if gait.direction != "across":  # From the front, which way the walk was mirrored is chance.
+        images = (images + images[..., ::-1]) / 2
+    blurred = [cv2.GaussianBlur(image, (3, 3), 0.6) for image in images]
+    return np.array([cv2.resize(image, OUTLINE_SHAPE[:0:-1]) for image in blurred])
+
+
+def _as_int8(images: Floats) -> Ints:
+    return np.asarray(np.rint(images.clip(-1, 1) * OUTLINE_SCALE), np.int8)

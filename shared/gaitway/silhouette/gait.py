@@ -1,0 +1,95 @@
+"""From a walk's masks to clean frames that all face left, each with its place in the step."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gaitway.arrays import Bools, Floats
+from gaitway.errors import UnusableWalkError
+from gaitway.silhouette.cleaning import faults, running_median
+from gaitway.silhouette.cycles import Steps, find_steps
+from gaitway.silhouette.direction import (
+    SLOWEST_WALK,
+    along_the_view,
+    leftwardness,
+    sideways_speeds,
+)
+from gaitway.silhouette.energy import recentred
+from gaitway.silhouette.regions import COLUMNS, LOWER_LEGS
+from gaitway.walk import Direction, Masks
+
+# Twenty steps tell all that more would.
+MOST_FRAMES = 300
+# In body heights: more than the middle of a crop's box can wander.
+TRAVEL_THAT_SHOWS = 0.5
+# As a share of the legs' area. A walk at the camera gives 0.3 or more, and ragged edges up to 0.1.
+STILLEST_LEGS = 0.15
+SIDE_VIEW_FROM = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class MaskGait:
+    """frames: (frames, 64, 48), from 0 to 1. dropped: how many others were left out, by cause."""
+
+    times_s: Floats
+    frames: Floats
+    steps: Steps
+    direction: Direction
+    dropped: dict[str, int]
+
+    @property
+    def duration_s(self) -> float:
+        """The time that the frames cover, without the gaps between them."""
+        return float(np.median(np.diff(self.times_s)) * len(self.times_s))
+
+    @property
+    def cycles(self) -> int:
+        return int(self.duration_s * self.steps.steps_per_s / 2)
+
+
+def analyse(masks: Masks) -> MaskGait:
+    """Raises UnusableWalkError unless somebody walks in the masks."""
+    spoilt = faults(masks)
+    clean = masks[~np.logical_or.reduce(list(spoilt.values()))]
+    speeds = sideways_speeds(clean.times_s, clean.boxes_px)
+    crosses = _crosses(clean, speeds)
+    walking = np.abs(speeds) > SLOWEST_WALK if crosses else _legs_move(clean)
+    if walking.sum() < 2:
+        raise UnusableWalkError("The legs do not move: this person is not walking.", "standing")
+    kept = np.flatnonzero(walking)[:MOST_FRAMES]
+    dropped = {cause: int(frames.sum()) for cause, frames in spoilt.items()}
+    dropped["standing"] = int((~walking).sum())
+
+    frames = clean.images[kept] * np.float32(1 / 255)
+    facing = -speeds[kept] if crosses else np.full(len(kept), leftwardness(frames))
+    frames[facing < 0] = frames[facing < 0, :, ::-1]
+    frames = recentred(frames[:, :, COLUMNS])
+    from_the_side = crosses or abs(facing[0]) > SIDE_VIEW_FROM
+    return MaskGait(
+        clean.times_s[kept],
+        frames,
+        find_steps(clean.times_s[kept], frames),
+        "across" if from_the_side else along_the_view(clean.boxes_px[kept, 3]),
+        {cause: count for cause, count in dropped.items() if count},
+    )
+
+
+def _crosses(masks: Masks, speeds: Floats) -> bool:
+    """Whether the boxes show a walk across the picture. Those of aligned masks show nothing."""
+    middles = masks.boxes_px[:, 0] + masks.boxes_px[:, 2] / 2
+    far_enough = np.ptp(middles) > TRAVEL_THAT_SHOWS * np.median(masks.boxes_px[:, 3])
+    return bool(far_enough and np.percentile(np.abs(speeds), 90) > 2 * SLOWEST_WALK)
+
+
+def _legs_move(masks: Masks) -> Bools:
+    """Whether the legs, seen coarsely, differ from those of the frames a part of a step away."""
+    legs = recentred(masks.images[:, LOWER_LEGS] * np.float32(1 / 255))
+    coarse = cv2.resize(
+        legs.reshape(-1, legs.shape[2]), None, fx=1 / 4, fy=1 / 3, interpolation=cv2.INTER_AREA
+    )
+    coarse = coarse.reshape(len(legs), -1)
+    moments_s = masks.times_s + np.array([[-0.3], [-0.15], [0.15], [0.3]])
+    others = np.searchsorted(masks.times_s, moments_s).clip(max=len(legs) - 1)
+    change = np.abs(coarse[others] - coarse).sum(axis=2).max(axis=0) / (coarse.sum(axis=1) + 1)
+    return running_median(change) > STILLEST_LEGS

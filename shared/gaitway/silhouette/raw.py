@@ -1,0 +1,79 @@
+"""Masks as other tools write them: any values, whole pictures or crops, clean or ragged."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from gaitway.arrays import Bytes
+from gaitway.errors import UnreadableRecordingError
+from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX, Silhouette, align, stack
+from gaitway.silhouette.bodies import Body, find_bodies
+from gaitway.walk import MASK_SIZE_PX, Masks
+
+# In a crop the body spans this share of the rows, and to touch an edge is not to be cut off.
+CROPPED_FROM = 0.9
+FRAMES_WITH_COMPANY = 6
+
+
+def as_mask(pixels: np.ndarray) -> Bytes:
+    """(height, width), or with channels last, in any range: the brightest value becomes 255."""
+    if pixels.ndim == 3:
+        pixels = _flattened(pixels)
+    if pixels.dtype != np.uint8:
+        pixels = np.nan_to_num(pixels.astype(np.float32), posinf=0).clip(0)
+    brightest = float(pixels.max())
+    mask = cv2.convertScaleAbs(pixels, alpha=255 / brightest if brightest else 0)
+    rim = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
+    if np.mean(rim > 127) > 0.9 and mask.min() < 128:  # A dark body on white.
+        mask = cv2.bitwise_not(mask)
+    return np.asarray(mask, np.uint8)
+
+
+def one_walker(masks: Iterable[Bytes], fps: float) -> Masks | None:
+    """The largest body of each mask, aligned. None where a second person shows too.
+
+    A frame that is of no use stays as a black image, so that it can be counted: with the body's
+    box if that was cut off, and with an empty box if there was nobody.
+    """
+    blank = Silhouette(np.zeros((MASK_SIZE_PX, MASK_SIZE_PX), np.uint8), (0, 0, 0, 0), False)
+    silhouettes, spans, grey, company = [], [], [], 0
+    for mask in masks:
+        silhouette = align(mask)
+        if silhouette and not _is_crop(mask, silhouette):
+            bodies = find_bodies(mask, SMALLEST_HEIGHT_PX)
+            silhouette = align(bodies[0].mask) if bodies else None
+            company += len(bodies) > 1 and _is_company(bodies[1], bodies[0])
+        silhouettes.append(silhouette or blank)
+        if silhouette:
+            spans.append(_is_crop(mask, silhouette))
+            grey.append(np.mean((mask[::4, ::4] > 32) & (mask[::4, ::4] < 224)))
+    if grey and np.median(grey) > 0.3:
+        raise UnreadableRecordingError(
+            "These are photographs or noise, not masks. Send a video file, or masks that are white"
+            " on the body and black elsewhere."
+        )
+    if company >= FRAMES_WITH_COMPANY:
+        return None
+    if sum(spans) <= len(spans) / 2:
+        silhouettes = [
+            replace(each, image=blank.image) if each.cut_off else each for each in silhouettes
+        ]
+    return stack([number / fps for number in range(len(silhouettes))], silhouettes)
+
+
+def _flattened(pixels: np.ndarray) -> np.ndarray:
+    has_alpha = pixels.shape[2] in (2, 4)
+    if has_alpha and np.ptp(pixels[..., -1].astype(np.float32)) > 0:
+        return pixels[..., -1]
+    return np.asarray(np.maximum.reduce(np.moveaxis(pixels, 2, 0)[: pixels.shape[2] - has_alpha]))
+
+
+def _is_crop(mask: Bytes, silhouette: Silhouette) -> bool:
+    height, width = mask.shape
+    return bool(width <= 1.1 * height and silhouette.box_px[3] >= CROPPED_FROM * height)
+
+
+def _is_company(other: Body, walker: Body) -> bool:
+    return other.box.height > 0.5 * walker.box.height and other.area_px > 0.3 * walker.area_px
