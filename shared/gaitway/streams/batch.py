@@ -139,11 +139,21 @@ def decode(data: bytes, *, json: bool = False) -> Batch:
             f"A batch may hold {limits.BATCH_FRAMES:,} frames, not {batch.frames:,}."
         )
     for piece in batch.pieces:
-        if piece.masks:
-            piece.images()
+        _check(piece, batch.sensor_s)
     return batch
 
 
 def pack_masks(images: Bytes) -> bytes:
     """(frames, 64, 64) masks as a piece holds them. Their grey edges help recognition."""
     return zlib.compress(images.tobytes())
+
+
+def _check(piece: Piece, sensor_s: float) -> None:
+    times_s = piece.times_s or [sensor_s]
+    if not sensor_s - limits.BATCH_AGE_S <= min(times_s) <= max(times_s) <= sensor_s + 1:
+        raise InvalidInputError(
+            f"`times_s` of track {piece.track} must be seconds on the clock of `sensor_s`,"
+            f" {sensor_s}, and not after it. They run from {min(times_s)} to {max(times_s)}."
+        )
+    if piece.masks:
+        piece.images()

@@ -22,11 +22,14 @@ class _Stream:
 class LocalStreams:
     """Serves one reader at a time, and is that reader itself."""
 
+    is_durable = False
+
     def __init__(self) -> None:
         self._streams: defaultdict[str, _Stream] = defaultdict(_Stream)
         self._changed = threading.Condition()
         self._ids = count()
         self._epoch = uuid.uuid4().hex
+        self._leased: dict[str, _Stream] = {}
 
     def publish(self, camera: str, data: bytes) -> Receipt:
         with self._changed:
@@ -36,7 +39,7 @@ class LocalStreams:
             stream.held[entry.id] = entry
             stream.unread.append(entry)
             self._changed.notify()
-            return Receipt(self._epoch, len(stream.held), durable=False)
+            return Receipt(self._epoch, len(stream.held), self.is_durable)
 
     def reader(self, worker: str) -> Reader:
         with self._changed:
@@ -46,14 +49,15 @@ class LocalStreams:
 
     def lease(self) -> set[str]:
         with self._changed:
-            return set(self._streams)
+            self._leased = dict(self._streams)
+        return set(self._leased)
 
     def read(self, wait_s: float) -> dict[str, list[Entry]]:
         with self._changed:
-            self._changed.wait_for(lambda: any(s.unread for s in self._streams.values()), wait_s)
+            self._changed.wait_for(lambda: any(s.unread for s in self._leased.values()), wait_s)
             return {
                 camera: [unread.popleft() for _ in range(min(len(unread), _ENTRIES_PER_READ))]
-                for camera, stream in self._streams.items()
+                for camera, stream in self._leased.items()
                 if (unread := stream.unread)
             }
 

@@ -24,6 +24,8 @@ TIMEOUT_S = 3.0
 
 
 class RedisPublisher:
+    is_durable = True
+
     def __init__(self, url: str, ca_file: Path | None = None) -> None:
         trust = {"ssl_ca_certs": str(ca_file)} if ca_file and url.startswith("rediss:") else {}
         try:
@@ -48,7 +50,7 @@ class RedisPublisher:
             backlog = self.backlog(camera)
             check_backlog(camera, backlog)
             self._redis.xadd(STREAM_PREFIX + camera, {FIELD: data})
-        return Receipt(self._epoch, backlog + 1, durable=True)
+        return Receipt(self._epoch, backlog + 1, self.is_durable)
 
     def backlog(self, camera: str) -> int:
         with self._answering():

@@ -2,8 +2,8 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 import redis
 
@@ -77,9 +77,11 @@ class RedisStreams(RedisPublisher):
     def _epoch_of(self, connection: redis.Connection) -> str:
         """The same on every replica, so that a camera may be passed from one to another."""
         connection.send_command("INFO", "server")  # type: ignore[no-untyped-call]
-        info: bytes = connection.read_response()  # type: ignore[no-untyped-call]
+        info: bytes = connection.read_response()
         return info.partition(b"run_id:")[2].split()[0].decode()
 
-    def _answering(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def _answering(self) -> Iterator[None]:
         """If Redis refuses the server's own credentials, that is no fault of the camera's."""
-        return reachable()
+        with reachable():
+            yield

@@ -57,6 +57,9 @@ class Reader(Protocol):
 class Streams(Protocol):
     """Any method raises `UnavailableError` while the transport cannot be reached."""
 
+    is_durable: bool
+    """Whether entries outlive this process."""
+
     def publish(self, camera: str, data: bytes) -> Receipt:
         """Raises `SlowDownError`, and adds nothing, where the workers are far behind."""
 

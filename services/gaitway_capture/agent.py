@@ -1,0 +1,231 @@
+"""Carries a source's frames over a link. One thread watches and another sends, so that a slow
+network never makes a sensor wait."""
+
+import logging
+import threading
+import time
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from gaitway import errors, limits
+from gaitway.streams.batch import Batch, encode
+from gaitway.streams.transport import Receipt
+from gaitway_capture.batching import Batcher
+from gaitway_capture.links import Link
+from gaitway_capture.outbox import Letter, Outbox
+from gaitway_capture.source import Source, Tick, Trouble
+
+log = logging.getLogger(__name__)
+
+BUFFER_MB = 64
+BATCH_S = 0.2
+HEARTBEAT_S = 1.0
+RETRY_S = 1.0
+NO_TICKS_S = 5.0
+DRAIN_S = 10.0
+"""How long a stopped agent goes on delivering."""
+
+FIRST_CONTACT_S = 10.0
+"""How long a recording waits for a server that has never answered. A sensor waits for ever."""
+
+REFUSED_S = 30.0
+"""How long credentials that used to work may be refused: a restarted Redis may lack its users."""
+
+LINGER_S = 5.0
+"""How long a finished agent waits for workers to store what Redis already holds."""
+
+_LONGEST_PAUSE_S = 2.0
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`complete`: the source came to its end, and every frame was delivered."""
+
+    frames: int
+    lost_frames: int
+    complete: bool
+
+
+class Agent:
+    """Runs once. Setting `stop` makes it deliver what it has, and return."""
+
+    def __init__(
+        self,
+        source: Source,
+        link: Link,
+        stop: threading.Event,
+        *,
+        fast: bool = False,
+        buffer_bytes: int = BUFFER_MB * 2**20,
+    ) -> None:
+        self._source, self._link, self._stop = source, link, stop
+        self._paced = not (source.live or fast)
+        self._changed = threading.Condition()
+        self._batcher = Batcher()
+        self._outbox = Outbox(buffer_bytes)
+        self._frames = self._reported_drops = 0
+        self._started_s = self._tick_s = self._cut_s = time.monotonic()
+        self._finished_s: float | None = None
+        self._exhausted = False
+        self._problem: str | None = None
+        self._source_error: Exception | None = None
+        self._receipt: Receipt | None = None
+        self._failure: tuple[type[Exception], float] | None = None
+        self._delivered_s = self._started_s
+
+    def run(self) -> Summary:
+        watcher = threading.Thread(target=self._watch, name="source", daemon=True)
+        watcher.start()
+        try:
+            while not self._is_done():
+                if letter := self._next_letter():
+                    self._send(letter)
+        finally:
+            self._finish()
+            watcher.join(_LONGEST_PAUSE_S)
+        if self._source_error:
+            raise self._source_error
+        lost = self._outbox.dropped_frames + self._outbox.unsent_frames
+        return Summary(self._frames, lost, self._exhausted and not lost and self._is_delivered())
+
+    def _watch(self) -> None:
+        try:
+            self._take_all()
+        except Exception as error:
+            self._source_error = error
+        finally:
+            self._finish()
+
+    def _take_all(self) -> None:
+        due_s, before_s = time.monotonic(), None
+        for news in self._source:
+            if self._paced and isinstance(news, Tick):
+                step_s = 0 if before_s is None else news.time_s - before_s
+                due_s, before_s = due_s + min(max(step_s, 0), _LONGEST_PAUSE_S), news.time_s
+                self._stop.wait(due_s - time.monotonic())
+            with self._changed:
+                self._changed.wait_for(self._has_room)
+                if self._finished_s is not None:
+                    return
+                self._take(news)
+        self._exhausted = True
+
+    def _has_room(self) -> bool:
+        is_full = self._outbox.waiting_bytes > self._outbox.capacity_bytes / 2
+        return self._source.live or not is_full or self._finished_s is not None
+
+    def _take(self, news: Tick | Trouble) -> None:
+        problem = news.reason[: limits.TEXT_LENGTH] if isinstance(news, Trouble) else None
+        if problem != self._problem:
+            log.warning("%s", problem or "The sensor is back.")
+        self._problem = problem
+        if isinstance(news, Tick):
+            self._tick_s = time.monotonic()
+            for batch in self._batcher.add(news):
+                self._post(batch)
+
+    def _post(self, batch: Batch) -> None:
+        self._cut_s = time.monotonic()
+        self._frames += batch.frames
+        self._outbox.add(batch, self._cut_s)
+        self._changed.notify_all()
+
+    def _finish(self) -> None:
+        with self._changed:
+            if self._finished_s is None:
+                self._finished_s = time.monotonic()
+                self._post(self._batcher.finish())
+
+    def _is_done(self) -> bool:
+        if self._stop.is_set():
+            self._finish()
+        if self._finished_s is None:
+            return False
+        must_end = self._stop.is_set() or self._source_error is not None
+        return self._is_delivered() or (must_end and time.monotonic() > self._finished_s + DRAIN_S)
+
+    def _is_delivered(self) -> bool:
+        now_s = time.monotonic()
+        if self._outbox.next(now_s):
+            return False
+        is_durable = self._receipt is not None and self._receipt.durable
+        return self._outbox.all_stored or (is_durable and now_s > self._delivered_s + LINGER_S)
+
+    def _next_letter(self) -> Letter | None:
+        """The oldest unsent batch, or else a heartbeat when one is due."""
+        with self._changed:
+            now_s = time.monotonic()
+            if letter := self._outbox.next(now_s):
+                return letter
+            # Quick heartbeats tell the server sooner that a person has left.
+            is_busy = self._finished_s is not None or self._batcher.sees_somebody
+            wait_s = self._cut_s + (BATCH_S if is_busy else HEARTBEAT_S) - now_s
+            if wait_s > 0:
+                self._changed.wait(min(wait_s, BATCH_S))
+                return None
+            batch = self._batcher.cut()
+            self._post(batch)
+            return self._outbox.next(now_s) or Letter(batch, self._cut_s)
+
+    def _send(self, letter: Letter) -> None:
+        try:
+            receipt = self._link.send(self._sealed(letter))
+        except (errors.InvalidInputError, errors.TooLargeError) as error:
+            log.error("The server refused a batch: %s", error)
+            with self._changed:
+                self._outbox.give_up(letter)
+                self._changed.notify_all()
+        except errors.GaitwayError as error:
+            self._note_failure(error)
+            time.sleep(RETRY_S)
+        else:
+            self._note_receipt(letter, receipt)
+
+    def _sealed(self, letter: Letter) -> bytes:
+        """However old its frames, a batch tells how the camera is now."""
+        with self._changed:
+            now_s = time.monotonic()
+            problem = self._problem
+            if self._source.live and not problem and now_s > self._tick_s + NO_TICKS_S:
+                problem = "The sensor gives no frames."
+            batch = replace(
+                letter.batch,
+                waited_s=min(now_s - letter.made_s, limits.BATCH_AGE_S),
+                kinds=list(self._source.kinds),
+                fps=0.0 if problem else self._batcher.fps,
+                problem=problem,
+                dropped_frames=self._outbox.dropped_frames,
+            )
+        return encode(batch)
+
+    def _note_receipt(self, letter: Letter, receipt: Receipt) -> None:
+        if self._failure:
+            log.warning("The server takes frames again.")
+        self._receipt, self._failure = receipt, None
+        with self._changed:
+            self._outbox.taken(letter, receipt, time.monotonic())
+            self._changed.notify_all()
+        if letter.batch.pieces:
+            self._delivered_s = time.monotonic()
+        if dropped := self._outbox.dropped_frames - self._reported_drops:
+            log.warning("%d frames had to be dropped.", dropped)
+            self._reported_drops += dropped
+
+    def _note_failure(self, error: errors.GaitwayError) -> None:
+        now_s = time.monotonic()
+        is_new = self._failure is None or self._failure[0] is not type(error)
+        self._failure = (type(error), now_s) if is_new or not self._failure else self._failure
+        if now_s - self._failure[1] >= self._patience_s(error):
+            raise error
+        if is_new:
+            log.warning("%s Frames are kept until it answers.", f"{error}".rstrip(".") + ".")
+        if not isinstance(error, errors.SlowDownError):
+            with self._changed:
+                self._outbox.send_again()
+
+    def _patience_s(self, error: errors.GaitwayError) -> float:
+        if isinstance(error, errors.UnauthenticatedError | errors.ForbiddenError):
+            return REFUSED_S if self._receipt else 0
+        is_unheard_of = isinstance(error, errors.UnavailableError) and not self._receipt
+        return FIRST_CONTACT_S if is_unheard_of and not self._source.live else float("inf")

@@ -1,0 +1,148 @@
+"""`gaitway capture`: the camera node's agent."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gaitway.errors import InvalidInputError, UnavailableError
+from gaitway_capture.agent import BUFFER_MB, Agent, Summary
+from gaitway_capture.check import Connect, check_server
+from gaitway_capture.links import open_link
+from gaitway_capture.source import Source, Trouble
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def capture(
+    files: Annotated[list[Path] | None, typer.Argument(help="What --replay plays.")] = None,
+    camera: Annotated[
+        str | None, typer.Option(envvar="GAITWAY_CAMERA", help="This camera's name.")
+    ] = None,
+    kinect: Annotated[bool, typer.Option("--kinect", help="Watch the Kinect v2.")] = False,
+    masks: Annotated[bool, typer.Option("--masks", help="Add the Kinect's silhouettes.")] = False,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Play each of the files as one person's pass.")
+    ] = False,
+    video: Annotated[
+        str | None,
+        typer.Option(envvar="GAITWAY_VIDEO", help="A file, a device's number or an RTSP address."),
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Say what is wrong with the Kinect, server or key.")
+    ] = False,
+    record: Annotated[
+        Path | None, typer.Option(help="Save the frames here. Without --camera, only save them.")
+    ] = None,
+    fast: Annotated[bool, typer.Option("--fast", help="Play files without pauses.")] = False,
+    fps: Annotated[float | None, typer.Option(help="For files that hold no times.")] = None,
+    body: Annotated[str | None, typer.Option(help="Whom to play, of several in a file.")] = None,
+    url: Annotated[str, typer.Option(envvar="GAITWAY_URL")] = "http://127.0.0.1:8600",
+    ca_file: Annotated[
+        Path | None,
+        typer.Option(envvar="GAITWAY_CA_FILE", exists=True, help="The site's own authority, PEM."),
+    ] = None,
+    buffer_mb: Annotated[
+        int, typer.Option(min=1, help="Frames kept while the server cannot be reached.")
+    ] = BUFFER_MB,
+) -> None:
+    """Publish a camera's frames: to Redis where GAITWAY_REDIS_URL is set, or else over HTTP with
+    the key in GAITWAY_KEY."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    key, redis_url = os.environ.get("GAITWAY_KEY"), os.environ.get("GAITWAY_REDIS_URL")
+    connect = partial(open_link, url=url, key=key, redis_url=redis_url, ca_file=ca_file)
+    if check:
+        return _check(camera, connect, kinect=not replay and video is None, masks=masks)
+    if [kinect, replay, video is not None].count(True) != 1 or replay != bool(files):
+        raise InvalidInputError("Give one source: --kinect, --replay FILE... or --video SOURCE.")
+
+    def source() -> Source:
+        if kinect:
+            return _kinect(masks)
+        return _replay(files or [], fps, body) if video is None else _video(video)
+
+    if camera is None:
+        if record is None:
+            raise InvalidInputError("Give --camera NAME to publish, or --record FILE to save.")
+        return _only_record(source(), record)
+    with connect(camera) as link, _recording(source(), record) as recorded:
+        agent = Agent(recorded, link, _stop_on_signals(), fast=fast, buffer_bytes=buffer_mb * 2**20)
+        return _report(agent.run(), camera, live=recorded.live)
+
+
+def _report(summary: Summary, camera: str, *, live: bool) -> None:
+    if summary.lost_frames:
+        raise UnavailableError(
+            f"{summary.lost_frames:,} of {summary.frames:,} frames were not delivered."
+        )
+    if not (summary.complete or live):
+        raise UnavailableError("Stopped before all was played and stored.")
+    print(f"Delivered {summary.frames:,} frames as camera {camera}.")
+
+
+def _check(camera: str | None, connect: Connect, *, kinect: bool, masks: bool) -> None:
+    from gaitway_capture.kinect.check import check_kinect
+
+    has_failed = False
+    for finding in chain(
+        check_kinect(masks=masks) if kinect else (), check_server(camera, connect)
+    ):
+        print(finding, flush=True)
+        has_failed |= finding.ok is False
+    raise typer.Exit(has_failed)
+
+
+def _only_record(source: Source, path: Path) -> None:
+    with _recording(source, path) as recorded, suppress(KeyboardInterrupt):
+        print("Recording. Ctrl-C ends it.", flush=True)
+        for news in recorded:
+            if isinstance(news, Trouble):
+                logging.warning("%s", news.reason)
+
+
+@contextmanager
+def _recording(source: Source, path: Path | None) -> Iterator[Source]:
+    if path is None:
+        yield source
+        return
+    from gaitway_capture.recorder import Recorder
+
+    yield (recorder := Recorder(source, path))
+    for file in recorder.files:
+        print(f"Saved {file.frames:,} frames to {file.path}. Bodies: {len(file.tracks)}.")
+
+
+def _kinect(masks: bool) -> Source:
+    from gaitway_capture.kinect.source import KinectSource
+
+    return KinectSource(masks=masks)
+
+
+def _replay(files: list[Path], fps: float | None, body: str | None) -> Source:
+    """Every file is read first, so that a bad one does not leave the others half played."""
+    from gaitway.recordings import read_walks
+    from gaitway_capture.replay import Replay
+
+    return Replay([walk for file in files for walk in read_walks(file, fps=fps, body=body)])
+
+
+def _video(source: str) -> Source:
+    from gaitway_capture.video import VideoSource
+
+    return VideoSource(source)
+
+
+def _stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
