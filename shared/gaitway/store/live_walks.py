@@ -71,14 +71,17 @@ _FACTS = [live_walks.c[field.name] for field in fields(LiveWalk)]
 
 def put(connection: Connection, walks: Sequence[tuple[LiveWalk, bytes]]) -> None:
     """Stores walks with their frames, for matching to claim. A revision replaces the one before."""
-    rows = [vars(walk) | {"frames": frames, "pending": True} for walk, frames in walks]
-    if new := [row for row in rows if row["revision"] == 1]:
+    new = []
+    for walk, frames in walks:
+        row = vars(walk) | {"frames": frames, "pending": True}
+        if walk.revision == 1:
+            new.append(row)
+            continue
+        before = live_walks.c.id == walk.id, live_walks.c.revision == walk.revision - 1
+        if not connection.execute(live_walks.update().where(*before).values(row)).rowcount:
+            raise ConflictError("The walk was changed or deleted meanwhile.")
+    if new:
         connection.execute(live_walks.insert(), new)
-    for row in rows:
-        if row["revision"] > 1:
-            before = live_walks.c.id == row["id"], live_walks.c.revision == row["revision"] - 1
-            if not connection.execute(live_walks.update().where(*before), row).rowcount:
-                raise ConflictError("The walk was changed or deleted meanwhile.")
 
 
 def claim(connection: Connection, limit: int) -> list[LiveWalk]:

@@ -1,0 +1,144 @@
+"""From one camera's batches to passages: all the tracks of one person going past once."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from gaitway import limits
+from gaitway.streams.batch import Batch
+from gaitway_features.continuity import END_FRAMES, LONGEST_BREAK_S, continues
+from gaitway_features.tracks import Track
+
+SILENCE_S = 3.0
+"""After this long without a frame a walk is stored as it is, though more of it may yet come."""
+
+IDLE_S = 120.0
+"""After this long without a frame its tracks are freed."""
+
+
+class Closing(StrEnum):
+    ENDED = "ended"
+    LEFT = "left"
+    SILENCE = "silence"
+    LENGTH = "length"
+
+
+class Passage(NamedTuple):
+    camera: str
+    tracks: Sequence[Track]
+    closing: Closing
+
+
+class Assembler:
+    """Holds a camera's open tracks, by run. Whoever takes a passage must store it."""
+
+    def __init__(self, camera: str) -> None:
+        self._camera = camera
+        self._runs: dict[str, dict[str, Track]] = {}
+
+    @property
+    def tracks(self) -> list[Track]:
+        return [track for run in self._runs.values() for track in run.values()]
+
+    def add(self, batch: Batch, received_s: float, serial: int, now_s: float) -> list[Passage]:
+        """`received_s` is by the server's clock, so the node's own may be as wrong as it likes."""
+        origin_s = received_s - batch.waited_s - batch.sensor_s
+        run = self._runs.setdefault(batch.run, {})
+        for piece in batch.pieces:
+            key = f"{self._camera}/{batch.run}/{piece.track}"
+            if key not in run and piece.times_s:
+                run[key] = Track(key, origin_s)
+            if key in run:
+                run[key].add(piece, origin_s, serial, now_s)
+        return self._close_finished(run, batch.sensor_s) + self._close_surplus(run)
+
+    def close_silent(self, now_s: float, silence_s: float = SILENCE_S) -> list[Passage]:
+        """Call it only when the camera's stream has been read to its end.
+
+        The tracks stay, since a track that resumes one of them may be on its way.
+        """
+        passages = []
+        for run in self._runs.values():
+            if not any(_has_waited(track, now_s, silence_s) for track in run.values()):
+                continue
+            for chain in _chains(list(run.values()), early=()):
+                if all(now_s - track.heard_s >= silence_s for track in chain):
+                    passages += self._passage(chain, Closing.SILENCE)
+        self._runs = {
+            name: kept
+            for name, run in self._runs.items()
+            if (kept := {key: track for key, track in run.items() if not _is_idle(track, now_s)})
+        }
+        return passages
+
+    def _close_finished(self, run: dict[str, Track], sensor_s: float) -> list[Passage]:
+        going = [t for t in run.values() if not t.ended and sensor_s - t.last_s <= LONGEST_BREAK_S]
+        if len(going) == len(run) and not any(_is_too_long([track]) for track in going):
+            return []
+        passages = []
+        early = [track for track in going if track.frames < END_FRAMES]
+        for chain in _chains(list(run.values()), early):
+            if chain[-1] not in going:
+                closing = Closing.ENDED if chain[-1].ended else Closing.LEFT
+            elif (len(chain) == 1 or chain[-1] not in early) and _is_too_long(chain):
+                closing = Closing.LENGTH
+            else:
+                continue
+            passages += self._passage(chain, closing)
+            for track in chain:
+                del run[track.key]
+        return passages
+
+    def _close_surplus(self, run: dict[str, Track]) -> list[Passage]:
+        """Bounds the memory of a camera whose clock stands still."""
+        surplus = sorted(run.values(), key=lambda track: track.heard_s)[: -limits.BODIES]
+        return [p for track in surplus for p in self._passage([run.pop(track.key)], Closing.LEFT)]
+
+    def _passage(self, chain: Sequence[Track], closing: Closing) -> list[Passage]:
+        """None where all of it has been stored already."""
+        if all(track.unstored_from is None for track in chain):
+            return []
+        for track in chain:
+            track.unstored_from = None
+        return [Passage(self._camera, chain, closing)]
+
+
+def _chains(tracks: Sequence[Track], early: Collection[Track]) -> list[list[Track]]:
+    """Joins tracks end to start, but only where neither end has a second suitor."""
+    links = [
+        (lost, found)
+        for lost in tracks
+        for found in tracks
+        if _resumes(lost, found, early=found in early)
+    ]
+    losts, founds = Counter(lost for lost, _ in links), Counter(found for _, found in links)
+    following = {lost: found for lost, found in links if losts[lost] == founds[found] == 1}
+    chains = [[track] for track in tracks if track not in following.values()]
+    for chain in chains:
+        while chain[-1] in following:
+            chain.append(following[chain[-1]])
+    return chains
+
+
+def _resumes(lost: Track, found: Track, *, early: bool) -> bool:
+    break_s = found.first_s - lost.last_s
+    if lost.ended or not 0 < break_s <= LONGEST_BREAK_S:
+        return False
+    before, after = lost.tail, found.head
+    return bool(before and after and continues(before, after, break_s, early=early))
+
+
+def _is_too_long(chain: Sequence[Track]) -> bool:
+    return (
+        chain[-1].last_s - chain[0].first_s >= limits.LIVE_WALK_S
+        or sum(track.frames for track in chain) >= limits.LIVE_WALK_FRAMES
+    )
+
+
+def _has_waited(track: Track, now_s: float, silence_s: float) -> bool:
+    return track.unstored_from is not None and now_s - track.heard_s >= silence_s
+
+
+def _is_idle(track: Track, now_s: float) -> bool:
+    return track.unstored_from is None and now_s - track.heard_s > IDLE_S

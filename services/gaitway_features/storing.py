@@ -1,0 +1,147 @@
+"""From passages to stored walks. This is where a frame that comes twice is counted once."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+
+import numpy as np
+from sqlalchemy import Connection
+
+from gaitway import limits
+from gaitway.arrays import Ints
+from gaitway.errors import ConflictError, UnusableWalkError
+from gaitway.recognition import SIGNATURE_VERSION, measure
+from gaitway.store import consumed, live_walks
+from gaitway.store.consumed import Range
+from gaitway.store.database import Database
+from gaitway.store.live_walks import LiveWalk
+from gaitway.store.schema import now, random_id
+from gaitway.walk import Walk
+from gaitway_features.assembly import Closing, Passage
+from gaitway_features.continuity import split_at_jumps
+from gaitway_features.tracks import merged, span_s
+
+log = logging.getLogger(__name__)
+
+LATE = timedelta(seconds=10)
+SCRAP_FRAMES = 10
+"""A tracker's flicker is shorter than this, and is no walk."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a passage comes to. `name` is a word fit for counting."""
+
+    name: str
+    walks: Sequence[tuple[LiveWalk, bytes]] = ()
+    ranges: Sequence[Range] = ()
+
+
+def store(database: Database, passages: Sequence[Passage]) -> list[Outcome]:
+    """Commits the walks together with the frame ranges that they consumed.
+
+    Give it at most one passage of each camera, since the next may depend on it. Measuring is done
+    outside the transaction, and over again if another worker or an erasure has got in between.
+    """
+    while True:
+        with database.read() as connection:
+            keys = [track.key for passage in passages for track in passage.tracks]
+            known = consumed.of_tracks(connection, keys)
+            outcomes = [_outcome(connection, passage, known) for passage in passages]
+        ranges = [each for outcome in outcomes for each in outcome.ranges]
+        if not ranges:
+            return outcomes
+        with suppress(ConflictError), database.write() as connection:
+            consumed.add(connection, ranges)
+            live_walks.put(connection, [walk for outcome in outcomes for walk in outcome.walks])
+            return outcomes
+
+
+def _outcome(connection: Connection, passage: Passage, known: Mapping[str, list[Range]]) -> Outcome:
+    fresh = {track.key: track.fresh(known[track.key]) for track in passage.tracks}
+    numbers = {key: numbers for key, (numbers, _) in fresh.items() if len(numbers)}
+    if not numbers:
+        return Outcome("repeated")
+    walk = merged([fresh[key][1] for key in numbers])
+    earlier = _range_to_extend([each for key in fresh for each in known[key]], walk)
+    if earlier is None:
+        is_flicker = sum(map(len, numbers.values())) < SCRAP_FRAMES
+        if is_flicker and passage.closing is not Closing.ENDED:
+            return Outcome("scrap")
+        return _walks_of(passage, walk, numbers, None)
+    stored = live_walks.get(connection, earlier.walk_id)
+    if stored is None:
+        return Outcome("erased", (), _ranges(numbers, earlier.walk_id, earlier.walk_start_s))
+    return _walks_of(passage, merged([stored[1], walk]), numbers, stored[0])
+
+
+def _range_to_extend(ranges: Sequence[Range], walk: Walk) -> Range | None:
+    """A range of the walk that these tracks last made, unless that would grow too long."""
+    first_s, last_s = span_s(walk)
+    begun = [each for each in ranges if each.walk_start_s <= first_s] or ranges
+    latest = max(begun, key=lambda each: (each.walk_start_s, each.last_frame), default=None)
+    if latest is None or last_s - latest.walk_start_s >= limits.LIVE_WALK_S:
+        return None
+    frames = sum(r.last_frame + 1 - r.first_frame for r in ranges if r.walk_id == latest.walk_id)
+    return latest if frames < limits.LIVE_WALK_FRAMES else None
+
+
+def _walks_of(
+    passage: Passage, walk: Walk, numbers: Mapping[str, Ints], before: LiveWalk | None
+) -> Outcome:
+    first, *others = parts = split_at_jumps(walk)
+    rows = [_row(passage, first, before), *(_row(passage, other, None) for other in others)]
+    return Outcome(
+        "extended" if before else "new",
+        [(row, part.to_bytes()) for row, part in zip(rows, parts, strict=True)],
+        _ranges(numbers, rows[-1].id, span_s(parts[-1])[0]),
+    )
+
+
+def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
+    # A fast replay's clock runs ahead of the server's, and no walk ends in the future.
+    last_seen_s = max(track.last_seen_s for track in passage.tracks)
+    started_at, ended_at = (
+        datetime.fromtimestamp(min(passage.tracks[0].origin_s + time_s, last_seen_s), UTC)
+        for time_s in span_s(walk)
+    )
+    stored_at = now()
+    return LiveWalk(
+        before.id if before else random_id(),
+        before.revision + 1 if before else 1,
+        passage.camera,
+        before.started_at if before else started_at,
+        max(before.ended_at, ended_at) if before else ended_at,
+        stored_at,
+        stored_at - ended_at > LATE,
+        SIGNATURE_VERSION,
+        *_measured(walk),
+    )
+
+
+def _measured(walk: Walk) -> tuple[bytes | None, str | None, str | None]:
+    """The signature, or else the reason and cause of there being none."""
+    try:
+        return measure(walk).to_bytes(), None, None
+    except UnusableWalkError as error:
+        return None, str(error), error.cause
+    except Exception:
+        # One walk must not hold up every camera for good.
+        log.exception("A walk could not be measured.")
+        return None, "Gaitway met a fault of its own in measuring this walk.", "fault"
+
+
+def _ranges(numbers: Mapping[str, Ints], walk_id: str, walk_start_s: float) -> list[Range]:
+    return [
+        Range(track, first, last, walk_id, walk_start_s)
+        for track, frames in numbers.items()
+        for first, last in _unbroken(frames)
+    ]
+
+
+def _unbroken(numbers: Ints) -> Iterator[tuple[int, int]]:
+    starts = [0, *(np.flatnonzero(np.diff(numbers) > 1) + 1), len(numbers)]
+    return ((int(numbers[start]), int(numbers[stop - 1])) for start, stop in pairwise(starts))
