@@ -19,10 +19,20 @@ class ServiceName(StrEnum):
 # Each is a function from a `Context` to a `Service`, imported only by a process that runs it.
 # Routes are tried in this order.
 MAKERS: dict[ServiceName, list[str]] = {
-    ServiceName.MATCHING: ["gaitway_matching.service:service"],
+    ServiceName.MATCHING: [
+        "gaitway_matching.service:service",
+        "gaitway_matching.cameras.service:service",
+    ],
     ServiceName.GALLERY: ["gaitway_gallery.service:service"],
-    ServiceName.FEATURES: [],
+    ServiceName.FEATURES: ["gaitway_features.service:service"],
 }
+
+
+def address_of(listener: socket) -> str:
+    """As this machine's own browser would reach it."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def run_services(

@@ -10,7 +10,7 @@ from gaitway.errors import InvalidInputError
 
 
 class Settings(BaseSettings):
-    """What cannot change while a process runs. The rest is `gaitway.store.policy`."""
+    """What cannot change while a process runs. The rest is `gaitway.documents.policy`."""
 
     model_config = SettingsConfigDict(env_prefix="GAITWAY_", env_ignore_empty=True, frozen=True)
 
@@ -19,6 +19,7 @@ class Settings(BaseSettings):
     redis_url: Annotated[str | None, Field(repr=False)] = None
     admin_key: SecretStr | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    camera_offline_s: Annotated[float, Field(ge=2, le=86_400)] = 15
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("cors_origins", mode="before")
