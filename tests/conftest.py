@@ -7,6 +7,7 @@ from gaitway.settings import Settings
 from gaitway.store.database import Database
 from gaitway.store.migrations import migrate
 from tests.servers import ADMIN_KEY, Postgres, Redis
+from tests.site import open_site
 
 
 @pytest.fixture(autouse=True)
@@ -52,3 +53,17 @@ def database(settings):
     with closing(Database(settings)) as database:
         migrate(database)
         yield database
+
+
+@pytest.fixture
+def site(settings):
+    """The gallery and matching services on each kind of store, as an admin's client."""
+    with open_site(settings) as http:
+        yield http
+
+
+@pytest.fixture
+def embedded_site(embedded_settings):
+    """For behaviour in which the kind of store plays no part."""
+    with open_site(embedded_settings) as http:
+        yield http

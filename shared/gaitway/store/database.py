@@ -7,9 +7,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Insert, create_engine, event, exc, func, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Insert,
+    create_engine,
+    event,
+    exc,
+    func,
+    inspect,
+    make_url,
+)
 
-from gaitway.errors import InvalidInputError, UnavailableError
+from gaitway.errors import InvalidInputError, NotFoundError, UnavailableError
 from gaitway.settings import Settings
 
 SQLITE_FILE = "gaitway.db"
@@ -98,6 +109,20 @@ class Database:
             yield
         finally:
             self._sqlite_writer.release()
+
+
+def open_existing(settings: Settings) -> Database:
+    """For commands that would otherwise mistake a mistyped folder for an empty store."""
+    if settings.database_url or (settings.data_dir / SQLITE_FILE).exists():
+        database = Database(settings)
+        with database.read() as connection:
+            if inspect(connection).has_table("gallery_state"):
+                return database
+        database.close()
+    place = "that database" if settings.database_url else settings.data_dir.resolve()
+    raise NotFoundError(
+        f"There is no Gaitway store in {place}. Name one with --data-dir or GAITWAY_DATABASE_URL."
+    )
 
 
 def _sqlite(file: Path) -> Engine:

@@ -59,6 +59,10 @@ def latest_id(connection: Connection) -> int:
     return int(connection.execute(select(event_counter.c.latest)).scalar_one())
 
 
+def move(connection: Connection, from_uid: str, to_uid: str) -> None:
+    connection.execute(events.update().filter_by(subject_uid=from_uid).values(subject_uid=to_uid))
+
+
 def expire(connection: Connection, before: datetime, limit: int) -> int:
     old = select(events.c.id).where(events.c.at < before).limit(limit)
     return connection.execute(events.delete().where(events.c.id.in_(old))).rowcount

@@ -16,7 +16,8 @@ class Lock(IntEnum):
     MIGRATION = 1
     FIT = 2
     KEYS = 3
-    SUBJECTS = 4
+    RETENTION = 4
+    SUBJECTS = 5
     """Shared by whoever writes rows that name a subject; held alone to take a subject away."""
 
 

@@ -1,35 +1,14 @@
-"""The settings that an admin may change while Gaitway runs. All replicas share them."""
+"""The stored settings. A change raises the gallery's revision, so replicas learn of it."""
 
-from typing import Annotated
-
-from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import Connection, select
 
+from gaitway.documents.policy import Policy
 from gaitway.store import state
 from gaitway.store.state import gallery_state
 
-_TEN_YEARS_DAYS = 3650
-Hours = Annotated[float, Field(ge=0, le=24 * _TEN_YEARS_DAYS)]
-
-
-class Policy(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
-    false_alarm_rate: Annotated[float, Field(ge=0.0001, le=0.5)] = 0.01
-    """The share of strangers' walks that may get `match`. Lowering it costs misses."""
-
-    frames_hours: Hours = 24
-    """How long a live walk's frames are kept, unless it is enrolled."""
-
-    sightings_days: Annotated[float, Field(gt=0, le=_TEN_YEARS_DAYS)] = 30
-    """How long subjects' sightings, and events, are kept."""
-
-    passers_by_hours: Hours = 24
-    """How long sightings of nobody known are kept. With 0 they are only counted."""
-
 
 def read(connection: Connection) -> Policy:
-    return Policy.model_validate(connection.scalar(select(gallery_state.c.policy)))
+    return Policy.model_validate(connection.scalar(select(gallery_state.c.policy)), extra="ignore")
 
 
 def write(connection: Connection, policy: Policy) -> None:

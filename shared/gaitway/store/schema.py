@@ -1,6 +1,7 @@
 """What all tables share, and the few statements in which SQLite and Postgres differ."""
 
 import secrets
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -53,6 +54,11 @@ def now() -> datetime:
 
 def random_id() -> str:
     return secrets.token_hex(8)
+
+
+def in_batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    """A statement takes only so many parameters."""
+    return (ids[start : start + 1000] for start in range(0, len(ids), 1000))
 
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

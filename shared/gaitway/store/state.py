@@ -34,6 +34,10 @@ class State:
     fitted_revision: int
     model_version: int
 
+    @property
+    def is_fit_due(self) -> bool:
+        return self.fitted_revision < self.walks_revision
+
 
 def read(connection: Connection) -> State:
     columns = [gallery_state.c[name] for name in State.__annotations__]

@@ -89,9 +89,12 @@ def bind(host: str, port: int) -> socket.socket:
     """Port 0 picks a free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise UnavailableError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
+    # Connections inherit it. Without it, asyncio's own loop holds each answer's body back.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 class Server(uvicorn.Server):

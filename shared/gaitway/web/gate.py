@@ -16,7 +16,7 @@ from gaitway.web.problems import problem_for
 log = logging.getLogger("gaitway.requests")
 
 _BODY_LIMIT = "gaitway.body_limit"
-_ANSWER_HEADERS = [(b"x-content-type-options", b"nosniff")]
+_ANSWER_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
 
 def allow_body(request: Request, size_bytes: int) -> None:

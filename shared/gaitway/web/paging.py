@@ -37,5 +37,13 @@ class PageWanted:
         cursor = base64.urlsafe_b64encode(to_json(key(items[self.limit - 1])))
         return Page(items=list(items[: self.limit]), next=cursor.decode().rstrip("="))
 
+    def page_of_all(
+        self, items: Sequence[Item], key: Callable[[Item], Any], key_type: Any
+    ) -> Page[Item]:
+        """For a list that is short enough to be read whole."""
+        after = self.after(key_type)
+        rest = [item for item in sorted(items, key=key) if after is None or key(item) > after]
+        return self.page(rest, key)
+
 
 Paging = Annotated[PageWanted, Depends()]

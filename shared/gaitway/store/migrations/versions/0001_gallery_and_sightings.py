@@ -71,7 +71,7 @@ def _gallery() -> None:
         _column("frames", sa.LargeBinary()),
         sa.UniqueConstraint("subject_uid", "digest", name="walks_unique_subject_uid_digest"),
     )
-    _indexes("walks", "signature_version", "digest")
+    _indexes("walks", "signature_version")
 
 
 def _model() -> None:

@@ -1,0 +1,140 @@
+"""`gaitway enroll`: sends walks to a running server."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gaitway.client import Client
+from gaitway.documents.subjects import Enrolment, OfferedWalk
+from gaitway.errors import (
+    ConflictError,
+    GaitwayError,
+    InvalidInputError,
+    NotFoundError,
+    TooLargeError,
+)
+from gaitway.recordings import read_manifest
+from gaitway_cli.options import Body, Fps, Key, Url
+from gaitway_cli.output import AsJson, complain, print_json, print_table, say, warn, with_progress
+
+UPLOADS_AT_A_TIME = 3
+
+app = typer.Typer(add_completion=False)
+
+
+@dataclass(frozen=True)
+class Task:
+    """`label` is how messages name the file."""
+
+    subject: str
+    path: Path
+    label: str
+
+
+@app.command()
+def enroll(
+    subject: Annotated[str | None, typer.Argument(help="Created if it is new.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...")] = None,
+    manifest: Annotated[Path | None, typer.Option(help="A CSV file: path, subject.")] = None,
+    name: Annotated[str | None, typer.Option(help="The subject's name.")] = None,
+    consent: Annotated[str | None, typer.Option(help="The consent or other lawful basis.")] = None,
+    fps: Fps = None,
+    body: Body = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+) -> None:
+    """Enrol walks on a running server. A bad file is named, the rest go on, and it exits with 1."""
+    if manifest and not (subject or name):
+        tasks, failures = _tasks_of(manifest)
+    elif subject and files and not manifest:
+        tasks, failures = [Task(subject, file, str(file)) for file in files], 0
+    else:
+        raise InvalidInputError("Give a subject and its files, or else --manifest with no --name.")
+    details = {field: value for field, value in {"name": name, "consent": consent}.items() if value}
+    done = []
+    with Client(url, key) as client:
+        for task, outcome in _send_all(client, tasks, {"fps": fps, "body": body}):
+            if isinstance(outcome, GaitwayError):
+                failures += 1
+                complain(f"{task.label}: {outcome}")
+            else:
+                done.append((task, outcome))
+                _warn_of_doubts(task, outcome)
+            if as_json:
+                print_json(_as_document(task, outcome))
+        subjects = list(dict.fromkeys(task.subject for task, _ in done))
+        for each in subjects if details else ():
+            client.change_subject(each, **details)
+        if done and not as_json:
+            _summarise(client, done, subjects)
+    raise typer.Exit(1 if failures else 0)
+
+
+def _tasks_of(path: Path) -> tuple[list[Task], int]:
+    manifest = read_manifest(path)
+    for bad_row in manifest.bad_rows:
+        complain(bad_row)
+    tasks = [Task(row.subject, row.path, f"line {row.line}: {row.given}") for row in manifest.rows]
+    return tasks, len(manifest.bad_rows)
+
+
+def _send_all(
+    client: Client, tasks: Sequence[Task], reading: dict[str, Any]
+) -> Iterator[tuple[Task, Enrolment | GaitwayError]]:
+    with ThreadPoolExecutor(UPLOADS_AT_A_TIME) as threads:
+        outcomes = threads.map(partial(_send, client, reading), tasks)
+        yield from zip(tasks, with_progress(outcomes, len(tasks), "Enrolling"), strict=True)
+
+
+def _send(client: Client, reading: dict[str, Any], task: Task) -> Enrolment | GaitwayError:
+    try:
+        # The file is tried first, so that a bad one leaves no empty subject behind.
+        with suppress(NotFoundError):
+            return client.enroll(task.subject, task.path, **reading)
+        with suppress(ConflictError):
+            client.create_subject(task.subject)
+        return client.enroll(task.subject, task.path, **reading)
+    except (InvalidInputError, TooLargeError) as error:
+        return error
+
+
+def _warn_of_doubts(task: Task, enrolment: Enrolment) -> None:
+    for reason in enrolment.skipped:
+        warn(f"{task.label}: a pass was left out. {reason}")
+    for doubts in (walk.doubts for walk in enrolment.walks if walk.created):
+        if doubts.looks_like:
+            warn(f"{task.label} looks like {doubts.looks_like}, but is filed under {task.subject}.")
+        elif doubts.unlike_own_walks:
+            warn(f"{task.label} is unlike the other walks of {task.subject}.")
+
+
+def _as_document(task: Task, outcome: Enrolment | GaitwayError) -> dict[str, Any]:
+    facts = {"error": str(outcome)} if isinstance(outcome, GaitwayError) else vars(outcome)
+    return {"path": str(task.path), "subject": task.subject, **facts}
+
+
+def _summarise(
+    client: Client, done: Sequence[tuple[Task, Enrolment]], subjects: Sequence[str]
+) -> None:
+    walks = [(task, walk) for task, enrolment in done for walk in enrolment.walks]
+    if len(subjects) == 1:
+        columns = ["file", "walk", "seconds", "cycles", "direction", "frames dropped"]
+        print_table(columns, [[task.path.name, *_cells(walk)] for task, walk in walks])
+        for tip in client.subject(subjects[0]).advice:
+            say(tip)
+    new = sum(walk.created for _, walk in walks)
+    say(f"Walks enrolled: {new}. Already stored: {len(walks) - new}. Subjects: {len(subjects)}.")
+
+
+def _cells(walk: OfferedWalk) -> list[object]:
+    quality = walk.quality
+    dropped = f"{sum(quality.dropped.values())} of {quality.frames}"
+    state = "enrolled" if walk.created else "already stored"
+    return [state, f"{quality.duration_s:.1f}", quality.cycles, quality.direction, dropped]

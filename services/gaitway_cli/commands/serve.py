@@ -1,0 +1,46 @@
+"""`gaitway serve`: one service, of which there may be any number of replicas."""
+
+import time
+
+import typer
+
+from gaitway.errors import InvalidInputError, UnavailableError
+from gaitway.settings import load_settings
+from gaitway.web.app import bind, prepare_store
+from gaitway.web.service import Context
+from gaitway_cli.options import DEFAULT_PORT, Host, Port
+from gaitway_cli.output import say, warn
+from gaitway_cli.services import ServiceName, address_of, run_services
+
+DATABASE_WAIT_S = 60
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def serve(service: ServiceName, host: Host = "127.0.0.1", port: Port = DEFAULT_PORT) -> None:
+    """Run one service, with its health routes and metrics."""
+    settings = load_settings()
+    if settings.database_url is None:
+        raise InvalidInputError(
+            "Separate services share their data through Postgres: set GAITWAY_DATABASE_URL, "
+            "or run everything in one process with `gaitway up`."
+        )
+    context = Context(settings)
+    _wait_for_the_database(context)
+    prepare_store(context)
+    with bind(host, port) as listener:
+        greeting = f"Gaitway's {service} service is at {address_of(listener)}"
+        run_services(context, [service], listener, lambda: say(greeting))
+
+
+def _wait_for_the_database(context: Context) -> None:
+    """It is often started at the same moment as the services."""
+    deadline_s = time.monotonic() + DATABASE_WAIT_S
+    while time.monotonic() < deadline_s:
+        try:
+            context.database.check()
+            return
+        except UnavailableError as error:
+            warn(error)
+            time.sleep(2)

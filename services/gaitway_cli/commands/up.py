@@ -1,0 +1,76 @@
+"""`gaitway up`: every service in one process."""
+
+import threading
+from pathlib import Path
+from socket import socket
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+from pydantic import SecretStr
+
+from gaitway.settings import Settings, load_settings
+from gaitway.store import keys
+from gaitway.web.app import bind, prepare_store
+from gaitway.web.service import Context
+from gaitway_cli.options import DEFAULT_PORT, DataDir, Host, Port
+from gaitway_cli.output import say
+from gaitway_cli.services import ServiceName, address_of, run_services
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def up(
+    demo: Annotated[
+        bool,
+        typer.Option("--demo", help="Simulated people and cameras, in a store that is not kept."),
+    ] = False,
+    host: Host = "127.0.0.1",
+    port: Port = DEFAULT_PORT,
+    data_dir: DataDir = None,
+) -> None:
+    """Run everything on one port."""
+    settings = load_settings(data_dir=data_dir)
+    with bind(host, port) as listener:
+        if demo:
+            _run_demo(settings, listener)
+        else:
+            _run(settings, listener)
+
+
+def _run(settings: Settings, listener: socket) -> None:
+    context = Context(settings)
+    prepare_store(context)
+
+    def greet() -> None:
+        secret = keys.new_secret()
+        with context.database.write() as connection:
+            is_first_time = keys.ensure_admin(connection, secret, even_beside_others=False)
+        where = "Postgres" if settings.database_url else settings.data_dir.resolve()
+        say(f"Gaitway is at {address_of(listener)} and keeps its data in {where}")
+        if is_first_time:
+            say(f"Admin key, shown only this once: {secret}")
+
+    run_services(context, ServiceName, listener, greet)
+
+
+def _run_demo(settings: Settings, listener: socket) -> None:
+    from gaitway_cli.demo import run_demo
+
+    key = settings.admin_key or SecretStr(keys.new_secret())
+    with TemporaryDirectory(prefix="gaitway-demo-", ignore_cleanup_errors=True) as folder:
+        apart = {"data_dir": Path(folder), "database_url": None, "redis_url": None}
+        context = Context(
+            settings.model_copy(update=apart | {"admin_key": key, "log_level": "warning"})
+        )
+        prepare_store(context)
+        url, secret = address_of(listener), key.get_secret_value()
+
+        def greet() -> None:
+            say(f"Gaitway's demo is at {url} and keeps nothing after it stops")
+            say(f"Admin key: {'that in GAITWAY_ADMIN_KEY' if settings.admin_key else secret}")
+            arguments = (url, secret, context.closing)
+            threading.Thread(target=run_demo, args=arguments, daemon=True).start()
+
+        run_services(context, ServiceName, listener, greet)

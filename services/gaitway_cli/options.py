@@ -1,0 +1,27 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_PORT = 8600
+
+Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for all.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        help="Where the store is, unless GAITWAY_DATABASE_URL is set.",
+        show_default="GAITWAY_DATA_DIR, or ./gaitway-data",
+    ),
+]
+Url = Annotated[
+    str | None,
+    typer.Option(help="The server.", show_default="GAITWAY_URL, or http://127.0.0.1:8600"),
+]
+Key = Annotated[
+    str | None, typer.Option(help="Other users can see a key given so.", show_default="GAITWAY_KEY")
+]
+Fps = Annotated[float | None, typer.Option(help="The frame rate of files that have no times.")]
+Body = Annotated[str | None, typer.Option(help="Which of several people or passes to take.")]

@@ -1,0 +1,28 @@
+"""The route that reads the audit log."""
+
+from fastapi import APIRouter
+
+from gaitway.documents.base import Label, Number, Page
+from gaitway.documents.keys import AuditEntry
+from gaitway.store import audit
+from gaitway.web.access import Admin
+from gaitway.web.paging import Paging
+from gaitway.web.service import Shared
+
+router = APIRouter(tags=["audit"])
+
+
+@router.get("/audit")
+def list_audit(
+    _: Admin,
+    context: Shared,
+    paging: Paging,
+    action: Label | None = None,
+    key_id: Label | None = None,
+    subject_uid: Label | None = None,
+) -> Page[AuditEntry]:
+    """The latest first."""
+    wanted = {"action": action, "key_id": key_id, "subject_uid": subject_uid}
+    with context.database.read() as connection:
+        found = audit.latest(connection, paging.limit + 1, paging.after(Number), **wanted)
+    return paging.page(found, lambda entry: entry.id)

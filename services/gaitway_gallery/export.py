@@ -1,0 +1,47 @@
+"""Gathers all that is held on one subject."""
+
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection
+
+from gaitway.documents.export import Export, ExportedSighting, ExportedWalk
+from gaitway.documents.sightings import Sighting
+from gaitway.documents.subjects import Subject
+from gaitway.recordings import to_json
+from gaitway.store import audit, live_walks, sightings, walks
+from gaitway.store.schema import now
+from gaitway.walk import Walk
+
+
+def gather(snapshot: Connection, subject: Subject) -> Export:
+    seen = sightings.by_ids(snapshot, sightings.ids_of_subject(snapshot, subject.uid))
+    own = {sighting.id for sighting in seen}
+    places = sightings.candidacies(snapshot, subject.uid)
+    return Export(
+        exported_at=now(),
+        subject=subject,
+        walks=[
+            ExportedWalk(**vars(walk), frames=_frames(walks.frames(snapshot, subject.uid, walk.id)))
+            for walk in walks.of_subject(snapshot, subject.uid)
+        ],
+        sightings=[_for_this_subject(snapshot, sighting, subject) for sighting in seen],
+        candidacies=[place for place in places if place.sighting_id not in own],
+        audit=audit.latest(snapshot, None, subject_uid=subject.uid),
+    )
+
+
+def _for_this_subject(snapshot: Connection, seen: Sighting, subject: Subject) -> ExportedSighting:
+    """An export is handed to its subject, so other people's names and walks stay out of it."""
+    fields = vars(seen) | {"candidates": [c for c in seen.candidates if c.subject == subject.id]}
+    if seen.subject_uid != subject.uid:
+        fields |= dict.fromkeys(["subject", "subject_name", "subject_uid"])
+    if seen.reviewed_subject_uid != subject.uid:
+        fields |= dict.fromkeys(["reviewed_subject", "reviewed_subject_uid"])
+    is_theirs = seen.reviewed_at is None or seen.reviewed_subject_uid == subject.uid
+    walk = live_walks.frames(snapshot, seen.id) if is_theirs else None
+    return ExportedSighting(**fields, frames=walk and _frames(walk))
+
+
+def _frames(walk: Walk) -> dict[str, Any]:
+    return msgspec.json.decode(to_json(walk), type=dict[str, Any])

@@ -1,0 +1,80 @@
+"""Fits the model again after the gallery has changed, off the request path."""
+
+import logging
+import time
+
+from prometheus_client import Histogram
+
+from gaitway.store import models, state, walks
+from gaitway.store.locks import Lock, try_to_hold
+from gaitway.store.schema import now
+from gaitway.store.state import State
+from gaitway.web.follower import Follower
+from gaitway.web.service import Context
+
+log = logging.getLogger(__name__)
+
+# A fit waits for a pause in the changes, so that a bulk enrolment is fitted once. The pause grows
+# with the gallery: each new model has every replica build its index anew, and matters less.
+QUIET_S = 0.75
+QUIET_S_PER_SUBJECT = 0.001
+LONGEST_QUIET_S = 60
+QUIETS_TO_WAIT_AT_MOST = 20
+
+MEASURED_AT_A_TIME = 50
+
+
+class Fitter:
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self._follower = context.shared(Follower)
+        self._settled_at_s = time.monotonic()
+        self._seconds = Histogram(
+            "gaitway_fit_seconds", "Time that a fit took.", registry=context.registry
+        )
+
+    def step(self) -> bool:
+        if self._measure_outdated_walks():
+            return True
+        with self._database.read() as connection:
+            current = state.read(connection)
+        if not current.is_fit_due:
+            self._settled_at_s = time.monotonic()
+        elif self._has_waited_enough(current):
+            self._fit()
+            self._settled_at_s = time.monotonic()
+        return False
+
+    def _has_waited_enough(self, current: State) -> bool:
+        subjects = self._follower.ask(0, lambda mirror: len(mirror.members))
+        quiet_s = min(QUIET_S + subjects * QUIET_S_PER_SUBJECT, LONGEST_QUIET_S)
+        is_quiet = (now() - current.walks_changed_at).total_seconds() >= quiet_s
+        return is_quiet or time.monotonic() - self._settled_at_s >= quiet_s * QUIETS_TO_WAIT_AT_MOST
+
+    def _fit(self) -> None:
+        with self._database.snapshot() as snapshot:
+            if not try_to_hold(snapshot, Lock.FIT):
+                return
+            fitted_on = state.read(snapshot)
+            fitted = models.fit_gallery(snapshot)
+            with self._database.write() as connection:
+                state.lock(connection)
+                # Another replica, or a restore, may have published since the snapshot was taken.
+                if state.read(connection).fitted_revision >= fitted_on.walks_revision:
+                    return
+                models.publish(connection, fitted, fitted_on.walks_revision)
+        self._database.scrub()
+        self._seconds.observe(fitted.fit_s)
+        log.info("Fitted the model.", extra={"walks": fitted.walks, "seconds": fitted.fit_s})
+
+    def _measure_outdated_walks(self) -> bool:
+        """After an upgrade. Replicas measure such walks by themselves until this has."""
+        with self._database.read() as connection:
+            ids = walks.outdated(connection, MEASURED_AT_A_TIME)
+            measured = {walk_id: walks.measured_again(connection, walk_id) for walk_id in ids}
+        if measured:
+            with self._database.write() as connection:
+                state.advance(connection, walks_changed=True)
+                for walk_id, columns in measured.items():
+                    walks.update(connection, walk_id, columns)
+        return bool(measured)

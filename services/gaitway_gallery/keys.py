@@ -1,0 +1,71 @@
+"""Routes for keys."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from fastapi import APIRouter
+
+from gaitway.documents.base import Label, Moment, Page
+from gaitway.documents.keys import IssuedKey, Key, NewKey
+from gaitway.errors import UnavailableError
+from gaitway.store import audit, keys
+from gaitway.store.locks import Lock, hold
+from gaitway.web.access import Admin, Anyone
+from gaitway.web.paging import Paging
+from gaitway.web.service import Context, Shared
+from gaitway.web.streams import streams_of
+
+router = APIRouter(tags=["keys"])
+
+
+@router.get("/me")
+def who_am_i(caller: Anyone, context: Shared) -> Key:
+    """The key that this request carries."""
+    with context.database.read() as connection:
+        return Key.model_validate(keys.get(connection, caller.key_id))
+
+
+@router.post("/keys", status_code=201)
+def create_key(caller: Admin, context: Shared, new: NewKey) -> IssuedKey:
+    """A camera's key is also its password on Redis, for the user `camera-NAME`."""
+    secret = keys.new_secret()
+    with context.database.write() as connection:
+        key = keys.create(connection, secret, new.name, new.role, new.camera)
+        audit.record(connection, caller, "create-key", key=key.id, role=key.role)
+    if key.camera:
+        # The secret can be shown only now. A job tells Redis once it is back.
+        with suppress(UnavailableError):
+            admit_cameras(context)
+    return IssuedKey(**vars(key), key=secret)
+
+
+@router.get("/keys")
+def list_keys(_: Admin, context: Shared, paging: Paging) -> Page[Key]:
+    """Those that have not been revoked, the oldest first."""
+    with context.database.read() as connection:
+        found = [Key.model_validate(key) for key in keys.in_use(connection)]
+    return paging.page_of_all(found, lambda key: (key.created_at, key.id), tuple[Moment, Label])
+
+
+@router.delete("/keys/{key}", status_code=204)
+def revoke_key(caller: Admin, context: Shared, key: Label) -> None:
+    """It stops working at once, on every replica and on Redis. The last admin key gets 409."""
+    with context.database.write() as connection:
+        revoked = keys.revoke(connection, key)
+        audit.record(connection, caller, "revoke-key", key=revoked.id)
+    if revoked.camera:
+        admit_cameras(context)
+
+
+def admit_cameras(context: Context) -> None:
+    """Makes the broker's users agree with the stored keys."""
+    if context.settings.redis_url is None:
+        return
+    # Under the lock, or a replica with an older list could let a revoked key back in.
+    with context.database.write() as connection:
+        hold(connection, Lock.KEYS)
+        digests = defaultdict(list)
+        for key in keys.in_use(connection):
+            if key.camera:
+                digests[key.camera].append(key.digest)
+        context.shared(streams_of).admit(digests)

@@ -1,0 +1,64 @@
+"""The route that reports on the fitted model."""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from sqlalchemy import Connection
+
+from gaitway.documents.model import Findings, ModelReport, Outlook, Traffic
+from gaitway.documents.policy import FalseAlarmRate
+from gaitway.recognition import Expectation
+from gaitway.store import counts, models
+from gaitway.store.schema import now
+from gaitway.web.access import Viewer
+from gaitway.web.follower import Follower, Mirror
+from gaitway.web.service import Shared
+
+router = APIRouter(tags=["model"])
+
+
+@router.get("/model")
+def get_model(
+    caller: Viewer,
+    context: Shared,
+    false_alarm_rate: Annotated[
+        FalseAlarmRate | None, Query(description="Shows what another setting would cost.")
+    ] = None,
+) -> ModelReport:
+    """The fit, its thresholds, the errors to expect here and those that reviews have found."""
+    with context.database.snapshot() as snapshot:
+        pending, fit = models.is_pending(snapshot), models.last_fit(snapshot)
+        traffic = Traffic(**_outcomes(snapshot, timedelta(days=1)))
+        reviews = Findings(**_outcomes(snapshot, timedelta(days=30)))
+
+    def report(mirror: Mirror) -> ModelReport:
+        rate = false_alarm_rate or mirror.policy.false_alarm_rate
+        return ModelReport(
+            version=mirror.model_version,
+            pending=pending,
+            fitted_at=fit and fit.fitted_at,
+            fit_s=fit and fit.fit_s,
+            fitted_walks=fit.walks if fit else 0,
+            gallery_revision=mirror.revision,
+            subjects=len(mirror.members),
+            subjects_by_kind=mirror.index.subjects_by_kind(),
+            false_alarm_rate=rate,
+            expectations=[_outlook(each, traffic) for each in mirror.index.expectations(rate)],
+            traffic=traffic,
+            reviews=reviews,
+        )
+
+    return context.shared(Follower).ask(caller.gallery_revision, report)
+
+
+def _outcomes(connection: Connection, span: timedelta) -> Counter[str]:
+    return sum(counts.by_camera(connection, now() - span).values(), Counter())
+
+
+def _outlook(expected: Expectation, traffic: Traffic) -> Outlook:
+    """Takes unknown walks for strangers' and matched ones for subjects': nothing tells better."""
+    wrong_names = traffic.unknown * expected.false_alarm_rate
+    wrong_names += traffic.match * (expected.wrong_name_rate or 0)
+    return Outlook(**vars(expected), wrong_names_per_day=wrong_names)

@@ -1,0 +1,45 @@
+"""Deletes what has been kept for long enough."""
+
+from datetime import timedelta
+
+from gaitway.store import audit, events, live_walks, policy, removals, sightings, subjects
+from gaitway.store.database import Database
+from gaitway.store.locks import Lock, hold
+from gaitway.store.schema import now
+
+ROWS_AT_A_TIME = 500
+
+
+def erase_expired(database: Database) -> bool:
+    """Erases one subject, and says whether there was one."""
+    with database.read() as connection:
+        if subjects.first_expired(connection) is None:
+            return False
+    with database.write() as connection:
+        removals.begin(connection)
+        if uid := subjects.first_expired(connection):
+            removals.erase(connection, uid)
+            audit.record(connection, None, "erase", uid, cause="expired")
+    database.scrub()
+    return True
+
+
+def sweep(database: Database) -> bool:
+    """One short transaction. Says whether more is waiting."""
+    with database.write() as connection:
+        hold(connection, Lock.SUBJECTS, shared=True)
+        hold(connection, Lock.RETENTION)
+        kept = policy.read(connection)
+        oldest = now() - timedelta(days=kept.sightings_days)
+        oldest_passer_by = max(oldest, now() - timedelta(hours=kept.passers_by_hours))
+        oldest_frames = now() - timedelta(hours=kept.frames_hours)
+        deleted = [
+            live_walks.delete_before(connection, oldest_frames, ROWS_AT_A_TIME),
+            sightings.expire(connection, oldest_passer_by, ROWS_AT_A_TIME, passers_by=True),
+            sightings.expire(connection, oldest, ROWS_AT_A_TIME, passers_by=False),
+            events.expire(connection, oldest, ROWS_AT_A_TIME),
+        ]
+    if ROWS_AT_A_TIME in deleted:
+        return True
+    database.scrub()
+    return False

@@ -1,0 +1,88 @@
+"""Routes for a subject's walks."""
+
+from typing import Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Response
+
+from gaitway.documents.base import Label, Moment, Page
+from gaitway.documents.subjects import EnrolledWalk, Enrolment, FromSighting, Refresh
+from gaitway.recordings import to_json
+from gaitway.store import audit, state, subjects, walks
+from gaitway.web.access import Admin, Operator
+from gaitway.web.paging import Paging
+from gaitway.web.service import Shared
+from gaitway.web.uploads import FRAMES_IN_OPENAPI, RECORDING_IN_OPENAPI, Recording
+from gaitway_gallery import enrolment
+
+router = APIRouter(tags=["walks"])
+
+_NOTHING_NEW: dict[int | str, dict[str, Any]] = {
+    200: {"model": Enrolment, "description": "The subject had all of this already."}
+}
+
+
+@router.post(
+    "/subjects/{subject}/walks",
+    status_code=201,
+    responses=_NOTHING_NEW,
+    openapi_extra=RECORDING_IN_OPENAPI,
+)
+async def enroll(
+    caller: Admin, context: Shared, subject: Label, recording: Recording, response: Response
+) -> Enrolment:
+    """Enrols each usable pass, and says how good it was. With none, the answer is 422."""
+    passes = await recording.make_of_each_pass(walks.prepare)
+    reply = await to_thread.run_sync(enrolment.enroll_upload, context, caller, subject, passes)
+    return _with_status(reply, response)
+
+
+@router.post("/subjects/{subject}/walks/from-sighting", status_code=201, responses=_NOTHING_NEW)
+def enroll_sighting(
+    caller: Admin, context: Shared, subject: Label, chosen: FromSighting, response: Response
+) -> Enrolment:
+    """Enrols a sighting's walk while its frames are held, and reviews it as this subject's."""
+    reply = enrolment.enroll_sighting(context, caller, subject, chosen.sighting)
+    return _with_status(reply, response)
+
+
+@router.post("/subjects/{subject}/refresh", status_code=201, responses=_NOTHING_NEW)
+def refresh(
+    caller: Admin, context: Shared, subject: Label, wanted: Refresh, response: Response
+) -> Enrolment:
+    """Enrols the subject's latest confirmed sightings, for when a gait has changed."""
+    return _with_status(enrolment.refresh(context, caller, subject, wanted), response)
+
+
+@router.get("/subjects/{subject}/walks")
+def list_walks(_: Operator, context: Shared, subject: Label, paging: Paging) -> Page[EnrolledWalk]:
+    """The oldest first."""
+    with context.database.read() as connection:
+        found = walks.of_subject(connection, subjects.uid_of(connection, subject))
+    return paging.page_of_all(found, lambda walk: (walk.created_at, walk.id), tuple[Moment, Label])
+
+
+@router.get("/subjects/{subject}/walks/{walk}/frames", responses=FRAMES_IN_OPENAPI)
+def get_walk_frames(caller: Operator, context: Shared, subject: Label, walk: Label) -> Response:
+    """The walk as it was recorded, in the JSON frame format."""
+    with context.database.read() as connection:
+        uid = subjects.uid_of(connection, subject)
+        frames = walks.frames(connection, uid, walk)
+    audit.note(context.database, caller, "replay", uid, walk=walk)
+    return Response(to_json(frames), media_type="application/json")
+
+
+@router.delete("/subjects/{subject}/walks/{walk}", status_code=204)
+def delete_walk(caller: Admin, context: Shared, subject: Label, walk: Label) -> None:
+    with context.database.write() as connection:
+        state.lock(connection)
+        uid = subjects.uid_of(connection, subject)
+        walks.delete(connection, uid, walk)
+        subjects.note_changed_walks(connection, uid)
+        audit.record(connection, caller, "delete-walk", uid, walk=walk)
+
+
+def _with_status(reply: Enrolment, response: Response) -> Enrolment:
+    if not any(walk.created for walk in reply.walks):
+        response.status_code = 200
+    return reply

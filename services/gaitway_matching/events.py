@@ -1,0 +1,88 @@
+"""`/events`: the event log as server-sent events."""
+
+import json
+import time
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+import anyio
+from anyio import to_thread
+from fastapi import APIRouter, Header, Query
+from fastapi.responses import StreamingResponse
+
+from gaitway.documents.base import Number
+from gaitway.documents.events import Event
+from gaitway.errors import GaitwayError
+from gaitway.store import events, feed
+from gaitway.web.access import Credentials, Viewer, authenticate
+from gaitway.web.service import Context, Shared
+
+router = APIRouter(tags=["events"])
+
+POLL_S = 0.1
+KEEP_ALIVE_S = 10
+EVENTS_AT_A_TIME = 200
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+class Newest:
+    """The latest event's id. One job asks the store, however many listeners are waiting."""
+
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self.id = 0
+
+    def refresh(self) -> None:
+        with self._database.read() as connection:
+            self.id = events.latest_id(connection)
+
+
+@router.get("/events", response_class=EventStream)
+def stream_events(
+    _: Viewer,
+    context: Shared,
+    credentials: Credentials,
+    last_event_id: Annotated[Number | None, Header(description="Resume after this id.")] = None,
+    after: Annotated[Number | None, Query(description="The same, for a first request.")] = None,
+) -> EventStream:
+    """Events from now on, or all after a given id, on any replica and with no gap.
+
+    An event's name is its type. Its data is a sighting, for `sighting`, `update` and `review`.
+    """
+    with context.database.read() as connection:
+        latest = events.latest_id(connection)
+    given = after if last_event_id is None else last_event_id
+    start = latest if given is None else min(given, latest)
+    headers = {"X-Accel-Buffering": "no"}
+    return EventStream(_messages(context, credentials, start), headers=headers)
+
+
+async def _messages(context: Context, credentials: Credentials, cursor: int) -> AsyncIterator[str]:
+    # An id with no data, so that a listener can resume even before its first event.
+    yield f"retry: 1000\nid: {cursor}\n\n"
+    newest, spoke_at_s = context.shared(Newest), time.monotonic()
+    while not context.closing.is_set():
+        if newest.id <= cursor and time.monotonic() - spoke_at_s < KEEP_ALIVE_S:
+            await anyio.sleep(POLL_S)
+            continue
+        try:
+            news, cursor = await to_thread.run_sync(_read, context, credentials, cursor)
+        except GaitwayError:
+            # The key was revoked, or the store is down. The listener's next request is told which.
+            return
+        yield "".join(map(_message, news)) or ": still here\n\n"
+        spoke_at_s = time.monotonic()
+
+
+def _read(context: Context, credentials: Credentials, cursor: int) -> tuple[list[Event], int]:
+    authenticate(context, credentials)
+    with context.database.snapshot() as snapshot:
+        news = feed.after(snapshot, cursor, EVENTS_AT_A_TIME)
+        return news, news[-1].id if news else events.latest_id(snapshot)
+
+
+def _message(event: Event) -> str:
+    return f"id: {event.id}\nevent: {event.type}\ndata: {json.dumps(event.data)}\n\n"

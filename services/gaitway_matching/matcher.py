@@ -1,0 +1,84 @@
+"""Gives each live walk its one sighting."""
+
+import logging
+
+from prometheus_client import Counter, Histogram
+from sqlalchemy import Connection
+
+from gaitway.errors import UnusableWalkError
+from gaitway.recognition import SIGNATURE_VERSION, Method, Result, Signature, Verdict, measure
+from gaitway.store import live_walks, policy, state, verdicts
+from gaitway.store.live_walks import LiveWalk
+from gaitway.store.locks import Lock, hold
+from gaitway.store.schema import now
+from gaitway.store.verdicts import Judged
+from gaitway.web.follower import Follower, Mirror
+from gaitway.web.service import Context
+
+log = logging.getLogger(__name__)
+
+WALKS_AT_A_TIME = 64
+CANDIDATES_KEPT = 5
+
+
+class Matcher:
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self._follower = context.shared(Follower)
+        self._sightings = Counter(
+            "gaitway_sightings",
+            "Live walks that were matched, by verdict and, for unusable ones, cause.",
+            ["verdict", "cause"],
+            registry=context.registry,
+        )
+        self._delay = Histogram(
+            "gaitway_sighting_delay_seconds",
+            "Time from a walk being closed to its sighting.",
+            registry=context.registry,
+        )
+
+    def step(self) -> bool:
+        with self._database.read() as connection:
+            if not live_walks.any_pending(connection):
+                return False
+        with self._database.write() as connection:
+            # No subject can be erased from here to the commit, so no sighting outlives its subject.
+            hold(connection, Lock.SUBJECTS, shared=True)
+            walks = live_walks.claim(connection, WALKS_AT_A_TIME)
+            revision = state.read(connection).revision
+            batch = [self._judge(connection, revision, walk) for walk in walks]
+            keep_passers_by = policy.read(connection).passers_by_hours > 0
+            verdicts.record(connection, batch, keep_passers_by=keep_passers_by)
+        for judged in batch:
+            self._sightings.labels(judged.result.verdict, judged.walk.cause or "").inc()
+            self._delay.observe((now() - judged.walk.stored_at).total_seconds())
+        return len(batch) == WALKS_AT_A_TIME
+
+    def _judge(self, connection: Connection, revision: int, walk: LiveWalk) -> Judged:
+        try:
+            signature = _signature(connection, walk)
+            return self._follower.ask(revision, lambda mirror: _matched(mirror, walk, signature))
+        except UnusableWalkError as refusal:
+            reason = str(refusal)
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            # Left pending, one such walk would hold up every later one for good.
+            log.exception("A walk could not be matched.", extra={"walk": walk.id})
+            reason = "Gaitway met a fault of its own on this walk; the server's log has it."
+        unusable = Result(Verdict.UNUSABLE, reason=reason)
+        return Judged(walk, self._follower.ask(revision, lambda mirror: mirror.stamp(unusable)))
+
+
+def _signature(connection: Connection, walk: LiveWalk) -> Signature:
+    if walk.signature is None:
+        raise UnusableWalkError(walk.reason or "")
+    if walk.signature_version != SIGNATURE_VERSION and (
+        frames := live_walks.frames(connection, walk.id)
+    ):
+        return measure(frames)
+    return Signature.from_bytes(walk.signature)
+
+
+def _matched(mirror: Mirror, walk: LiveWalk, signature: Signature) -> Judged:
+    result = mirror.match([signature], Method.FUSED, CANDIDATES_KEPT)
+    uids = [mirror.members[candidate.subject].uid for candidate in result.candidates]
+    return Judged(walk, result, signature.quality, uids)

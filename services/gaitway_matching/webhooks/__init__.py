@@ -1,0 +1,1 @@
+"""Webhooks: their routes, where they may point, and their delivery."""

@@ -1,0 +1,43 @@
+"""Where a webhook may point. Private networks are fine, since that is where doors and desks are."""
+
+import re
+import socket
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+import httpx
+
+from gaitway.errors import InvalidInputError, UnavailableError
+
+# Clouds hand out a machine's credentials on link-local addresses, and on these few others.
+_OTHER_METADATA = (ip_network("fd00:ec2::/32"), ip_network("100.100.100.200"))
+_HOST = re.compile(rb"[\w.:-]+")
+_NAT64 = ip_network("64:ff9b::/96")
+
+
+def allowed_addresses(url: str) -> list[str]:
+    """What the URL's host resolves to. Connect to these, so the name cannot change in between."""
+    try:
+        target = httpx.URL(url)
+        is_sound = _HOST.fullmatch(target.raw_host) and 0 < (target.port or 80) < 2**16
+        if target.scheme not in {"http", "https"} or not is_sound:
+            raise ValueError
+        found = socket.getaddrinfo(target.raw_host, None, type=socket.SOCK_STREAM)
+    except (httpx.InvalidURL, ValueError):
+        raise InvalidInputError(f"{url!r} is no http:// or https:// address.") from None
+    except OSError as error:
+        raise UnavailableError(f"The host {target.host!r} was not found: {error}") from None
+    addresses = [str(entry[4][0]) for entry in found]
+    for address in addresses:
+        if _is_refused(ip_address(address)):
+            raise InvalidInputError(
+                f"A webhook may not point at {address}: it is a link-local, metadata, "
+                "multicast or unspecified address."
+            )
+    return addresses
+
+
+def _is_refused(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in _NAT64):
+        address = IPv4Address(address.packed[-4:])
+    is_metadata = any(address in network for network in _OTHER_METADATA)
+    return address.is_link_local or address.is_multicast or address.is_unspecified or is_metadata

@@ -1,0 +1,249 @@
+"""The client's methods, one for each common request."""
+
+import os
+import ssl
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import IO, Any, Literal, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
+
+from gaitway import limits
+from gaitway.client.answers import StreamedEvent, messages, raise_problem, reaching
+from gaitway.documents.base import Page
+from gaitway.documents.keys import IssuedKey, Key, Role
+from gaitway.documents.model import ModelReport
+from gaitway.documents.sightings import ReviewState, Sighting
+from gaitway.documents.subjects import EnrolledWalk, Enrolment, Subject
+from gaitway.errors import (
+    GaitwayError,
+    InvalidInputError,
+    TooLargeError,
+    UnauthenticatedError,
+    UnavailableError,
+    UnreadableRecordingError,
+)
+from gaitway.recognition.results import Method, Result, Verdict
+from gaitway.walk import Walk
+
+DEFAULT_URL = "http://127.0.0.1:8600"
+
+Answer = TypeVar("Answer")
+Recording = str | Path | bytes | Walk
+"""A file's or a mask folder's path, a file's content, or a walk."""
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+class Client:
+    """Raises the errors of `gaitway.errors`. One client may serve several threads.
+
+    url, key: by default `GAITWAY_URL` and `GAITWAY_KEY`. A site's own certificate authority is
+        trusted through the system's store, or `SSL_CERT_FILE`.
+    """
+
+    def __init__(self, url: str | None = None, key: str | None = None, timeout_s: float = 300):
+        url = url or os.environ.get("GAITWAY_URL") or DEFAULT_URL
+        key = (key or os.environ.get("GAITWAY_KEY") or "").strip()
+        if not (key and key.isascii() and key.isprintable()):
+            raise UnauthenticatedError("Set GAITWAY_KEY to a key; `gaitway up` printed the first.")
+        try:
+            self.http = httpx.Client(
+                base_url=url,
+                headers={"Authorization": f"Bearer {key}"},
+                timeout=httpx.Timeout(timeout_s, connect=10),
+                verify=ssl.create_default_context(),
+            )
+        except httpx.InvalidURL as error:
+            raise InvalidInputError(f"{url!r} is no address: {error}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.http.close()
+
+    def create_subject(self, subject: str, name: str | None = None, **fields: Any) -> Subject:
+        """fields: `attributes`, `consent` and `expires_at`."""
+        document = to_jsonable_python({"id": subject, "name": name, **fields})
+        return self._ask(Subject, "POST", "/subjects", json=document)
+
+    def subject(self, subject: str) -> Subject:
+        return self._ask(Subject, "GET", _path_of(subject))
+
+    def subjects(self, search: str = "") -> Iterator[Subject]:
+        return self._list(Page[Subject], "/subjects", {"q": search})
+
+    def change_subject(self, subject: str, **fields: Any) -> Subject:
+        return self._ask(Subject, "PATCH", _path_of(subject), json=to_jsonable_python(fields))
+
+    def erase_subject(self, subject: str) -> None:
+        self.request("DELETE", _path_of(subject))
+
+    def walks(self, subject: str) -> Iterator[EnrolledWalk]:
+        return self._list(Page[EnrolledWalk], f"{_path_of(subject)}/walks", {})
+
+    def enroll(
+        self,
+        subject: str,
+        recording: Recording,
+        *,
+        fps: float | None = None,
+        body: str | None = None,
+    ) -> Enrolment:
+        query = {"fps": fps, "body": body}
+        return self._upload(Enrolment, f"{_path_of(subject)}/walks", recording, query)
+
+    def match(
+        self,
+        recording: Recording,
+        *,
+        top: int = 10,
+        method: Method | str = Method.FUSED,
+        fps: float | None = None,
+        body: str | None = None,
+    ) -> Result:
+        query = {"top": top, "method": method, "fps": fps, "body": body}
+        return self._upload(Result, "/match", recording, query)
+
+    def verify(
+        self,
+        subject: str,
+        recording: Recording,
+        *,
+        method: Method | str = Method.FUSED,
+        fps: float | None = None,
+        body: str | None = None,
+    ) -> Result:
+        query = {"method": method, "fps": fps, "body": body}
+        return self._upload(Result, f"{_path_of(subject)}/verify", recording, query)
+
+    def model(self) -> ModelReport:
+        return self._ask(ModelReport, "GET", "/model")
+
+    def sightings(
+        self,
+        *,
+        camera: str | None = None,
+        subject: str | None = None,
+        verdict: Verdict | str | None = None,
+        review: ReviewState | str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> Iterator[Sighting]:
+        """The latest first; pages are fetched as they are needed."""
+        wanted = {"camera": camera, "subject": subject, "verdict": verdict, "review": review}
+        return self._list(Page[Sighting], "/sightings", {**wanted, "since": since, "until": until})
+
+    def review(
+        self, sighting: str, decision: Literal["confirmed", "wrong"], subject: str | None = None
+    ) -> Sighting:
+        document = {"decision": decision, "subject": subject}
+        return self._ask(Sighting, "POST", f"/sightings/{_segment(sighting)}/review", json=document)
+
+    def events(self, after: int | None = None) -> Iterator[StreamedEvent]:
+        """Never ends: it waits out a restart, and goes on where it was."""
+        while True:
+            with (
+                suppress(UnavailableError),
+                reaching(self.http.base_url),
+                self.http.stream(
+                    "GET", "/events", params=_query({"after": after}), timeout=30
+                ) as sse,
+            ):
+                raise_problem(sse)
+                for event_id, event in messages(sse.iter_lines()):
+                    after = event_id
+                    if event:
+                        yield event
+            time.sleep(1)
+
+    def create_key(self, role: Role | str, name: str = "", camera: str | None = None) -> IssuedKey:
+        document = {"role": role, "name": name, "camera": camera}
+        return self._ask(IssuedKey, "POST", "/keys", json=document)
+
+    def keys(self) -> Iterator[Key]:
+        return self._list(Page[Key], "/keys", {})
+
+    def revoke_key(self, key_id: str) -> None:
+        self.request("DELETE", f"/keys/{_segment(key_id)}")
+
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """Any other route. It takes httpx's options."""
+        with reaching(self.http.base_url):
+            answer = self.http.request(method, path, **options)
+        raise_problem(answer)
+        return answer
+
+    def _ask(self, kind: type[Answer], method: str, path: str, **options: Any) -> Answer:
+        answer = self.request(method, path, **options)
+        try:
+            document: Answer = _adapter(kind).validate_json(answer.content)
+        except ValidationError as error:
+            raise GaitwayError(f"{answer.url} did not answer as Gaitway does.") from error
+        return document
+
+    def _list(
+        self, kind: type[Page[Answer]], path: str, query: Mapping[str, Any]
+    ) -> Iterator[Answer]:
+        cursor = None
+        while True:
+            page = self._ask(kind, "GET", path, params=_query({**query, "cursor": cursor}))
+            yield from page.items
+            if (cursor := page.next) is None:
+                return
+
+    def _upload(
+        self, kind: type[Answer], path: str, recording: Recording, query: Mapping[str, Any]
+    ) -> Answer:
+        with ExitStack() as cleanup:
+            files = {"file": _file_part(recording, cleanup)}
+            return self._ask(kind, "POST", path, params=_query(query), files=files)
+
+
+def _file_part(recording: Recording, cleanup: ExitStack) -> tuple[str, bytes | IO[bytes]]:
+    if isinstance(recording, Walk):
+        from gaitway.recordings import to_json
+
+        return "walk.json", to_json(recording)
+    if isinstance(recording, bytes):
+        return "recording", recording
+    path = Path(recording)
+    name = path.name.encode(errors="replace").decode()
+    if path.is_dir():
+        from gaitway.recordings.masks import zip_mask_folder
+
+        return f"{name}.zip", zip_mask_folder(path)
+    try:
+        if path.stat().st_size > limits.UPLOAD_BYTES:
+            raise TooLargeError(f"A recording may have {limits.UPLOAD_BYTES:,} bytes at most.")
+        return name, cleanup.enter_context(path.open("rb"))
+    except OSError as error:
+        raise UnreadableRecordingError(f"Cannot open {path}: {error.strerror}.") from None
+
+
+def _path_of(subject: str) -> str:
+    return f"/subjects/{_segment(subject)}"
+
+
+def _segment(text: str) -> str:
+    """Refuses what would lead a request to some other route."""
+    if text in {"", ".", ".."} or "/" in text:
+        raise InvalidInputError(
+            f"{text!r} is no id: one may not be empty, . or .., or hold a slash."
+        )
+    return quote(text, safe="", errors="surrogateescape")
+
+
+def _query(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: to_jsonable_python(value) for name, value in values.items() if value is not None}

@@ -1,0 +1,38 @@
+"""All that is held on one subject."""
+
+from datetime import datetime
+from typing import Any
+
+from gaitway.documents.base import Document
+from gaitway.documents.keys import AuditEntry
+from gaitway.documents.sightings import Sighting
+from gaitway.documents.subjects import EnrolledWalk, Subject
+
+
+class ExportedWalk(EnrolledWalk):
+    frames: dict[str, Any]
+    """In the JSON frame format."""
+
+
+class ExportedSighting(Sighting):
+    """It names no other subject."""
+
+    frames: dict[str, Any] | None
+
+
+class Candidacy(Document):
+    """The subject's place in the ranking for somebody else's, or an unknown, walk."""
+
+    sighting_id: str
+    rank: int
+    distance: float
+
+
+class Export(Document):
+    version: int = 1
+    exported_at: datetime
+    subject: Subject
+    walks: list[ExportedWalk]
+    sightings: list[ExportedSighting]
+    candidacies: list[Candidacy]
+    audit: list[AuditEntry]

@@ -1,0 +1,55 @@
+"""The fitted model, and the errors to expect of it and found in it."""
+
+from datetime import datetime
+
+from gaitway.documents.base import Document
+from gaitway.recognition.results import Method
+
+
+class Outlook(Document):
+    """One method on one kind of walk. A rate is null where the gallery is too small to tell."""
+
+    kind: str
+    method: Method
+    subjects: int
+    threshold: float
+    calibrated: bool
+    false_alarm_rate: float
+    miss_rate: float | None
+    wrong_name_rate: float | None
+    wrong_names_per_day: float
+    """Expected if the last day's traffic had all been of this kind."""
+
+
+class Traffic(Document):
+    """Sightings in the last 24 hours."""
+
+    match: int = 0
+    unknown: int = 0
+    unusable: int = 0
+
+
+class Findings(Document):
+    """What reviews have found among the sightings of the last 30 days."""
+
+    confirmed: int = 0
+    wrong: int = 0
+    """Matches that named the wrong person."""
+    missed: int = 0
+    """Subjects who were not matched."""
+
+
+class ModelReport(Document):
+    version: int
+    pending: bool
+    """A fit is due, or a replica has yet to take up the latest. Matching goes on meanwhile."""
+    fitted_at: datetime | None = None
+    fit_s: float | None = None
+    fitted_walks: int = 0
+    gallery_revision: int
+    subjects: int
+    subjects_by_kind: dict[str, int]
+    false_alarm_rate: float
+    expectations: list[Outlook]
+    traffic: Traffic
+    reviews: Findings

@@ -1,0 +1,26 @@
+"""The settings that an admin may change while Gaitway runs. All replicas share them."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gaitway.documents.base import Order
+
+_TEN_YEARS_DAYS = 3650
+
+FalseAlarmRate = Annotated[float, Field(ge=0.0001, le=0.5)]
+Hours = Annotated[float, Field(ge=0, le=24 * _TEN_YEARS_DAYS)]
+
+
+class Policy(Order):
+    false_alarm_rate: FalseAlarmRate = 0.01
+    """The share of strangers' walks that may get `match`. Lowering it costs misses."""
+
+    frames_hours: Hours = 24
+    """How long a live walk's frames are kept, unless it is enrolled."""
+
+    sightings_days: Annotated[float, Field(gt=0, le=_TEN_YEARS_DAYS)] = 30
+    """How long subjects' sightings, and events, are kept."""
+
+    passers_by_hours: Hours = 24
+    """How long sightings of nobody known are kept. With 0 they are only counted."""

@@ -1,0 +1,119 @@
+"""The one fitted model, and which version of it each replica is using."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Double,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    select,
+)
+
+from gaitway.recognition import SIGNATURE_VERSION, Enrolled, Model, Signature, fit
+from gaitway.store import state
+from gaitway.store.schema import Instant, metadata, now, upsert
+from gaitway.store.state import gallery_state
+from gaitway.store.subjects import subjects
+from gaitway.store.walks import IS_CURRENT, outdated, walks
+
+REPLICA_SILENCE = timedelta(seconds=8)
+
+models = Table(
+    "models",
+    metadata,
+    Column("version", BigInteger, primary_key=True, autoincrement=False),
+    Column("signature_version", Integer, nullable=False),
+    Column("fitted_at", Instant, nullable=False),
+    Column("fit_s", Double, nullable=False),
+    Column("walks", Integer, nullable=False),
+    Column("data", LargeBinary),
+)
+replicas = Table(
+    "replicas",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("model_version", BigInteger, nullable=False),
+    Column("seen_at", Instant, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`data` is None for an empty gallery."""
+
+    signature_version: int
+    fitted_at: datetime
+    fit_s: float
+    walks: int
+    data: bytes | None = None
+
+
+def fit_gallery(snapshot: Connection) -> Fit:
+    started = now()
+    query = select(subjects.c.id, walks.c.digest, walks.c.quality, walks.c.id)
+    query = query.join_from(walks, subjects).where(IS_CURRENT, walks.c.signature.is_not(None))
+    ids = {
+        Enrolled(subject, digest, tuple(quality["kinds"])): walk_id
+        for subject, digest, quality, walk_id in snapshot.execute(query)
+    }
+
+    def load(walk: Enrolled) -> tuple[Signature, bytes]:
+        wanted = select(walks.c.signature, walks.c.samples).filter_by(id=ids[walk])
+        signature, samples = snapshot.execute(wanted).one()
+        return Signature.from_bytes(signature), samples
+
+    in_order = sorted(ids, key=lambda walk: (walk.subject, walk.digest))
+    data = fit(in_order, load).to_bytes() if ids else None
+    return Fit(SIGNATURE_VERSION, now(), (now() - started).total_seconds(), len(ids), data)
+
+
+def publish(connection: Connection, fitted: Fit | None, fitted_revision: int) -> None:
+    """Replaces the model. With None, replicas fall back on the built-in priors."""
+    state.advance(connection)
+    next_version = gallery_state.c.model_version + 1
+    change = gallery_state.update().values(
+        model_version=next_version, fitted_revision=fitted_revision
+    )
+    version = connection.scalar(change.returning(gallery_state.c.model_version))
+    connection.execute(models.delete())
+    if fitted:
+        connection.execute(models.insert(), {"version": version, **vars(fitted)})
+
+
+def load(connection: Connection) -> Model | None:
+    data = connection.scalar(select(models.c.data).filter_by(signature_version=SIGNATURE_VERSION))
+    return Model.from_bytes(data) if data else None
+
+
+def last_fit(connection: Connection) -> Fit | None:
+    """Without its data."""
+    columns = models.c["signature_version", "fitted_at", "fit_s", "walks"]
+    row = connection.execute(select(*columns)).first()
+    return Fit(*row) if row else None
+
+
+def is_pending(connection: Connection) -> bool:
+    current = state.read(connection)
+    behind = select(replicas.c.id).where(
+        replicas.c.model_version < current.model_version,
+        replicas.c.seen_at > now() - REPLICA_SILENCE,
+    )
+    return bool(current.is_fit_due or outdated(connection, 1) or connection.scalar(behind))
+
+
+def report_replica(connection: Connection, replica_id: str, model_version: int) -> None:
+    news = {"model_version": model_version, "seen_at": now()}
+    insert = upsert(connection, replicas).values(id=replica_id, **news)
+    connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=news))
+
+
+def forget_replica(connection: Connection, replica_id: str) -> None:
+    """And with it those that ended without a word."""
+    gone = (replicas.c.id == replica_id) | (replicas.c.seen_at < now() - timedelta(days=1))
+    connection.execute(replicas.delete().where(gone))

@@ -1,0 +1,147 @@
+"""Keeps a process's index in step with the stored gallery."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeVar
+
+from prometheus_client import Gauge
+from sqlalchemy import Connection
+
+from gaitway.errors import UnavailableError
+from gaitway.recognition import Index, Method, Result, Signature
+from gaitway.store import models, policy, removals, state, subjects, walks
+from gaitway.store.schema import in_batches, random_id
+from gaitway.web.service import Context, Job
+
+CATCH_UP_WAIT_S = 15
+REPORT_EVERY_S = 2
+
+Answer = TypeVar("Answer")
+
+
+class Mirror:
+    """The gallery at one revision, under one model."""
+
+    def __init__(self, snapshot: Connection) -> None:
+        current = state.read(snapshot)
+        self.revision, self.model_version = current.revision, current.model_version
+        self.policy = policy.read(snapshot)
+        self.members = {member.id: member for member in subjects.changed_since(snapshot, -1)}
+        self._ids = {member.uid: member.id for member in self.members.values()}
+        self.index = Index(models.load(snapshot))
+        self.index.add((self._ids[uid], each) for uid, each in walks.signatures(snapshot, None))
+        self.index.warm_up()
+
+    def catch_up(self, snapshot: Connection) -> None:
+        """Costs as much as the changes, whatever the gallery's size. It keeps its model."""
+        # All is read first, so that a lost connection leaves the mirror as it was.
+        revision, newest_policy = state.read(snapshot).revision, policy.read(snapshot)
+        removed = removals.since(snapshot, self.revision)
+        changed = subjects.changed_since(snapshot, self.revision)
+        uids = [member.uid for member in changed]
+        added = [walk for batch in in_batches(uids) for walk in walks.signatures(snapshot, batch)]
+        for uid in (*removed, *uids):
+            if (subject := self._ids.pop(uid, None)) is not None:
+                self.index.remove(subject)
+                del self.members[subject]
+        for member in changed:
+            self.members[member.id], self._ids[member.uid] = member, member.id
+        self.index.add((self._ids[uid], signature) for uid, signature in added)
+        self.revision, self.policy = revision, newest_policy
+
+    def match(
+        self, probe: Sequence[Signature], method: Method, top: int, claimed: str | None = None
+    ) -> Result:
+        result = self.index.match(probe, method, top, self.policy.false_alarm_rate, claimed)
+        named = tuple(replace(c, name=self.members[c.subject].name) for c in result.candidates)
+        return self.stamp(replace(result, candidates=named))
+
+    def stamp(self, result: Result) -> Result:
+        return replace(result, gallery_revision=self.revision, model_version=self.model_version)
+
+
+class Follower:
+    """Answers from a mirror that is never older than the asker's revision.
+
+    Changes to subjects are applied on demand. A new model needs a whole new mirror, which a job
+    builds while the old one goes on answering.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self._id = random_id()
+        self._editing = threading.Lock()
+        self._edits = 0
+        with self._database.snapshot() as snapshot:
+            self._mirror = Mirror(snapshot)
+        self._report()
+        self.jobs = [
+            Job("follow the gallery", self._follow, 0.2),
+            Job("report the model in use", self._report, REPORT_EVERY_S, finish=self._leave),
+        ]
+        for name, meaning, read in (
+            ("gallery_revision", "The revision in memory.", lambda: self._mirror.revision),
+            ("model_version", "The model in use.", lambda: self._mirror.model_version),
+            ("subjects", "Subjects in memory.", lambda: len(self._mirror.members)),
+        ):
+            Gauge(f"gaitway_{name}", meaning, registry=context.registry).set_function(read)
+
+    def ask(self, revision: int, question: Callable[[Mirror], Answer]) -> Answer:
+        """Questions run side by side. One that an edit cut across is asked again, alone."""
+        with self._alone():
+            self._reach(revision)
+            mirror, edits = self._mirror, self._edits
+        try:
+            answer = question(mirror)
+            if self._edits == edits:
+                return answer
+        except Exception:
+            if self._edits == edits:
+                raise
+        with self._alone():
+            return question(self._mirror)
+
+    def subjects_by_kind(self) -> dict[str, int]:
+        return self.ask(0, lambda mirror: dict(mirror.index.subjects_by_kind()))
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        if not self._editing.acquire(timeout=CATCH_UP_WAIT_S):
+            raise UnavailableError("The index is catching up with the gallery.")
+        try:
+            yield
+        finally:
+            self._editing.release()
+
+    def _reach(self, revision: int) -> None:
+        if self._mirror.revision < revision:
+            self._edits += 1
+            with self._database.snapshot() as snapshot:
+                self._mirror.catch_up(snapshot)
+
+    def _follow(self) -> None:
+        with self._database.read() as connection:
+            current = state.read(connection)
+        if current.model_version == self._mirror.model_version:
+            with self._alone():
+                self._reach(current.revision)
+        else:
+            self._take_up_the_new_model()
+
+    def _take_up_the_new_model(self) -> None:
+        with self._database.snapshot() as snapshot:
+            successor = Mirror(snapshot)
+        with self._alone(), self._database.snapshot() as snapshot:
+            successor.catch_up(snapshot)
+            self._mirror = successor
+        self._report()
+
+    def _report(self) -> None:
+        with self._database.write() as connection:
+            models.report_replica(connection, self._id, self._mirror.model_version)
+
+    def _leave(self) -> None:
+        with self._database.write() as connection:
+            models.forget_replica(connection, self._id)

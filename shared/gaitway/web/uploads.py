@@ -1,0 +1,156 @@
+"""Recordings in requests: multipart `file` parts, or the body itself."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import Annotated, Any, Generic, TypeVar
+
+import anyio
+from anyio import to_process, to_thread
+from fastapi import Depends, Query, Request
+from starlette.datastructures import UploadFile
+
+from gaitway import limits
+from gaitway.documents.base import Label
+from gaitway.errors import InvalidInputError, UnreadableRecordingError, UnusableWalkError
+from gaitway.recordings import read_walks
+from gaitway.walk import Walk
+from gaitway.web.gate import allow_body
+from gaitway.web.service import Context
+
+# More work than this goes to another process, so that it cannot hold this one's interpreter.
+HEAVY_BYTES = 2 * 2**20
+_PACKED_STARTS, _PACKED_WEIGHT = (b"\x1f\x8b", b"PK"), 10
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class Passes(Generic[Made]):
+    """What was made of each usable pass, and why the others were unusable."""
+
+    usable: list[Made]
+    refusals: list[UnusableWalkError]
+
+    def attempt(self, make: Callable[[Walk, str], Made], walk: Walk, source: str) -> None:
+        try:
+            self.usable.append(make(walk, source))
+        except UnusableWalkError as refusal:
+            self.refusals.append(refusal)
+
+
+@dataclass(frozen=True)
+class Upload:
+    context: Context
+    files: Sequence[UploadFile]
+    fps: float | None
+    body: str | None
+
+    async def make_of_each_pass(self, make: Callable[[Walk, str], Made]) -> Passes[Made]:
+        """`make` takes a walk and its file's name, and must be a module's own function."""
+        if sum(map(_weight, self.files)) <= HEAVY_BYTES:
+            return await to_thread.run_sync(_study, await self._read(), self.fps, self.body, make)
+        # Those that wait their turn do so on disk.
+        async with self.context.shared(_heavy_turns):
+            try:
+                work = (await self._read(), self.fps, self.body, make)
+                return await to_process.run_sync(_study, *work)
+            except anyio.BrokenWorkerProcess:
+                raise UnreadableRecordingError("The reader broke down on this file.") from None
+
+    async def _read(self) -> list[tuple[str, bytes]]:
+        return [(_clean(file.filename or ""), await file.read()) for file in self.files]
+
+
+async def _receive(
+    request: Request,
+    fps: Annotated[
+        float | None, Query(gt=0, le=1000, description="The frame rate of a file with no times.")
+    ] = None,
+    body: Annotated[
+        Label | None, Query(description="Which of several people or passes to take.")
+    ] = None,
+) -> AsyncIterator[Upload]:
+    allow_body(request, limits.UPLOAD_BYTES)
+    async with AsyncExitStack() as cleanup:
+        if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            parts = request.form(max_files=limits.FILES, max_fields=limits.FILES)
+            files = _files_among((await cleanup.enter_async_context(parts)).multi_items())
+        else:
+            spool: Any = SpooledTemporaryFile(HEAVY_BYTES)  # noqa: SIM115
+            cleanup.enter_context(spool)
+            files = [UploadFile(spool, size=0)]
+            async for chunk in request.stream():
+                await files[0].write(chunk)
+            await files[0].seek(0)
+        yield Upload(request.app.state.context, files, fps, body)
+
+
+def _files_among(parts: Sequence[tuple[str, UploadFile | str]]) -> list[UploadFile]:
+    files = [part for name, part in parts if name == "file" and isinstance(part, UploadFile)]
+    if not files or len(files) < len(parts):
+        raise InvalidInputError(
+            "Send each recording as a file part named `file` (curl: -F file=@walk.csv), "
+            "and options such as `fps` in the query."
+        )
+    return files
+
+
+def _study(
+    files: Sequence[tuple[str, bytes]],
+    fps: float | None,
+    body: str | None,
+    make: Callable[[Walk, str], Made],
+) -> Passes[Made]:
+    passes: Passes[Made] = Passes([], [])
+    for name, data in files:
+        try:
+            for walk in read_walks(data, name=name, fps=fps, body=body):
+                passes.attempt(make, walk, name)
+        except UnusableWalkError as refusal:
+            passes.refusals.append(refusal)
+    return passes
+
+
+def _weight(file: UploadFile) -> int:
+    is_packed = file.file.read(2) in _PACKED_STARTS
+    file.file.seek(0)
+    return (file.size or 0) * (_PACKED_WEIGHT if is_packed else 1)
+
+
+def _heavy_turns(_: Context) -> anyio.Semaphore:
+    return anyio.Semaphore(limits.HEAVY_UPLOADS)
+
+
+def _clean(file_name: str) -> str:
+    return "".join(filter(str.isprintable, file_name[-limits.TEXT_LENGTH :]))
+
+
+# Name it after the caller among a route's parameters, so that a stranger's body is never read.
+Recording = Annotated[Upload, Depends(_receive)]
+
+_FILE = {"type": "string", "format": "binary", "description": "A recording in any known format."}
+_FRAMES = {
+    "type": "object",
+    "description": "The JSON frame format: `joints` has 25 points in metres, in Kinect v2's order.",
+    "required": ["version", "frames"],
+    "properties": {
+        "version": {"const": 1},
+        "frames": {"type": "array", "items": {"type": "object"}},
+    },
+}
+FRAMES_IN_OPENAPI: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"application/json": {"schema": _FRAMES}}}
+}
+RECORDING_IN_OPENAPI: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "multipart/form-data": {
+                "schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+            },
+            "application/json": {"schema": _FRAMES},
+        },
+    }
+}

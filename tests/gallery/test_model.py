@@ -1,0 +1,125 @@
+import threading
+
+import pytest
+from sqlalchemy import select
+
+from gaitway.store import models, state
+from gaitway.store.walks import walks
+from gaitway.web import follower
+from gaitway_gallery import fitter
+from tests.servers import wait_for
+from tests.site import (
+    enroll,
+    items,
+    match,
+    ok,
+    open_site,
+    ranked,
+    settled_model,
+    sighted,
+    upload_of,
+)
+
+
+def test_an_empty_gallery_has_no_fit_pending(site):
+    report = ok(site.get("/model"))
+    assert (report["pending"], report["version"], report["subjects"]) == (False, 0, 0)
+
+
+def test_a_burst_of_enrolments_is_fitted_once_and_replicas_then_agree(settings, monkeypatch):
+    monkeypatch.setattr(fitter, "QUIET_S", 60)
+    with open_site(settings) as first, open_site(settings) as second:
+        for person in range(1, 5):
+            enroll((first, second)[person % 2], f"p{person}", person, takes=range(3))
+        assert ok(first.get("/model"))["pending"]
+        assert ranked(match(second, 3))[0] == "p3"
+        monkeypatch.setattr(fitter, "QUIET_S", 0)
+
+        report = settled_model(first)
+
+        assert (report["version"], report["fitted_walks"]) == (1, 12)
+        assert report["subjects_by_kind"] == {"kinect-v2": 4}
+        assert match(second, 3) == match(first, 3)
+        assert match(second, 3)["model_version"] == 1
+
+
+def test_matches_are_neither_held_up_nor_stale_while_a_new_index_is_built(site, monkeypatch):
+    building, may_finish = threading.Event(), threading.Event()
+
+    class SlowMirror(follower.Mirror):
+        def __init__(self, snapshot):
+            super().__init__(snapshot)
+            building.set()
+            may_finish.wait(60)
+
+    monkeypatch.setattr(follower, "Mirror", SlowMirror)
+    enroll(site, "ada", 1)
+    assert building.wait(60)
+    try:
+        assert ok(site.get("/model"))["pending"]
+        enroll(site, "bob", 2)
+        ok(site.delete("/subjects/ada"), 204)
+        meanwhile = match(site, 2)
+    finally:
+        may_finish.set()
+    assert (ranked(meanwhile), meanwhile["model_version"]) == (["bob"], 0)
+    after = wait_for(lambda: (result := match(site, 2))["model_version"] and result)
+    assert ranked(after) == ["bob"]
+
+
+def test_signatures_of_an_older_release_are_rebuilt_from_the_frames(settings):
+    with open_site(settings) as site:
+        for person in (1, 2, 3):
+            enroll(site, f"p{person}", person, takes=(0, 1))
+        settled_model(site)
+        before = match(site, 2)
+    database = site.context.database
+    with database.write() as connection:
+        older = {"signature_version": 0, "signature": b"of old", "samples": b"of old"}
+        connection.execute(walks.update().values(older))
+        connection.execute(models.models.update().values(signature_version=0, data=b"of old"))
+    database.close()
+
+    with open_site(settings) as site:
+        assert sorted(ranked(match(site, 2))) == ["p1", "p2", "p3"]
+        settled_model(site)
+        assert match(site, 2)["candidates"] == before["candidates"]
+        with site.context.database.read() as connection:
+            assert b"of old" not in set(connection.scalars(select(walks.c.samples)))
+            assert not state.read(connection).is_fit_due
+
+
+def test_the_false_alarm_rate_moves_the_threshold_and_the_wrong_names_a_day(embedded_site):
+    site = embedded_site
+    for person in range(1, 9):
+        enroll(site, f"p{person}", person, takes=range(3))
+    for _ in range(4):
+        sighted(site)
+    settled_model(site)
+    cautious = match(site, 1)
+
+    preview = ok(site.get("/model", params={"false_alarm_rate": 0.25}))
+    assert ok(site.get("/settings"))["false_alarm_rate"] == 0.01
+    changed = ok(site.patch("/settings", json={"false_alarm_rate": 0.25}))
+
+    assert (changed["false_alarm_rate"], changed["sightings_days"]) == (0.25, 30)
+    assert match(site, 1)["threshold"] < cautious["threshold"]
+    assert ok(site.get("/model"))["expectations"] == preview["expectations"]
+    outlook = preview["expectations"][0]
+    assert preview["traffic"] == {"match": 0, "unknown": 4, "unusable": 0}
+    assert outlook["wrong_names_per_day"] == pytest.approx(4 * outlook["false_alarm_rate"])
+    for bad in ({"false_alarm_rate": 0}, {"sightings_days": -1}, {"false_alarms": 0.1}):
+        assert site.patch("/settings", json=bad).status_code == 422
+
+
+def test_verify_answers_for_the_claimed_subject_alone(embedded_site):
+    site = embedded_site
+    for person in range(1, 7):
+        enroll(site, f"p{person}", person, takes=range(3))
+    settled_model(site)
+    genuine = ok(site.post("/subjects/p1/verify", files=upload_of(1, 9)))
+    impostor = ok(site.post("/subjects/p1/verify", files=upload_of(2, 9)))
+    assert (genuine["verdict"], genuine["subject"], ranked(genuine)) == ("match", "p1", ["p1"])
+    assert (impostor["verdict"], impostor["subject"], ranked(impostor)) == ("unknown", None, ["p1"])
+    assert site.post("/subjects/nobody/verify", files=upload_of(1)).status_code == 404
+    assert len(items(site, "/audit", action="verify")) == 2

@@ -1,0 +1,51 @@
+from tests.site import client_with_role, enroll, listening, ok, open_site, ranked, sighted
+
+
+def test_each_kind_of_change_is_a_typed_event(site):
+    enroll(site, "ada", 1)
+    twin = enroll(site, "twin", 1, takes=())
+    sighted(site)
+    with listening(site) as events:
+        sighting = sighted(site, "ada")
+        seen = [next(events)]
+        ok(site.post(f"/sightings/{sighting}/review", json={"decision": "confirmed"}))
+        ok(site.post("/subjects/ada/merge", json={"other": "twin"}))
+        seen += [next(events), next(events)]
+        ok(site.delete("/subjects/ada"), 204)
+        seen.append(next(events))
+    assert [event.type for event in seen] == ["sighting", "review", "merge", "erasure"]
+    assert [event.data.get("review") for event in seen[:2]] == ["unreviewed", "confirmed"]
+    assert (seen[2].data["subject"], seen[2].data["other_uid"]) == ("ada", twin["uid"])
+    assert seen[3].data == {"subject_uid": seen[0].data["subject_uid"]}
+
+
+def test_an_event_for_an_unknown_walk_names_no_candidate(embedded_site):
+    enroll(embedded_site, "ada-resembled", 1)
+    with listening(embedded_site) as events:
+        sighting = sighted(embedded_site, None, ["ada-resembled"])
+        assert "ada-resembled" not in str(next(events))
+    assert ranked(ok(embedded_site.get(f"/sightings/{sighting}"))) == ["ada-resembled"]
+
+
+def test_a_listener_resumes_on_another_replica_with_no_gap(settings):
+    with open_site(settings) as first, open_site(settings) as second:
+        with listening(first) as events:
+            sighted(first)
+            last = next(events)
+        missed = [sighted(first), sighted(second)]
+        with listening(second, last.id) as events:
+            later = sighted(first)
+            assert [next(events).data["id"] for _ in range(3)] == [*missed, later]
+
+
+def test_an_id_from_another_store_does_not_silence_the_stream(embedded_site):
+    with listening(embedded_site, 5000) as events:
+        sighting = sighted(embedded_site)
+        assert next(events).data["id"] == sighting
+
+
+def test_a_revoked_key_hears_nothing_more(embedded_site):
+    with client_with_role(embedded_site, "viewer") as viewer, listening(viewer) as events:
+        ok(embedded_site.delete(f"/keys/{viewer.key_id}"), 204)
+        sighted(embedded_site)
+        assert list(events) == []
