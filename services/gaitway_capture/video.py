@@ -1,5 +1,6 @@
 """A video file, a webcam or a network camera as a source. Pictures go no further than here."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -62,13 +63,12 @@ def _ticks(watcher: Watcher, timed_pictures: Iterable[tuple[float, Bytes]]) -> I
     waiting: dict[float, list[Frame]] = {}
     sent: set[str] = set()
 
-    def settled(news: list[Seen]) -> Iterator[Tick]:
+    def settled(news: list[Seen], before_s: float) -> Iterator[Tick]:
         for seen in news:
             mask, box_px = seen.silhouette.image, seen.silhouette.box_px
             waiting[seen.time_s].append(Frame(str(seen.track), mask=mask, box_px=box_px))
         in_view = set(map(str, watcher.tracker.in_view()))
-        held_from_s = watcher.held_from_s()
-        for time_s in [time_s for time_s in waiting if time_s < held_from_s]:
+        for time_s in [time_s for time_s in waiting if time_s < before_s]:
             frames = waiting.pop(time_s)
             sent.update(frame.track for frame in frames)
             ended = sent - in_view - {frame.track for later in waiting.values() for frame in later}
@@ -77,5 +77,7 @@ def _ticks(watcher: Watcher, timed_pictures: Iterable[tuple[float, Bytes]]) -> I
 
     for time_s, picture in timed_pictures:
         waiting[time_s] = []
-        yield from settled(watcher.see(time_s, picture))
-    yield from settled(watcher.finish())
+        news = watcher.see(time_s, picture)
+        # The newest tick waits too: if it is the last, it must say that every track has ended.
+        yield from settled(news, min(time_s, watcher.held_from_s()))
+    yield from settled(watcher.finish(), math.inf)

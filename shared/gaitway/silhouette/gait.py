@@ -25,6 +25,7 @@ MOST_FRAMES = 300
 TRAVEL_THAT_SHOWS = 0.5
 # As a share of the legs' area. A walk at the camera gives 0.3 or more, and ragged edges up to 0.1.
 STILLEST_LEGS = 0.15
+# From the side a walker faces one way and the legs open and shut. Both are near 0 from the front.
 SIDE_VIEW_FROM = 1.5
 
 
@@ -65,11 +66,12 @@ def analyse(masks: Masks) -> MaskGait:
     facing = -speeds[kept] if crosses else np.full(len(kept), leftwardness(frames))
     frames[facing < 0] = frames[facing < 0, :, ::-1]
     frames = recentred(frames[:, :, COLUMNS])
-    from_the_side = crosses or abs(facing[0]) > SIDE_VIEW_FROM
+    steps = find_steps(clean.times_s[kept], frames)
+    from_the_side = crosses or abs(facing[0]) + steps.signal.std() > SIDE_VIEW_FROM
     return MaskGait(
         clean.times_s[kept],
         frames,
-        find_steps(clean.times_s[kept], frames),
+        steps,
         "across" if from_the_side else along_the_view(clean.boxes_px[kept, 3]),
         {cause: count for cause, count in dropped.items() if count},
     )

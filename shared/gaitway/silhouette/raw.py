@@ -72,7 +72,10 @@ def _flattened(pixels: np.ndarray) -> np.ndarray:
 
 def _is_crop(mask: Bytes, silhouette: Silhouette) -> bool:
     height, width = mask.shape
-    return bool(width <= 1.1 * height and silhouette.box_px[3] >= CROPPED_FROM * height)
+    _, _, body_width, body_height = silhouette.box_px
+    return bool(
+        body_height >= CROPPED_FROM * height and (width <= 1.1 * height or body_width == width)
+    )
 
 
 def _is_company(other: Body, walker: Body) -> bool:

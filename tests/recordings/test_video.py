@@ -1,0 +1,95 @@
+import socket
+
+import numpy as np
+import pytest
+
+from gaitway import limits
+from gaitway.errors import (
+    InvalidInputError,
+    SeveralPeopleError,
+    TooLargeError,
+    UnreadableRecordingError,
+    UnusableWalkError,
+)
+from gaitway.recordings import decoding, read_walks
+from gaitway.recordings.video import read_video
+from tests.films import FPS, crossing, film, nobody, save_video
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    path = tmp_path_factory.mktemp("video") / "clip.avi"
+    return save_video(path, film(crossing(duration_s=2)))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec"),
+    [("avi", "MJPG"), ("mp4", "mp4v"), ("mkv", "mp4v"), ("ts", "mp4v"), ("mpg", "PIM1")],
+)
+def test_a_video_is_told_by_its_content_and_timed_by_its_stamps(tmp_path, suffix, codec):
+    path = save_video(tmp_path / f"clip.{suffix}", film(crossing(duration_s=1.6)), codec)
+
+    (walk,) = read_walks(path.read_bytes(), fps=7)
+
+    assert len(walk.masks) >= 36
+    assert np.median(np.diff(walk.masks.times_s)) == pytest.approx(1 / FPS)
+    assert read_walks(path)[0].digest() == walk.digest()
+
+
+def test_each_pass_is_a_walk_and_passes_can_be_chosen(tmp_path):
+    passes = np.concatenate([crossing(), crossing(heading_deg=270)])
+    path = save_video(tmp_path / "passes.avi", film(passes))
+
+    _, back = read_walks(path)
+
+    assert [walk.digest() for walk in read_walks(path, body="2")] == [back.digest()]
+    with pytest.raises(InvalidInputError, match=r"no pass '3'.*1: .*left to right; 2: "):
+        read_walks(path, body="3")
+
+
+def test_with_two_people_in_view_one_must_be_chosen(tmp_path):
+    path = save_video(tmp_path / "two.avi", film(crossing() | crossing(2, 270, distance_m=4)))
+
+    for body in (None, "1,2"):
+        with pytest.raises(SeveralPeopleError, match=r"1: \d\.\d to \d\.\d s.*; 2: "):
+            read_walks(path, body=body)
+    assert len(read_walks(path, body="1")) == 1
+
+
+@pytest.mark.parametrize("seconds", [1 / FPS, 1])
+def test_a_video_with_nobody_in_it_gets_a_reason(tmp_path, seconds):
+    with pytest.raises(UnusableWalkError, match="Nobody walks"):
+        read_walks(save_video(tmp_path / "empty.avi", film(nobody(seconds))))
+
+
+@pytest.mark.parametrize("kept_bytes", [12, 300, 60_000])
+def test_a_damaged_video_gets_a_reason(clip, kept_bytes):
+    with pytest.raises(UnreadableRecordingError, match="damaged"):
+        read_walks(clip.read_bytes()[:kept_bytes])
+
+
+@pytest.mark.parametrize(("limit", "value"), [("PICTURES", 49), ("IMAGE_PIXELS", 256 * 212 - 1)])
+def test_a_video_past_the_limits_is_refused(clip, monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(TooLargeError):
+        read_walks(clip)
+
+
+@pytest.mark.parametrize("first_guard", [True, False])
+def test_a_playlist_opens_no_other_file_and_no_address(clip, monkeypatch, first_guard):
+    if not first_guard:
+        monkeypatch.setattr(decoding, "is_video", lambda head: True)
+    monkeypatch.chdir(clip.parent)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/clip.ts"
+        playlists = [
+            f"ffconcat version 1.0\nfile {clip.name}\n",
+            f"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n{clip}\n#EXT-X-ENDLIST\n",
+            f"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n{address}\n#EXT-X-ENDLIST\n",
+        ]
+        for playlist in playlists:
+            with pytest.raises(UnreadableRecordingError):
+                read_video(playlist.encode(), None, None)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
