@@ -1,57 +1,133 @@
-"""The gallery in memory, ranked by the paper's formula."""
+"""The gallery in memory, ready to be asked who is walking."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from importlib import import_module
+from itertools import islice
 
-import numpy as np
+from fasteners import ReaderWriterLock
 
+from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
-from gaitway.recognition.results import Candidate, Doubts, Expectation, Method, Result, Verdict
+from gaitway.recognition.recipe import Table
+from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
 from gaitway.recognition.signature import Signature
+from gaitway.recognition.verdict import Finding, decide, expect
+
+DEFAULT_FALSE_ALARM_RATE = 0.01
+RIVALS = 5
+"""How many of the nearest subjects a verdict looks at, however few were asked for."""
+UNLIKE_BELOW_EVIDENCE = 1.5
+_WALKS_AT_ONCE = 512
 
 
 class Index:
+    """Any number of threads may ask at once; a change waits for them. It serves one model."""
+
     def __init__(self, model: Model | None = None) -> None:
-        self._walks: list[tuple[str, Signature]] = []
+        self._fits = model.fits if model else {}
+        self._lock = ReaderWriterLock()
+        self._tables: dict[str, dict[Method, Table]] = {}
+        self._members: dict[str, set[str]] = defaultdict(set)
+        self._subjects: set[str] = set()
 
     def add(self, walks: Iterable[tuple[str, Signature]]) -> None:
-        self._walks = [*self._walks, *walks]
+        """Adds walks, each under its subject."""
+        walks = iter(walks)
+        while batch := list(islice(walks, _WALKS_AT_ONCE)):
+            with self._lock.write_lock():
+                for kind in {kind for _, signature in batch for kind in signature.parts}:
+                    self._add(kind, [walk for walk in batch if kind in walk[1].parts])
 
     def remove(self, subject: str) -> None:
-        self._walks = [walk for walk in self._walks if walk[0] != subject]
+        """Removes all of a subject's walks."""
+        with self._lock.write_lock():
+            self._subjects.discard(subject)
+            for kind, members in self._members.items():
+                if subject in members:
+                    members.remove(subject)
+                    for table in self._tables[kind].values():
+                        table.remove(subject)
 
     def match(
         self,
         probe: Sequence[Signature],
         method: Method = Method.FUSED,
         top: int = 10,
-        false_alarm_rate: float = 0.01,
+        false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
         claimed: str | None = None,
     ) -> Result:
-        walks = [w for w in self._walks if w[1].quality.kinds == probe[0].quality.kinds]
-        if not walks:
-            reason = "The gallery holds nothing comparable."
-            return Result(Verdict.UNKNOWN, reason=reason, method=method)
-        gaps = np.array([w.paper for _, w in walks]) - np.mean([p.paper for p in probe], axis=0)
-        gaps = np.hstack([abs(gaps[:, :10]), np.hypot(gaps[:, 10:42], gaps[:, 42:])])
-        gaps = (gaps - gaps.min(axis=0)) / np.maximum(np.ptp(gaps, axis=0), 1e-6)
-        best: dict[str, Candidate] = {}
-        for row in np.argsort(gaps.mean(axis=1)):
-            subject = walks[row][0]
-            cues = {"body": float(gaps[row, :7].mean()), "gait": float(gaps[row, 7:].mean())}
-            best.setdefault(subject, Candidate(subject, None, float(gaps[row].mean()), cues))
-        ranked = tuple(c for c in best.values() if claimed in (None, c.subject))
-        return Result(Verdict.UNKNOWN, method=method, candidates=ranked[:top])
+        """Who made these passes? With `claimed`: did that subject?"""
+        kinds = list(dict.fromkeys(kind for signature in probe for kind in signature.parts))
+        usable = [kind for kind in kinds if method in KINDS[kind].recipes]
+        if not usable:
+            reason = f"The method {method} cannot use a {kinds[0]} walk. Use fused."
+            return Result(Verdict.UNUSABLE, reason=reason, method=method)
+        with self._lock.read_lock():
+            findings = self._find(probe, usable, method, max(top, RIVALS), claimed)
+            members = [self._members[finding.kind] for finding in findings]
+            compared = len(members[0] if len(members) == 1 else set().union(*members))
+            left_out = len(self._subjects) - compared
+            comparable = any(claimed is None or claimed in each for each in members)
+        if not comparable:
+            holder = "The gallery holds" if claimed is None else "This subject has"
+            reason = f"{holder} nothing comparable: no {' or '.join(usable)} walk is enrolled."
+            return Result(Verdict.UNKNOWN, reason=reason, method=method, left_out=left_out)
+        return decide(findings, method, top, false_alarm_rate, claimed, compared, left_out)
 
     def doubts(self, subject: str, signature: Signature) -> Doubts:
-        return Doubts()
+        """Ask before adding the walk."""
+        anybody = self.match([signature], top=1)
+        own = self.match([signature], claimed=subject).evidence
+        return Doubts(
+            looks_like=anybody.subject if anybody.subject != subject else None,
+            unlike_own_walks=own is not None and own < UNLIKE_BELOW_EVIDENCE,
+        )
 
     def expectations(self, false_alarm_rate: float) -> list[Expectation]:
-        return []
+        return [
+            expect(kind, method, fitted, subjects, false_alarm_rate)
+            for kind, subjects in self.subjects_by_kind().items()
+            for method, fitted in self._fits.get(kind, {}).items()
+        ]
 
     def subjects_by_kind(self) -> dict[str, int]:
-        pairs = {(subject, kind) for subject, w in self._walks for kind in w.quality.kinds}
-        return Counter(kind for _, kind in pairs)
+        with self._lock.read_lock():
+            return {kind: len(members) for kind, members in self._members.items() if members}
 
     def warm_up(self) -> None:
-        """Nothing is compiled."""
+        """Compiles or loads the kernels that large galleries use, so that no match has to."""
+        import_module("gaitway.recognition.search.kernels")
+
+    def _add(self, kind: str, walks: list[tuple[str, Signature]]) -> None:
+        if kind not in self._tables:
+            fits = self._fits.get(kind, {})
+            self._tables[kind] = {
+                method: recipe.table(fits[method].parameters if method in fits else None)
+                for method, recipe in KINDS[kind].recipes.items()
+            }
+        subjects = [subject for subject, _ in walks]
+        for table in self._tables[kind].values():
+            table.add(subjects, [signature.parts[kind].features for _, signature in walks])
+        self._members[kind].update(subjects)
+        self._subjects.update(subjects)
+
+    def _find(
+        self,
+        probe: Sequence[Signature],
+        kinds: list[str],
+        method: Method,
+        top: int,
+        claimed: str | None,
+    ) -> list[Finding]:
+        kinds = [kind for kind in kinds if self._members.get(kind)]
+        findings = []
+        for kind in kinds:
+            parts = [signature.parts[kind] for signature in probe if kind in signature.parts]
+            # The nearest by two kinds together need not be near by either, so none is shortlisted.
+            comparison = self._tables[kind][method].compare(
+                [part.features for part in parts], top if len(kinds) == 1 else None, claimed
+            )
+            fitted = self._fits.get(kind, {}).get(method)
+            findings.append(Finding(kind, comparison, fitted, sum(p.duration_s for p in parts)))
+        return findings

@@ -1,22 +1,47 @@
-"""What is learnt from a gallery."""
+"""What is learnt from a gallery, for each kind of walk and each method."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain, zip_longest
+
+import numpy as np
 
 from gaitway.arrays import pack, unpack
-from gaitway.recognition.signature import Signature
+from gaitway.recognition.calibration import calibrate
+from gaitway.recognition.evidence import Calibration
+from gaitway.recognition.kinds import KINDS
+from gaitway.recognition.recipe import Arrays, Example, Recipe
+from gaitway.recognition.results import Method
+from gaitway.recognition.signature import Signature, read_samples
+
+MOST_SUBJECTS = 400
+MOST_WALKS = 1_000
+"""A fit sees no more than these of each kind, so its time and memory stop growing."""
 
 
 @dataclass(frozen=True)
 class Enrolled:
+    """A walk in the gallery, as much as a fit needs to choose it."""
+
     subject: str
     digest: str
     kinds: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    subjects: int
+    parameters: Arrays
+    calibration: Calibration
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
-    walks: int
+    """Fits by kind of walk and method, with their calibration. It names nobody."""
+
+    fits: dict[str, dict[Method, Fitted]]
 
     def to_bytes(self) -> bytes:
         return pack(self)
@@ -26,6 +51,42 @@ class Model:
         return unpack(data, Model)
 
 
-def fit(walks: Sequence[Enrolled], load: Callable[[Enrolled], tuple[Signature, bytes]]) -> Model:
-    """The paper's method learns nothing."""
-    return Model(len(walks))
+def fit(
+    walks: Sequence[Enrolled],
+    load: Callable[[Enrolled], tuple[Signature, bytes]],
+    methods: Collection[Method] = tuple(Method),
+) -> Model:
+    """The same walks give the same model, in any order. `load` gives a walk's signature and samples."""
+    load = cache(load)
+    fits = {}
+    for kind in sorted({kind for walk in walks for kind in walk.kinds}):
+        chosen = _choose([walk for walk in walks if kind in walk.kinds])
+        examples = [_example(walk.subject, kind, *load(walk)) for walk in chosen]
+        recipes = KINDS[kind].recipes
+        fits[kind] = {m: _fit(recipes[m], examples) for m in recipes if m in methods}
+    return Model(fits)
+
+
+def _choose(walks: Sequence[Enrolled]) -> list[Enrolled]:
+    """As many of each subject's walks as of any other's. Digests are a fixed, fair lottery."""
+    by_subject = defaultdict(list)
+    for walk in sorted(walks, key=lambda walk: (walk.digest, walk.subject)):
+        by_subject[walk.subject].append(walk)
+    subjects = list(by_subject.values())[:MOST_SUBJECTS]
+    in_turn = [walk for walk in chain.from_iterable(zip_longest(*subjects)) if walk]
+    chosen = set(in_turn[:MOST_WALKS])
+    return [walk for own in subjects for walk in own if walk in chosen]
+
+
+def _example(subject: str, kind: str, signature: Signature, samples: bytes) -> Example:
+    sample = read_samples(samples)[kind]
+    return Example(subject, signature.parts[kind], sample.cuts, sample.material)
+
+
+def _fit(recipe: Recipe, examples: Sequence[Example]) -> Fitted:
+    fit_chosen = recipe.study(examples)
+    return Fitted(
+        len({example.subject for example in examples}),
+        fit_chosen(np.ones(len(examples), bool)),
+        calibrate(recipe, fit_chosen, examples),
+    )

@@ -18,7 +18,7 @@ SHORTEST_WALK_S = 0.6
 LEAST_SWING_M = 0.06
 """Ankles that move less than this against each other belong to someone who stands."""
 HEIGHT_M = (0.8, 2.5)
-MOST_BONE_WOBBLE = 0.45
+MOST_BONE_WOBBLE = 0.6
 """The usual bone's spread (20th to 80th percentile) as a share of its length. More is a ghost."""
 
 _LEGS = (*LEFT_LEG, *other_side(LEFT_LEG))

@@ -26,10 +26,14 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-9)[..., None]
 
 
+def bone_vectors_m(joints_m: Floats, bones: tuple[Bone, ...]) -> Floats:
+    starts, ends = _ends(bones)
+    return np.asarray(joints_m.take(ends, axis=-2) - joints_m.take(starts, axis=-2))
+
+
 def bone_lengths_m(joints_m: Floats, bones: tuple[Bone, ...]) -> Floats:
     """(frames, bones)."""
-    starts, ends = _ends(bones)
-    return length(joints_m.take(ends, axis=1) - joints_m.take(starts, axis=1))
+    return length(bone_vectors_m(joints_m, bones))
 
 
 def angles_deg(joints_m: Floats, corners: tuple[tuple[Joint, Joint, Joint], ...]) -> Floats:

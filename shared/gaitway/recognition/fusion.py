@@ -1,0 +1,65 @@
+"""Min-max fusion (Nambiar et al., equations 8 and 9): every cue runs from 0 to 1 before the sum."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaitway.arrays import Floats
+from gaitway.recognition.recipe import Comparison
+from gaitway.recognition.results import Candidate
+
+NEGLIGIBLE_RANGE = 1e-6
+
+
+def ranges_of(distances: Floats) -> Floats:
+    """(2, columns): the least and the greatest of each column."""
+    return np.array([distances.min(axis=0), distances.max(axis=0)])
+
+
+def scales_of(ranges: Floats) -> Floats:
+    """What normalising multiplies by. A column that is the same for everybody adds nothing."""
+    spans = ranges[1] - ranges[0]
+    return np.asarray((spans > NEGLIGIBLE_RANGE) / np.maximum(spans, NEGLIGIBLE_RANGE))
+
+
+def min_max(distances: Floats, ranges: Floats) -> Floats:
+    return np.asarray(np.clip((distances - ranges[0]) * scales_of(ranges), 0, 1))
+
+
+def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> list[Candidate]:
+    """The nearest subjects, ties by id, each by the weighted mean of the cues that it has."""
+    subjects, cues = _side_by_side(comparisons)
+    weights = {cue: weight for each in comparisons for cue, weight in each.weights.items()}
+    shares = np.where(np.isnan(cues), 0, list(weights.values()))
+    distances = ((np.nan_to_num(cues) * shares).sum(axis=1) / shares.sum(axis=1)).round(6)
+    if claimed is None:
+        last = min(top, len(subjects)) - 1
+        rows = np.flatnonzero(distances <= np.partition(distances, last)[last]).tolist()
+    else:
+        rows = [subjects.index(claimed)]
+    return [
+        Candidate(
+            subjects[row],
+            None,
+            float(distances[row]),
+            {
+                cue: round(distance, 6)
+                for cue, distance in zip(weights, cues[row].tolist(), strict=True)
+                if not np.isnan(distance)
+            },
+        )
+        for row in sorted(rows, key=lambda row: (distances[row], subjects[row]))[:top]
+    ]
+
+
+def _side_by_side(comparisons: Sequence[Comparison]) -> tuple[list[str], Floats]:
+    """(subjects, cues), normalised; NaN where a subject has no walk of that cue's kind."""
+    normalised = [min_max(each.cues.astype(float), each.ranges) for each in comparisons]
+    if len(comparisons) == 1:
+        return comparisons[0].subjects, normalised[0]
+    subjects = list(dict.fromkeys(subject for each in comparisons for subject in each.subjects))
+    rows = {subject: row for row, subject in enumerate(subjects)}
+    columns = [np.full((len(subjects), cues.shape[1]), np.nan) for cues in normalised]
+    for each, cues, spread_out in zip(comparisons, normalised, columns, strict=True):
+        spread_out[[rows[subject] for subject in each.subjects]] = cues
+    return subjects, np.hstack(columns)

@@ -1,0 +1,37 @@
+"""Arrays that grow and shrink in place."""
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from gaitway.arrays import Ints
+
+TILE_ROWS = 256
+SHORTLIST_FROM_ROWS = 2_048
+"""Up to here the plain formula is as quick as a kernel, and Numba need not even be imported."""
+
+
+def with_room(array: np.ndarray, length: int) -> np.ndarray:
+    """The array, or a copy twice as long. Pages that are never written take no memory."""
+    if length <= len(array):
+        return array
+    grown = np.zeros((max(length, 2 * len(array)), *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return grown
+
+
+class Tiles:
+    """A matrix stored 256 rows at a time, column by column, which is the order a kernel reads."""
+
+    def __init__(self, columns: int, dtype: DTypeLike) -> None:
+        self._tiles = np.zeros((0, columns, TILE_ROWS), dtype)
+
+    def __getitem__(self, rows: Ints) -> np.ndarray:
+        return self._tiles[rows // TILE_ROWS, :, rows % TILE_ROWS]
+
+    def __setitem__(self, rows: Ints, values: np.ndarray) -> None:
+        self._tiles = with_room(self._tiles, int(rows.max()) // TILE_ROWS + 1)
+        self._tiles[rows // TILE_ROWS, :, rows % TILE_ROWS] = values
+
+    def covering(self, rows: int) -> np.ndarray:
+        """(tiles, columns, 256), for the first so many rows."""
+        return self._tiles[: -(-rows // TILE_ROWS)]

@@ -1,0 +1,110 @@
+"""The table of `fused`: one template for each subject, compared by cosines block by block."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
+from gaitway.recognition.fusion import ranges_of, scales_of
+from gaitway.recognition.recipe import Arrays, Comparison
+from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Tiles, with_room
+
+ROUNDING_MARGIN = 0.012
+"""Many times the error that eight-bit templates put into a cue's distance."""
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """How a fitted model sees walks.
+
+    blocks: the width of each block of an embedding.
+    embed: walks' features to (walks, all blocks' widths); the table makes each block unit length.
+    weights: each cue's weight, by the name that operators see.
+    cues: (blocks, subjects) cosines to (cues, subjects) distances, 0 for a walk against itself.
+    """
+
+    blocks: Sequence[int]
+    embed: Callable[[Sequence[Arrays]], Floats]
+    weights: dict[str, float]
+    cues: Callable[[Floats], Floats]
+
+
+class TemplateTable:
+    """A template is the sum of a subject's embeddings, so an enrolment changes one row."""
+
+    def __init__(self, embedding: Embedding) -> None:
+        self._embedding = embedding
+        self._edges = np.cumsum([0, *embedding.blocks], dtype=np.int64)
+        self._weights = np.array(list(embedding.weights.values()), np.float32)
+        self._subjects: list[str] = []
+        self._rows: dict[str, int] = {}
+        self._sums = np.zeros((0, self._edges[-1]), np.float32)
+        self._codes = Tiles(self._edges[-1], np.int8)
+        self._code_scales = np.zeros((0, len(embedding.blocks)), np.float32)
+
+    def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
+        embeddings = self._unit(self._embedding.embed(walks))
+        for subject in subjects:
+            if self._rows.setdefault(subject, len(self._subjects)) == len(self._subjects):
+                self._subjects.append(subject)
+        rows = np.array([self._rows[subject] for subject in subjects])
+        self._sums = with_room(self._sums, len(self._subjects))
+        self._code_scales = with_room(self._code_scales, len(self._subjects))
+        for row, embedding in zip(rows, embeddings, strict=True):
+            self._sums[row] += embedding
+        self._encode(np.unique(rows))
+
+    def remove(self, subject: str) -> None:
+        row, last = self._rows.pop(subject), len(self._subjects) - 1
+        moved = self._subjects.pop()
+        if row != last:
+            self._subjects[row], self._rows[moved], self._sums[row] = moved, row, self._sums[last]
+        self._sums[last] = 0
+        self._encode(np.array([row, last]))
+
+    def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
+        vector = self._unit(self._unit(self._embedding.embed(probe)).sum(axis=0, keepdims=True))[0]
+        if top is None or len(self._subjects) <= max(SHORTLIST_FROM_ROWS, top):
+            subjects, sums = list(self._subjects), self._sums[: len(self._subjects)]
+        else:
+            rows = self._shortlist(vector, top, claimed)
+            subjects, sums = [self._subjects[row] for row in rows], self._sums[rows]
+        cosines = self._by_block(sums * vector) / self._lengths(sums)
+        cues = np.maximum(self._embedding.cues(cosines.T), 0).T
+        distances = cues @ self._weights / self._weights.sum()
+        return Comparison(subjects, self._embedding.weights, cues, ranges_of(cues), distances)
+
+    def _shortlist(self, vector: Floats, top: int, claimed: str | None) -> Ints:
+        """Every row that may be among the nearest, or be a cue's nearest or farthest."""
+        from gaitway.recognition.search.kernels import block_products
+
+        count = len(self._subjects)
+        cosines = block_products(self._codes.covering(count), vector, self._edges)[:, :count]
+        cosines *= self._code_scales[:count].T
+        cues = self._embedding.cues(cosines)
+        ranges = ranges_of(cues.T)
+        weights = (self._weights * scales_of(ranges)).astype(np.float32)
+        totals = weights @ cues
+        wanted = totals <= np.partition(totals, top)[top] + ROUNDING_MARGIN * weights.sum()
+        for cue, (least, greatest) in zip(cues, ranges.T, strict=True):
+            wanted |= (cue <= least + ROUNDING_MARGIN) | (cue >= greatest - ROUNDING_MARGIN)
+        if claimed in self._rows:
+            wanted[self._rows[claimed]] = True
+        return np.flatnonzero(wanted)
+
+    def _encode(self, rows: Ints) -> None:
+        templates = self._unit(self._sums[rows])
+        scales = np.maximum.reduceat(np.abs(templates), self._edges[:-1], axis=1) / 127 + 1e-12
+        self._codes[rows] = np.rint(templates / scales.repeat(self._embedding.blocks, axis=1))
+        self._code_scales[rows] = scales
+
+    def _unit(self, vectors: Floats) -> Floats:
+        vectors = vectors.astype(np.float32, copy=False)
+        return vectors / self._lengths(vectors).repeat(self._embedding.blocks, axis=1)
+
+    def _lengths(self, vectors: Floats) -> Floats:
+        return np.sqrt(self._by_block(vectors * vectors)) + np.float32(1e-12)
+
+    def _by_block(self, products: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(products, self._edges[:-1], axis=1))

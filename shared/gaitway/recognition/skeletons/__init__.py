@@ -1,0 +1,37 @@
+"""Recognising people from skeletons: what a walk's signature holds, and the methods that use it."""
+
+import numpy as np
+
+from gaitway.recognition.recipe import Arrays, Description, Part
+from gaitway.recognition.results import Method
+from gaitway.recognition.skeletons import fused, nambiar
+from gaitway.skeleton.clips import cut_clips
+from gaitway.skeleton.cues import cue_features
+from gaitway.skeleton.features import SCALARS, paper_features
+from gaitway.skeleton.gait import analyse
+from gaitway.walk import Skeletons
+
+RECIPES = {Method.FUSED: fused.RECIPE, Method.NAMBIAR: nambiar.RECIPE}
+MOST_FRAMES_TO_FIT = 900
+
+
+def describe(skeletons: Skeletons) -> Description:
+    gait = analyse(skeletons)
+    paper = paper_features(gait)
+    cues = cue_features(cut_clips(gait.times_s, gait.joints_m))
+    features = {cue: clips.mean(axis=0).astype(np.float16) for cue, clips in cues.items()}
+    return Description(
+        Part(gait.duration_s, {"paper": paper, **features}),
+        {name: round(value, 4) for name, value in zip(SCALARS, paper.tolist(), strict=False)},
+        gait.strides,
+        gait.direction,
+        gait.dropped,
+    )
+
+
+def material(skeletons: Skeletons) -> Arrays:
+    gait = analyse(skeletons)
+    return {
+        "times_s": gait.times_s[:MOST_FRAMES_TO_FIT],
+        "joints_m": gait.joints_m[:MOST_FRAMES_TO_FIT].astype(np.float16),
+    }

@@ -1,0 +1,120 @@
+"""`fused` for skeletons: each cue is projected onto what tells this gallery's people apart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Bools, Floats, Ints
+from gaitway.recognition.discriminants import Scatter, discriminants
+from gaitway.recognition.evidence import Tail
+from gaitway.recognition.recipe import Arrays, Example, Recipe
+from gaitway.recognition.search.templates import Embedding, TemplateTable
+from gaitway.skeleton.clips import Clips, cut_clips
+from gaitway.skeleton.cues import WIDTHS, cue_features
+from gaitway.skeleton.variations import ANOTHER_PERSON, ANOTHER_WALK, Variation, vary
+
+WEIGHTS = {"body": 0.4, "gait": 0.6}
+DIRECTIONS = 95
+SHRINKAGE = 0.05
+MOST_CLIPS = 8_000
+
+OTHER_WALKS = 1_200
+OTHER_WALKS_WEIGHT = 0.4
+"""How much simulated changes between walks count beside the changes seen between clips."""
+OTHER_PEOPLE = 300
+OTHER_PEOPLE_WORTH = 5
+"""Simulated people count as this many real ones, so they fade as the gallery grows."""
+LIFT = 1.0
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Each cue's features, and the example that each row came from."""
+
+    features: dict[str, Floats]
+    examples: Ints
+
+    def of(self, chosen: Bools, cue: str) -> Floats:
+        return self.features[cue][chosen[self.examples]]
+
+
+def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
+    walks = [_clips(example, MOST_CLIPS // len(examples)) for example in examples]
+    clips = Clips(
+        np.concatenate([walk.joints_m for walk in walks]),
+        np.concatenate([walk.velocities_m_s for walk in walks]),
+    )
+    seen = _Rows(_features(clips), np.repeat(np.arange(len(walks)), [len(w) for w in walks]))
+    other_walks = _changes(clips, seen, ANOTHER_WALK, OTHER_WALKS)
+    other_people = _changes(clips, seen, ANOTHER_PERSON, OTHER_PEOPLE)
+    subjects = np.array([example.subject for example in examples])[seen.examples]
+
+    def fit(chosen: Bools) -> Arrays:
+        fitted = {}
+        for cue in WEIGHTS:
+            scatter = Scatter.of(seen.of(chosen, cue), subjects[chosen[seen.examples]])
+            fitted[f"{cue} centre"] = scatter.centre
+            fitted[f"{cue} projection"], fitted[f"{cue} lift"] = _projection(
+                scatter, other_walks.of(chosen, cue), other_people.of(chosen, cue)
+            )
+        return fitted
+
+    return fit
+
+
+def _projection(scatter: Scatter, walks: Floats, people: Floats) -> tuple[Floats, Floats]:
+    """Onto the discriminants, and a constant to append.
+
+    A cosine is an angle seen from the gallery's centre, and a few people say little about where
+    that lies. The constant lifts the eye, so that in a small gallery it is nearly a distance.
+    """
+    within = scatter.within + OTHER_WALKS_WEIGHT * (walks.T @ walks) / len(walks)
+    between = np.vstack([scatter.offsets, people * (OTHER_PEOPLE_WORTH / len(people)) ** 0.5])
+    between /= (len(scatter.offsets) - 1 + OTHER_PEOPLE_WORTH) ** 0.5
+    directions, ratios = discriminants(within, between, SHRINKAGE, DIRECTIONS)
+    # Weak directions are mostly noise, and the strongest (size) must not drown all the others.
+    weights = ratios**0.15 / (1 + ratios) ** 0.4
+    lift = LIFT * np.sqrt(ratios @ weights**2 / len(scatter.offsets))
+    return (directions * weights).astype(np.float32), np.array([lift], np.float32)
+
+
+def _clips(example: Example, most: int) -> Clips:
+    clips = cut_clips(example.material["times_s"], example.material["joints_m"])
+    return clips[np.linspace(0, len(clips) - 1, min(len(clips), most)).round().astype(int)]
+
+
+def _changes(clips: Clips, seen: _Rows, by: Variation, count: int) -> _Rows:
+    """What varying some of the clips does to their features."""
+    random = np.random.default_rng(0)
+    picks = random.integers(len(clips), size=count)
+    varied = _features(vary(clips[picks], by, random))
+    changes = {cue: varied[cue] - seen.features[cue][picks] for cue in varied}
+    return _Rows(changes, seen.examples[picks])
+
+
+def _features(clips: Clips) -> dict[str, Floats]:
+    """A few clips at a time, which keeps the work inside the processor's cache."""
+    batches = [cue_features(clips[start : start + 8]) for start in range(0, len(clips), 8)]
+    return {cue: np.concatenate([batch[cue] for batch in batches]) for cue in WEIGHTS}
+
+
+def _table(fitted: Arrays | None) -> TemplateTable:
+    def block(cue: str, walks: Sequence[Arrays]) -> Floats:
+        features = np.array([walk[cue] for walk in walks], np.float32)
+        if fitted is None:
+            return features
+        projected = (features - fitted[f"{cue} centre"]) @ fitted[f"{cue} projection"]
+        return np.hstack([projected, fitted[f"{cue} lift"].repeat(len(walks))[:, None]])
+
+    return TemplateTable(
+        Embedding(
+            blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
+            embed=lambda walks: np.hstack([block(cue, walks) for cue in WEIGHTS]),
+            weights=WEIGHTS,
+            cues=lambda cosines: 1 - cosines,
+        )
+    )
+
+
+RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.15, power=5))

@@ -1,0 +1,59 @@
+"""Clips: stretches of about one stride, all with the same number of frames.
+
+A clip needs no whole cycle, so a pause or a turn costs nothing but its own frames.
+"""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import Self
+
+import numpy as np
+
+from gaitway.arrays import Floats
+from gaitway.skeleton.geometry import Windows
+from gaitway.skeleton.orientation import OPPOSITES, RIGHT, STANCE_REACH_S
+
+CLIP_S = 1.5
+CLIP_FRAMES = 40
+MOST_CLIPS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Clips:
+    """Both are (clips, 40, 25, 3), from the spine's base, along FORWARD, UP and RIGHT."""
+
+    joints_m: Floats
+    velocities_m_s: Floats
+
+    def __len__(self) -> int:
+        return len(self.joints_m)
+
+    def __getitem__(self, clips: slice | np.ndarray) -> Self:
+        return type(self)(self.joints_m[clips], self.velocities_m_s[clips])
+
+    def and_mirrored(self) -> Self:
+        """These clips, and then their mirror images."""
+        return type(self)(*(_and_mirrored(both) for both in (self.joints_m, self.velocities_m_s)))
+
+
+def cut_clips(times_s: Floats, joints_m: Floats) -> Clips:
+    """Clips that overlap by half and cover the walk; a long walk's are spread out evenly."""
+    around = Windows(times_s, STANCE_REACH_S)
+    joints_m = joints_m.astype(np.float32)
+    spans_s = np.maximum(around.change(times_s), 1e-3).astype(np.float32)
+    velocities_m_s = around.change(joints_m) / spans_s[:, None, None]
+
+    # Time that was dropped from the walk counts as one frame, so that no clip falls into a gap.
+    walked_s = np.cumsum(np.minimum(np.diff(times_s, prepend=times_s[0]), STANCE_REACH_S))
+    spare_s = max(walked_s[-1] - CLIP_S, 0)
+    count = min(ceil(spare_s / (CLIP_S / 2) + 0.6), MOST_CLIPS)
+    length_s = CLIP_S if count > 1 else walked_s[-1]
+    instants_s = np.linspace(0, spare_s, count)[:, None] + np.linspace(0, length_s, CLIP_FRAMES)
+    frames = np.interp(instants_s, walked_s, np.arange(len(times_s))).round().astype(int)
+    return Clips(joints_m[frames], velocities_m_s[frames])
+
+
+def _and_mirrored(vectors: Floats) -> Floats:
+    both = np.concatenate([vectors, vectors.take(OPPOSITES, axis=2)])
+    both[len(vectors) :, ..., RIGHT] *= -1
+    return both
