@@ -1,9 +1,11 @@
 """Which services there are, and how a process runs some of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pkgutil import resolve_name
 from socket import socket
+
+from fastapi import APIRouter
 
 from gaitway.web.app import Server, create_app
 from gaitway.web.logs import log_as_json
@@ -16,16 +18,19 @@ class ServiceName(StrEnum):
     FEATURES = "features"
 
 
+CAMERA_ROUTES = "gaitway_matching.cameras.service:service"
+
 # Each is a function from a `Context` to a `Service`, imported only by a process that runs it.
 # Routes are tried in this order.
 MAKERS: dict[ServiceName, list[str]] = {
     ServiceName.MATCHING: [
         "gaitway_matching.service:service",
-        "gaitway_matching.cameras.service:service",
+        CAMERA_ROUTES,
     ],
     ServiceName.GALLERY: ["gaitway_gallery.service:service"],
     ServiceName.FEATURES: ["gaitway_features.service:service"],
 }
+EVERYTHING = [maker for makers in MAKERS.values() for maker in makers]
 
 
 def address_of(listener: socket) -> str:
@@ -36,9 +41,19 @@ def address_of(listener: socket) -> str:
 
 
 def run_services(
-    context: Context, names: Iterable[ServiceName], listener: socket, on_ready: Callable[[], object]
+    context: Context, makers: Sequence[str], listener: socket, on_ready: Callable[[], object]
 ) -> None:
     """Returns once the process has been told to stop, and has drained."""
     log_as_json(context.settings.log_level)
-    makers = [resolve_name(maker) for name in names for maker in MAKERS[name]]
-    Server(create_app(context, makers), on_ready).run([listener])
+    app = create_app(context, list(map(resolve_name, makers)), _routers_elsewhere(makers))
+    Server(app, on_ready).run([listener])
+
+
+def _routers_elsewhere(makers: Sequence[str]) -> list[APIRouter]:
+    """Behind a proxy the gallery answers `/docs`, so it describes matching's routes too."""
+    if MAKERS[ServiceName.GALLERY][0] not in makers:
+        return []
+    modules = [
+        name.partition(":")[0] for name in MAKERS[ServiceName.MATCHING] if name not in makers
+    ]
+    return [router for module in modules for router in resolve_name(f"{module}:ROUTERS")]

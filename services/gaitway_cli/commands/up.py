@@ -15,7 +15,7 @@ from gaitway.web.app import bind, prepare_store
 from gaitway.web.service import Context
 from gaitway_cli.options import DEFAULT_PORT, DataDir, Host, Port
 from gaitway_cli.output import say
-from gaitway_cli.services import ServiceName, address_of, run_services
+from gaitway_cli.services import EVERYTHING, address_of, run_services
 
 app = typer.Typer(add_completion=False)
 
@@ -52,7 +52,7 @@ def _run(settings: Settings, listener: socket) -> None:
         if is_first_time:
             say(f"Admin key, shown only this once: {secret}")
 
-    run_services(context, ServiceName, listener, greet)
+    run_services(context, EVERYTHING, listener, greet)
 
 
 def _run_demo(settings: Settings, listener: socket) -> None:
@@ -73,4 +73,4 @@ def _run_demo(settings: Settings, listener: socket) -> None:
             arguments = (url, secret, context.closing)
             threading.Thread(target=run_demo, args=arguments, daemon=True).start()
 
-        run_services(context, ServiceName, listener, greet)
+        run_services(context, EVERYTHING, listener, greet)

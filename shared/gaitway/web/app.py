@@ -6,9 +6,10 @@ import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from prometheus_client import Counter, ProcessCollector
@@ -31,28 +32,21 @@ def prepare_store(context: Context) -> None:
             keys.ensure_admin(connection, preset.get_secret_value(), even_beside_others=True)
 
 
-def create_app(context: Context, makers: Sequence[ServiceMaker]) -> FastAPI:
-    """The store must have been prepared. A job that several services name runs once."""
+def create_app(
+    context: Context, makers: Sequence[ServiceMaker], served_elsewhere: Sequence[APIRouter] = ()
+) -> FastAPI:
+    """The store must have been prepared. A job that several services name runs once.
+
+    served_elsewhere: routers that only the API's description includes.
+    """
     services = [make(context) for make in makers]
     jobs = {job.name: job for service in services for job in service.jobs}
     checks = {name: check for service in services for name, check in service.checks.items()}
-    app = FastAPIOffline(
-        title="Gaitway",
-        version=version("gaitway"),
-        summary="Tells who is walking past a camera from body shape and gait.",
-        redoc_url=None,
-        static_url="/docs/static",
-        swagger_ui_parameters={"validatorUrl": None},
-        lifespan=lambda _: _running(context, list(jobs.values())),
-        exception_handlers=problems.HANDLERS,
-        responses=problems.RESPONSES,
-        generate_unique_id_function=lambda route: route.name,
-    )
+    routers = [router for service in services for router in service.routers]
+    routers.insert(0, health_router({"database": context.database.check, **checks}))
+    app = _app_with(routers, lifespan=lambda _: _running(context, list(jobs.values())))
+    app.openapi = _app_with([*routers, *served_elsewhere]).openapi  # type: ignore[method-assign]
     app.state.context = context
-    app.include_router(health_router({"database": context.database.check, **checks}))
-    for service in services:
-        for router in service.routers:
-            app.include_router(router)
     ProcessCollector(registry=context.registry)
     app.add_middleware(Gate, registry=context.registry)
     if context.settings.cors_origins:
@@ -62,6 +56,24 @@ def create_app(context: Context, makers: Sequence[ServiceMaker]) -> FastAPI:
             allow_methods=["*"],
             allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
         )
+    return app
+
+
+def _app_with(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
+    app = FastAPIOffline(
+        title="Gaitway",
+        version=version("gaitway"),
+        summary="Tells who is walking past a camera from body shape and gait.",
+        redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"validatorUrl": None},
+        exception_handlers=problems.HANDLERS,
+        responses=problems.RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
+        **options,
+    )
+    for router in routers:
+        app.include_router(router)
     return app
 
 

@@ -1,0 +1,125 @@
+"""`enroll`, `match`, `keys`, `backup` and `restore`, in this process and against a real server."""
+
+import json
+import sys
+
+import pytest
+
+from gaitway.recordings import to_json
+from gaitway_cli.main import main
+from tests.servers import ADMIN_KEY, http_client
+from tests.site import enroll, items, ok, open_site, walk_of
+
+
+@pytest.fixture
+def gaitway(embedded_site, monkeypatch, capsys, tmp_path):
+    """Runs the command, and returns its exit code, its output and its errors."""
+    monkeypatch.setenv("GAITWAY_URL", str(embedded_site.base_url))
+    monkeypatch.setenv("GAITWAY_KEY", ADMIN_KEY)
+    monkeypatch.chdir(tmp_path)
+    for person in (1, 2):
+        for take in (0, 1, 2):
+            (tmp_path / f"{person}-{take}.json").write_bytes(to_json(walk_of(person, take)))
+    (tmp_path / "bad.csv").write_text("no recording")
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["gaitway", *arguments])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        output, errors = capsys.readouterr()
+        code = ending.value.code
+        return (1, output, f"{errors}{code}\n") if isinstance(code, str) else (code, output, errors)
+
+    return run
+
+
+def test_enroll_and_match_show_names_as_text(gaitway):
+    name = "[bold]Ada[/x] \x1b[2J"
+    code, output, _ = gaitway("enroll", "ada", "1-0.json", "1-1.json", "--name", name)
+    assert (code, output.count("towards")) == (0, 2)
+    assert "Walks enrolled: 2" in output
+    assert "Already stored: 1" in gaitway("enroll", "ada", "1-0.json")[1]
+
+    code, output, _ = gaitway("match", "1-2.json")
+
+    assert code == 0
+    assert r"[bold]Ada[/x] \x1b[2J" in output
+
+
+def test_a_manifests_bad_rows_are_named_and_the_rest_are_enrolled(gaitway, embedded_site, tmp_path):
+    rows = [
+        "1-0.json,007",
+        "bad.csv,eve",
+        "gone.csv,eve",
+        "2-0.json,",
+        "2-0.json,a/b",
+        "2-1.json,bob",
+    ]
+    (tmp_path / "m.csv").write_text("\n".join(["path,subject", *rows]))
+
+    code, output, errors = gaitway("enroll", "--manifest", "m.csv", "--json", "--consent", "form 1")
+
+    assert code == 1
+    assert all(f"line {line}:" in errors for line in (3, 4, 5, 6))
+    lines = [json.loads(line) for line in output.splitlines()]
+    assert [line["subject"] for line in lines if "walks" in line] == ["007", "bob"]
+    stored = [(each["id"], each["consent"]) for each in items(embedded_site, "/subjects")]
+    assert stored == [("007", "form 1"), ("bob", "form 1")]
+
+
+def test_match_gives_each_file_its_json_line(gaitway, embedded_site):
+    enroll(embedded_site, "ada", 1)
+    enroll(embedded_site, "bob", 2)
+    code, output, errors = gaitway(
+        "match", "./2-1.json", "bad.csv", "1-1.json", "--json", "--top=1"
+    )
+    lines = [json.loads(line) for line in output.splitlines()]
+    assert [line["probe"] for line in lines] == ["./2-1.json", "bad.csv", "1-1.json"]
+    assert [[c["subject"] for c in line["candidates"]] for line in lines] == [["bob"], [], ["ada"]]
+    assert (code, errors.count("\n")) == (1, 1)
+
+
+def test_keys_are_created_listed_and_revoked(gaitway, embedded_site):
+    _, secret, _ = gaitway("keys", "create", "--role", "camera", "--camera", "lobby")
+    with http_client(embedded_site.base_url, secret.strip()) as camera:
+        key_id = ok(camera.get("/me"))["id"]
+        assert key_id in gaitway("keys", "list")[1]
+        assert gaitway("keys", "revoke", key_id)[0] == 0
+        assert camera.get("/me").status_code == 401
+    assert json.loads(gaitway("keys", "list", "--json")[1])["role"] == "admin"
+
+
+def test_a_lost_admin_key_is_recovered_on_the_store(gaitway, embedded_site, monkeypatch):
+    monkeypatch.delenv("GAITWAY_KEY")
+    _, secret, _ = gaitway("keys", "recover", "--data-dir", "data")
+    with http_client(embedded_site.base_url, secret.strip()) as admin:
+        assert items(admin, "/audit")[0]["action"] == "create-key"
+
+
+def test_backup_and_restore_into_a_new_folder(gaitway, embedded_site, embedded_settings, tmp_path):
+    enroll(embedded_site, "ada", 1, takes=(0, 1))
+    assert "Walks: 2" in gaitway("backup", "site.backup", "--data-dir", "data")[1]
+    assert gaitway("restore", "site.backup", "--data-dir", "new")[0] == 0
+    with open_site(embedded_settings.model_copy(update={"data_dir": tmp_path / "new"})) as new:
+        assert ok(new.get("/subjects/ada"))["walks"] == 2
+
+
+def test_errors_are_one_line(gaitway, tmp_path):
+    for arguments, words in [
+        (["match", "1-0.json", "--key", "wrong"], "unknown or has been revoked"),
+        (
+            ["enroll", "ada", "1-0.json", "1-1.json", "--key", "wrong"],
+            "unknown or has been revoked",
+        ),
+        (["match", "1-0.json", "--url", "no-scheme"], "Cannot reach"),
+        (["enroll", "ada"], "--manifest"),
+        (["keys", "create", "--role", "camera"], "camera"),
+        (["backup", "file", "--data-dir", "mistyped"], "no Gaitway store"),
+        (["backup", "no/folder", "--data-dir", "data"], "No such file"),
+        (["restore", "bad.csv", "--data-dir", "mistyped"], "no Gaitway backup"),
+        (["serve", "gallery"], "GAITWAY_DATABASE_URL"),
+    ]:
+        code, _, errors = gaitway(*arguments)
+        assert (code, errors.count("\n")) == (1, 1), errors
+        assert words in errors
+    assert not (tmp_path / "mistyped").exists()

@@ -1,0 +1,116 @@
+import json
+import zipfile
+
+import pytest
+
+from gaitway.errors import ConflictError, InvalidInputError
+from gaitway.store.backup import open_backup, write_backup
+from gaitway.store.restore import Restored, restore_backup
+from tests.servers import http_client
+from tests.site import (
+    client_with_role,
+    enroll,
+    items,
+    match,
+    ok,
+    open_site,
+    ranked,
+    settled_model,
+    sighted,
+)
+
+
+def unwatched(steps, _):
+    return steps
+
+
+def back_up(site, file):
+    write_backup(site.context.database, file, unwatched)
+    return file
+
+
+def restore(site, file):
+    with open_backup(file) as backup:
+        return restore_backup(site.context.database, backup, unwatched)
+
+
+def answers(site):
+    settled_model(site)
+    results = [match(site, person) for person in (1, 2, 9)]
+    return [result | {"gallery_revision": 0, "model_version": 0} for result in results]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["to postgres", "to sqlite"])
+def test_a_site_moves_between_stores_with_the_same_matches(
+    embedded_settings, postgres_settings, order, tmp_path
+):
+    old_settings, new_settings = [embedded_settings, postgres_settings][::order]
+    with open_site(old_settings) as old, open_site(new_settings) as new:
+        for person in (1, 2, 3, 4):
+            details = {"name": "Zoë", "attributes": {"n": [1.5]}, "expires_at": "2999-01-01T00:00Z"}
+            enroll(old, f"p{person}", person, takes=(0, 1), **details)
+        ok(old.patch("/settings", json={"false_alarm_rate": 0.05}))
+        viewer_key = ok(old.post("/keys", json={"role": "viewer"}), 201)["key"]
+        expected = answers(old)
+
+        assert restore(new, back_up(old, tmp_path / "backup")) == Restored(4, 8, 0, 0)
+
+        assert answers(new) == expected
+        for path in ("/subjects", "/subjects/p2/walks", "/settings"):
+            assert ok(new.get(path)) == ok(old.get(path))
+        assert len(items(new, "/audit", action="enroll")) == 8
+        with http_client(new.base_url, viewer_key) as viewer:
+            assert ok(viewer.get("/me"))["role"] == "viewer"
+    assert (tmp_path / "backup").stat().st_mode & 0o077 == 0
+
+
+def test_a_restore_undoes_changes_but_not_erasures_or_revocations(site, tmp_path):
+    for subject, person in {"ada": 1, "twin": 1, "bob": 2, "cy": 3, "dee": 4}.items():
+        enroll(site, subject, person, takes=(len(subject),))
+    with client_with_role(site, "viewer") as viewer:
+        settled_model(site)
+        file = back_up(site, tmp_path / "backup")
+        ok(site.post("/subjects/ada/merge", json={"other": "twin"}))
+        ok(site.delete("/subjects/ada"), 204)
+        ok(site.post("/subjects/cy/merge", json={"other": "dee"}))
+        ok(site.patch("/subjects/bob", json={"id": "dee"}))
+        enroll(site, "bob", 5)
+        sighting = sighted(site, "cy")
+        ok(site.delete(f"/keys/{viewer.key_id}"), 204)
+
+        assert restore(site, file) == Restored(subjects=3, walks=3, kept_erased=2, removed=1)
+
+        assert viewer.get("/me").status_code == 401
+    assert sorted(ranked(match(site, 2))) == ["bob", "cy", "dee"]
+    assert ranked(match(site, 2))[0] == "bob"
+    assert settled_model(site)["fitted_walks"] == 3
+    assert ok(site.get(f"/sightings/{sighting}"))["subject"] == "cy"
+    assert restore(site, file) == Restored(subjects=3, walks=3, kept_erased=2, removed=0)
+
+
+def test_a_failed_restore_changes_nothing(site, tmp_path):
+    enroll(site, "ada", 1)
+    whole = back_up(site, tmp_path / "backup").read_bytes()
+    enroll(site, "bob", 2)
+    before = answers(site)
+    inside_the_walks = whole.index(b"walks/000000") + 2000
+    flipped = bytearray(whole)
+    flipped[inside_the_walks] ^= 1
+    for damaged in (b"", b"no backup", whole[:-30], flipped):
+        (tmp_path / "damaged").write_bytes(damaged)
+        with pytest.raises(InvalidInputError, match="Nothing was changed"):
+            restore(site, tmp_path / "damaged")
+    with zipfile.ZipFile(tmp_path / "later", "w") as later:
+        later.writestr("manifest.json", json.dumps({"kind": "gaitway-backup", "format": 2}))
+    with pytest.raises(InvalidInputError, match="later release"):
+        restore(site, tmp_path / "later")
+    assert answers(site) == before
+
+
+def test_a_backup_replaces_an_older_one_and_no_other_file(embedded_site, tmp_path):
+    back_up(embedded_site, back_up(embedded_site, tmp_path / "backup"))
+    (tmp_path / "notes").write_text("mine")
+    with pytest.raises(ConflictError):
+        back_up(embedded_site, tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "mine"
+    assert {path.name for path in tmp_path.iterdir()} == {"backup", "notes", "data"}
