@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from gaitway.recognition import skeletons
+from gaitway.recognition import silhouettes, skeletons
 from gaitway.recognition.recipe import Arrays, Description, Recipe
 from gaitway.recognition.results import Method
 from gaitway.skeleton.joints import SkeletonModel
@@ -30,11 +30,12 @@ KINDS: dict[str, Kind[Any]] = {
     **dict.fromkeys(
         map(str, SkeletonModel), Kind(skeletons.describe, skeletons.material, skeletons.RECIPES)
     ),
+    SILHOUETTE: Kind(silhouettes.describe, silhouettes.material, silhouettes.RECIPES),
 }
 
 
 def frames_by_kind(walk: Walk) -> Iterator[tuple[str, Skeletons | Masks]]:
     if walk.skeletons is not None:
         yield str(walk.skeletons.model), walk.skeletons
-    if walk.masks is not None and SILHOUETTE in KINDS:
+    if walk.masks is not None:
         yield SILHOUETTE, walk.masks

@@ -92,10 +92,10 @@ class Background:
         On grey ground so are grey clothes. There a shadow must also lie flat, as no leg does, or
         be the faint fringe of something much darker, such as a shoe.
         """
-        where = np.nonzero(self._differs)
-        seen, scene = self._picture[where], self._scene[where] + 1
-        light = seen.sum(axis=1) / scene.sum(axis=1)
-        same_colour = np.abs(seen - scene * light[:, None]).max(axis=1) < FAINTEST_DIFFERENCE / 2
+        where = np.divmod(np.flatnonzero(self._differs.view(bool)), self._differs.shape[1])
+        seen, scene = self._picture[where].T.copy(), self._scene[where].T.copy() + 1
+        light = seen.sum(axis=0) / scene.sum(axis=0)
+        same_colour = np.abs(seen - scene * light).max(axis=0) < FAINTEST_DIFFERENCE / 2
         dimmed = same_colour & (light > 0.5) & (light < 1)
         span = _odd(len(self._differs) / 10)
         tall, wide = (
@@ -123,7 +123,7 @@ def _tidied(differs: Bytes, clear: Bools) -> Bytes:
 
 
 def _has_colour(pixels: Floats) -> Bools:
-    return np.asarray(np.ptp(pixels, axis=1) > 0.25 * pixels.max(axis=1))
+    return np.asarray(np.ptp(pixels, axis=0) > 0.25 * pixels.max(axis=0))
 
 
 def _smooth(picture: Bytes) -> Bytes:

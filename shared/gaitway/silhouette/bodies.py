@@ -69,11 +69,15 @@ class Body:
 def find_bodies(foreground: Bytes, smallest_height_px: float) -> list[Body]:
     """The bodies in a (height, width) mask, largest first. Specks are left out."""
     solid = (foreground >= FAINTEST_BODY).view(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
+    x, y, columns, rows = cv2.boundingRect(solid)
+    if rows < smallest_height_px:
+        return []
+    busy = np.s_[y : y + rows, x : x + columns]
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid[busy])
     areas = stats[:, cv2.CC_STAT_AREA]
     largest_first = 1 + np.argsort(-areas[1:], kind="stable")[:MOST_PIECES]
     pieces = {
-        int(label): Box(left, top, left + width, top + height)
+        int(label): Box(x + left, y + top, x + left + width, y + top + height)
         for label in largest_first[areas[largest_first] >= SMALLEST_PIECE_PX]
         for left, top, width, height, _ in [stats[label].tolist()]
     }
@@ -81,9 +85,10 @@ def find_bodies(foreground: Bytes, smallest_height_px: float) -> list[Body]:
     while pieces:
         box, members = _gather(pieces)
         if box.height >= smallest_height_px:
-            window = np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
             mask = np.zeros_like(foreground)
-            mask[window] = foreground[window] * np.isin(labels[window], members, kind="table")
+            mask[busy] = foreground[busy] * np.isin(np.arange(len(stats)), members).take(
+                np.asarray(labels, np.intp)
+            )
             bodies.append(Body(box, int(areas[members].sum()), mask))
     return sorted(bodies, key=lambda body: -body.area_px)
 

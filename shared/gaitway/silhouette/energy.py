@@ -1,5 +1,7 @@
 """Energy images: a walk's frames, from 0 to 1, summed up in one picture."""
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -22,6 +24,19 @@ def step_energy(frames: Floats, phases: Floats) -> Floats:
     # The ridge holds both waves near 0 in a walk too short to show them.
     weights = np.linalg.solve(waves @ waves.T + np.diag([0.0, 1, 1]), waves).astype(np.float32)
     return np.tensordot(weights, frames, axes=1)
+
+
+@cache
+def _resampling(old_size: int, new_size: int) -> Floats:
+    """The (new, old) matrix that scales one axis of an image smoothly."""
+    step = old_size / new_size
+    places = (np.arange(new_size)[:, None] + 0.5) * step - 0.5
+    weights = np.maximum(1 - np.abs(np.arange(old_size) - places) / max(step, 1), 0)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
+def resized(images: Floats, rows: int, columns: int) -> Floats:
+    return _resampling(images.shape[-2], rows) @ images @ _resampling(images.shape[-1], columns).T
 
 
 def recentred(frames: Floats, on_rows: slice = slice(None)) -> Floats:

@@ -2,12 +2,11 @@
 
 import zlib
 
-import cv2
 import numpy as np
 
 from gaitway.arrays import Bytes, Floats, Ints
 from gaitway.silhouette.disguises import with_bag, with_coat
-from gaitway.silhouette.energy import active_energy, recentred, step_energy
+from gaitway.silhouette.energy import active_energy, recentred, resized, step_energy
 from gaitway.silhouette.gait import MaskGait
 from gaitway.silhouette.regions import HEAD_AND_NECK
 
@@ -25,7 +24,7 @@ def paper_image(gait: MaskGait) -> Bytes:
 
 def enlarged(image: Bytes) -> Floats:
     """A `paper_image` at the paper's 128 × 64, from 0 to 1."""
-    return np.asarray(cv2.resize(image * np.float32(1 / 255), None, fx=2, fy=2), np.float32)
+    return resized(image * np.float32(1 / 255), 128, 64)
 
 
 def outline(gait: MaskGait) -> Ints:
@@ -59,8 +58,7 @@ def _outline(gait: MaskGait, frames: Floats, phases: Floats) -> Floats:
     images = np.concatenate([step_energy(frames, phases), head])
     if gait.direction != "across":  # From the front, which way the walk was mirrored is chance.
         images = (images + images[..., ::-1]) / 2
-    blurred = [cv2.GaussianBlur(image, (3, 3), 0.6) for image in images]
-    return np.array([cv2.resize(image, OUTLINE_SHAPE[:0:-1]) for image in blurred])
+    return resized(images, *OUTLINE_SHAPE[1:])
 
 
 def _as_int8(images: Floats) -> Ints:

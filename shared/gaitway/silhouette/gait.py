@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from gaitway.arrays import Bools, Floats
@@ -15,7 +14,7 @@ from gaitway.silhouette.direction import (
     leftwardness,
     sideways_speeds,
 )
-from gaitway.silhouette.energy import recentred
+from gaitway.silhouette.energy import recentred, resized
 from gaitway.silhouette.regions import COLUMNS, LOWER_LEGS
 from gaitway.walk import Direction, Masks
 
@@ -87,10 +86,7 @@ def _crosses(masks: Masks, speeds: Floats) -> bool:
 def _legs_move(masks: Masks) -> Bools:
     """Whether the legs, seen coarsely, differ from those of the frames a part of a step away."""
     legs = recentred(masks.images[:, LOWER_LEGS] * np.float32(1 / 255))
-    coarse = cv2.resize(
-        legs.reshape(-1, legs.shape[2]), None, fx=1 / 4, fy=1 / 3, interpolation=cv2.INTER_AREA
-    )
-    coarse = coarse.reshape(len(legs), -1)
+    coarse = resized(legs, 6, 16).reshape(len(legs), -1)
     moments_s = masks.times_s + np.array([[-0.3], [-0.15], [0.15], [0.3]])
     others = np.searchsorted(masks.times_s, moments_s).clip(max=len(legs) - 1)
     change = np.abs(coarse[others] - coarse).sum(axis=2).max(axis=0) / (coarse.sum(axis=1) + 1)

@@ -59,9 +59,11 @@ class Watcher:
 
 
 def _reduced(picture: Bytes) -> Bytes:
-    """By a whole factor, which OpenCV does several times faster."""
+    """By halves and a whole factor, which OpenCV does several times faster."""
     height, width = picture.shape[:2]
     factor = max(1, round(height / WORKING_HEIGHT_PX), round(width / WORKING_WIDTH_PX))
     size = max(1, width // factor), max(1, height // factor)
     whole = picture[: size[1] * factor, : size[0] * factor]
+    if factor % 4 == 0:
+        whole = np.asarray(cv2.resize(whole, None, fx=0.5, fy=0.5), np.uint8)
     return np.asarray(cv2.resize(whole, size, interpolation=cv2.INTER_AREA), np.uint8)

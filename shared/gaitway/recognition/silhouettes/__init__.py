@@ -1,0 +1,26 @@
+"""Recognising people from masks: what a walk's signature holds, and the methods that use it."""
+
+from gaitway.recognition.recipe import Arrays, Description, Part
+from gaitway.recognition.results import Method
+from gaitway.recognition.silhouettes import aei_ami, fused
+from gaitway.silhouette.features import outline, outline_changes, paper_image
+from gaitway.silhouette.gait import analyse
+from gaitway.walk import Masks
+
+RECIPES = {Method.FUSED: fused.RECIPE, Method.AEI_AMI: aei_ami.recipe()}
+
+
+def describe(masks: Masks) -> Description:
+    gait = analyse(masks)
+    shows_pace = gait.cycles and gait.direction == "across"
+    return Description(
+        Part(gait.duration_s, {"paper": paper_image(gait), "outline": outline(gait)}),
+        {"stride_time_s": round(2 / gait.steps.steps_per_s, 2)} if shows_pace else {},
+        gait.cycles,
+        gait.direction,
+        gait.dropped,
+    )
+
+
+def material(masks: Masks) -> Arrays:
+    return {"changes": outline_changes(analyse(masks))}

@@ -1,0 +1,118 @@
+"""`fused` for silhouettes: each strip of the outline votes, and one that is spoilt abstains."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gaitway.arrays import Bools, Floats, Ints
+from gaitway.recognition.discriminants import Scatter
+from gaitway.recognition.evidence import Tail
+from gaitway.recognition.recipe import Arrays, Example, Recipe
+from gaitway.recognition.search.templates import Embedding, TemplateTable
+from gaitway.silhouette.features import HEAD_ROWS, OUTLINE_SCALE, OUTLINE_SHAPE
+
+_HEAD = np.s_[..., 3:, : HEAD_ROWS // 2, :]
+_STRIPS = [np.s_[..., :3, top : top + 4, :] for top in range(0, OUTLINE_SHAPE[1], 4)]
+BLOCKS = (_HEAD, *_STRIPS)
+CUES = {"upper-body": slice(0, 5), "legs": slice(5, 9)}
+WEIGHTS = dict.fromkeys(CUES, 0.5)
+DIRECTIONS = 31
+
+HALVES_WEIGHT = 0.4
+"""How much the changes between the halves of a walk count beside those between walks."""
+SHRINKAGE = 0.07
+ONE_WALK_NOISE = 3e-4
+"""Each pixel's variance that a gallery of one walk cannot rule out. It fades as walks are added."""
+OTHER_BODIES_PX2 = 0.1
+"""How far, squared, the outlines of unseen people are taken to lie off. It fades likewise."""
+LIFT = 8.0
+FARTHEST = 4.0
+"""No direction counts for more than this many times the usual one's spread, so that a bag, or a
+camera that only one subject was enrolled with, cannot outvote the others."""
+
+
+def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
+    outlines = _scaled(np.array([example.whole.features["outline"] for example in examples]))
+    changes = np.array([example.material["changes"] for example in examples])
+    subjects = np.array([example.subject for example in examples])
+
+    def fit(chosen: Bools) -> Arrays:
+        own, own_changes = outlines[chosen], changes[chosen]
+        slopes = np.array(np.gradient(own.mean(axis=0), axis=(1, 2)))
+        fits = [
+            _fit_block(own[block], subjects[chosen], _scaled(own_changes[block]), slopes[block])
+            for block in BLOCKS
+        ]
+        return {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
+
+    return fit
+
+
+def _fit_block(images: Floats, subjects: np.ndarray, changes: Floats, slopes: Floats) -> Arrays:
+    """Linear discriminants. changes: (walks, 2 halves and then the disguises, *an image's shape)."""
+    from scipy.linalg import eigh
+
+    scatter = Scatter.of(images.reshape(len(images), -1), subjects)
+    people, pixels = scatter.offsets.shape
+    within = scatter.within + HALVES_WEIGHT * _covariance(changes[:, :2].reshape(-1, pixels))
+    noise = SHRINKAGE * np.trace(within) / pixels + ONE_WALK_NOISE / len(images)
+    within += noise * np.eye(pixels) + _covariance(changes[:, 2:].reshape(-1, pixels))
+    between = (
+        scatter.within + _covariance(scatter.offsets) + OTHER_BODIES_PX2 / people * _warps(slopes)
+    )
+    ratios, projection = eigh(between, within, subset_by_index=(pixels - DIRECTIONS, pixels - 1))
+    return {
+        "centre": scatter.centre,
+        "projection": projection.astype(np.float32),
+        "bound": np.array([FARTHEST * np.sqrt(1 + np.median(ratios))], np.float32),
+        # A few people say little about where the centre lies, from which a cosine is seen. This
+        # constant lifts the eye, so that in a small gallery the cosine is nearly a distance.
+        "lift": np.array([np.sqrt(LIFT * DIRECTIONS / people)], np.float32),
+    }
+
+
+def _warps(slopes: Floats) -> Floats:
+    """The covariance of an image under small, smooth, random warps, from its two gradients."""
+    _, rows, columns = np.indices(slopes.shape[1:], np.float32).reshape(3, -1)
+    together = np.exp(-((rows[:, None] - rows) ** 2 + (columns[:, None] - columns) ** 2) / 8)
+    return np.asarray(2 * _covariance(slopes.reshape(2, -1)) * together)
+
+
+def _covariance(offsets: Floats) -> Floats:
+    return offsets.T @ offsets / len(offsets)
+
+
+def _scaled(outlines: Ints) -> Floats:
+    return outlines * np.float32(1 / OUTLINE_SCALE)
+
+
+def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
+    """Before the first fit, a block is its strip's plain profile from side to side."""
+    outlines = _scaled(np.array([walk["outline"] for walk in walks]))
+    if fitted is None:
+        return [outlines[block].mean(axis=2).reshape(len(walks), -1) for block in BLOCKS]
+    blocks = []
+    for n, block in enumerate(BLOCKS):
+        offsets = outlines[block].reshape(len(walks), -1) - fitted[f"centre {n}"]
+        projected = (offsets @ fitted[f"projection {n}"]).clip(
+            -fitted[f"bound {n}"], fitted[f"bound {n}"]
+        )
+        blocks.append(np.column_stack([projected, fitted[f"lift {n}"].repeat(len(walks))]))
+    return blocks
+
+
+def _cues(cosines: Floats) -> Floats:
+    """Squared, so that a strip under a coat, which fits nobody well, says almost nothing."""
+    votes = np.square(np.maximum(cosines, 0))
+    return 1 - np.array([votes[blocks].mean(axis=0) for blocks in CUES.values()])
+
+
+def _table(fitted: Arrays | None) -> TemplateTable:
+    blank = {"outline": np.zeros(OUTLINE_SHAPE, np.int8)}
+    widths = [block.shape[1] for block in _embed(fitted, [blank])]
+    return TemplateTable(
+        Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, _cues)
+    )
+
+
+RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.45, power=12))
