@@ -13,7 +13,7 @@ from tests.site import open_site
 @pytest.fixture(autouse=True)
 def no_real_servers(monkeypatch):
     """A developer's own settings must never lead a test to their data."""
-    for name in ("URL", "KEY", *(field.upper() for field in Settings.model_fields)):
+    for name in ("URL", "KEY", "CA_FILE", *(field.upper() for field in Settings.model_fields)):
         if f"GAITWAY_{name}" in os.environ:
             monkeypatch.delenv(f"GAITWAY_{name}")
 
@@ -39,7 +39,9 @@ def embedded_settings(tmp_path):
 @pytest.fixture
 def postgres_settings(postgres, tmp_path):
     url = postgres.new_database()
-    return Settings(data_dir=tmp_path / "data", admin_key=ADMIN_KEY, database_url=url)
+    yield Settings(data_dir=tmp_path / "data", admin_key=ADMIN_KEY, database_url=url)
+    # Its hundreds of files are far quicker to delete before they have reached the disk.
+    postgres.drop_database(url)
 
 
 @pytest.fixture(params=["embedded", "postgres"])

@@ -167,6 +167,10 @@ class Postgres(Process):
             connection.execute(f"CREATE DATABASE {name}")
         return self.url_of(name)
 
+    def drop_database(self, url):
+        with psycopg.connect(self.url_of("postgres"), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def answers(self):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url_of("postgres")):
             return True

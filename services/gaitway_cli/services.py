@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from socket import socket
 
 from fastapi import APIRouter
+from threadpoolctl import threadpool_limits
 
 from gaitway.web.app import Server, create_app
 from gaitway.web.logs import log_as_json
@@ -46,6 +47,8 @@ def run_services(
     """Returns once the process has been told to stop, and has drained."""
     log_as_json(context.settings.log_level)
     app = create_app(context, list(map(resolve_name, makers)), _routers_elsewhere(makers))
+    # Requests already run side by side, and their matrices are too small to gain from threads.
+    threadpool_limits(1, "blas")
     Server(app, on_ready).run([listener])
 
 

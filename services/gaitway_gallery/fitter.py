@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 # A fit waits for a pause in the changes, so that a bulk enrolment is fitted once. The pause grows
 # with the gallery: each new model has every replica build its index anew, and matters less.
-QUIET_S = 0.75
+QUIET_S = 0.4
 QUIET_S_PER_SUBJECT = 0.001
 LONGEST_QUIET_S = 60
 QUIETS_TO_WAIT_AT_MOST = 20

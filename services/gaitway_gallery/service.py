@@ -12,7 +12,7 @@ ROUTERS = [area.router for area in (subjects, walks, model, settings, keys, audi
 
 def service(context: Context) -> Service:
     jobs = [
-        Job("fit the model", Fitter(context).step, 0.25),
+        Job("fit the model", Fitter(context).step, 0.15),
         Job("erase expired subjects", partial(retention.erase_expired, context.database), 1),
         Job("apply retention", partial(retention.sweep, context.database), 2),
         Job("admit cameras", partial(keys.admit_cameras, context), 10),

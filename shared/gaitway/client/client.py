@@ -45,11 +45,18 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 class Client:
     """Raises the errors of `gaitway.errors`. One client may serve several threads.
 
-    url, key: by default `GAITWAY_URL` and `GAITWAY_KEY`. A site's own certificate authority is
-        trusted through the system's store, or `SSL_CERT_FILE`.
+    url, key: by default `GAITWAY_URL` and `GAITWAY_KEY`.
+    ca_file: the site's own certificate authority, as PEM; by default `GAITWAY_CA_FILE`.
     """
 
-    def __init__(self, url: str | None = None, key: str | None = None, timeout_s: float = 300):
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        ca_file: str | Path | None = None,
+        timeout_s: float = 300,
+    ) -> None:
         url = url or os.environ.get("GAITWAY_URL") or DEFAULT_URL
         key = (key or os.environ.get("GAITWAY_KEY") or "").strip()
         if not (key and key.isascii() and key.isprintable()):
@@ -59,7 +66,7 @@ class Client:
                 base_url=url,
                 headers={"Authorization": f"Bearer {key}"},
                 timeout=httpx.Timeout(timeout_s, connect=10),
-                verify=ssl.create_default_context(),
+                verify=_trusting(ca_file or os.environ.get("GAITWAY_CA_FILE")),
             )
         except httpx.InvalidURL as error:
             raise InvalidInputError(f"{url!r} is no address: {error}") from None
@@ -209,6 +216,13 @@ class Client:
         with ExitStack() as cleanup:
             files = {"file": _file_part(recording, cleanup)}
             return self._ask(kind, "POST", path, params=_query(query), files=files)
+
+
+def _trusting(ca_file: str | Path | None) -> ssl.SSLContext | bool:
+    try:
+        return ssl.create_default_context(cafile=ca_file) if ca_file else True
+    except OSError as error:
+        raise InvalidInputError(f"{ca_file} holds no certificate authority: {error}") from None
 
 
 def _file_part(recording: Recording, cleanup: ExitStack) -> tuple[str, bytes | IO[bytes]]:
