@@ -18,6 +18,9 @@ STRIPS = 23
 COMPONENTS = 5
 MOST_STRIPS = 64
 INVARIANTS = 10
+PRIOR_WALKS = 20
+# A product of more moments varies more, so each level's spread starts from its invariant's degree.
+_USUAL_SPREADS = 0.2 * np.array([2, 4, 3, 5, 7, 2, 3, 3, 4, 6])
 
 
 def recipe(strips: int = STRIPS, components: int = COMPONENTS) -> Recipe:
@@ -27,11 +30,11 @@ def recipe(strips: int = STRIPS, components: int = COMPONENTS) -> Recipe:
             f"K runs from 1 to {MOST_STRIPS} and M from 1 to {INVARIANTS}, so K = {strips} with"
             f" M = {components} cannot be."
         )
-    return Recipe(partial(_study, strips, components), PaperTable, Tail(distance=0.02, power=5))
+    return Recipe(partial(_study, strips, components), PaperTable, Tail(distance=0.44, power=12))
 
 
 def adaptive_distances(distances: Floats, owners: Ints) -> Floats:
-    """Section 3.3: from (strips, walks) distances to each walk's total. owners: 0, 1, ... by walk."""
+    """Section 3.3: from (strips, walks) distances to totals. `owners` numbers the subjects."""
     walks = np.bincount(owners)
     totals = np.zeros(len(owners))
     greatest = distances.max()
@@ -44,21 +47,25 @@ def adaptive_distances(distances: Floats, owners: Ints) -> Floats:
 
 
 class PaperTable:
-    """One row for each walk. A subject ranks by its best."""
+    """One row for each walk: in each strip, the ten levels and then the M components.
+
+    A subject ranks by its best walk. The paper's totals are relative to the gallery and cannot say
+    whether anybody is near, so the verdict rests on the levels: the invariants' logarithms.
+    """
 
     def __init__(self, fitted: Arrays | None) -> None:
         self._fitted = fitted
-        self._strips = STRIPS if fitted is None else int(fitted["strips"][0])
+        self._strips = STRIPS if fitted is None else len(fitted["level spreads"])
         components = COMPONENTS if fitted is None else fitted["whitening"].shape[1]
         self._numbers: dict[str, int] = {}
         self._owners = np.zeros(0, np.intp)
-        self._walks = np.zeros((0, self._strips, components), np.float32)
+        self._walks = np.zeros((0, self._strips, INVARIANTS + components), np.float32)
         self._count = 0
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
         rows = slice(self._count, self._count + len(walks))
         self._walks, self._owners = (with_room(a, rows.stop) for a in (self._walks, self._owners))
-        self._walks[rows] = self._whitened([walk["paper"] for walk in walks])
+        self._walks[rows] = self._rows([walk["paper"] for walk in walks])
         self._owners[rows] = [self._numbers.setdefault(s, len(self._numbers)) for s in subjects]
         self._count = rows.stop
 
@@ -71,46 +78,58 @@ class PaperTable:
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         image = np.mean([walk["paper"] for walk in probe], axis=0, dtype=np.float32)
-        gaps = self._walks[: self._count] - self._whitened([image])
-        distances = np.sqrt(np.einsum("wkm,wkm->kw", gaps, gaps))  # Equation 9.
-        owners = self._owners[: self._count]
-        totals = self._least_of_each(adaptive_distances(distances, owners))[:, None]
-        # The totals are relative to the gallery, so they cannot say whether anybody is near.
-        typical = self._least_of_each(np.exp(np.log(distances + 1e-6).mean(axis=0)))
-        return Comparison(list(self._numbers), {"moments": 1.0}, totals, ranges_of(totals), typical)
+        gaps = self._walks[: self._count] - self._rows([image])
+        levels, components = np.split(gaps, [INVARIANTS], axis=2)
+        distances = np.sqrt(np.einsum("wkm,wkm->kw", components, components))  # Equation 9.
+        totals = self._least_of_each(adaptive_distances(distances, self._owners[: self._count]))
+        apart = self._least_of_each(np.log1p(np.abs(levels)).mean(axis=(1, 2)))
+        cues = totals[:, None]
+        return Comparison(list(self._numbers), {"moments": 1.0}, cues, ranges_of(cues), apart)
 
     def _least_of_each(self, by_walk: Floats) -> Floats:
         least = np.full(len(self._numbers), np.inf, by_walk.dtype)
         np.minimum.at(least, self._owners[: self._count], by_walk)
         return least
 
-    def _whitened(self, images: Sequence[np.ndarray]) -> Floats:
-        """An empty strip stands at the mean. With no fit yet, logarithms level the invariants."""
+    def _rows(self, images: Sequence[np.ndarray]) -> Floats:
+        """An empty strip stands at the mean. With no fit yet, levels stand in for components."""
         found = _invariants(images, self._strips)
+        levels = _levels(found)
         if self._fitted is None:
-            levelled = np.log(np.abs(found[..., :COMPONENTS]) + 1e-30)
-        else:
-            levelled = (found - self._fitted["mean"]) @ self._fitted["whitening"]
-        return np.nan_to_num(levelled).clip(-1e12, 1e12).astype(np.float32)
+            return np.dstack([levels, levels[..., :COMPONENTS]]).astype(np.float32)
+        whitened = np.nan_to_num((found - self._fitted["mean"]) @ self._fitted["whitening"])
+        rows = np.dstack([levels / self._fitted["level spreads"], whitened.clip(-1e12, 1e12)])
+        return rows.astype(np.float32)
 
 
 def _study(strips: int, components: int, examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
     found = _invariants([example.whole.features["paper"] for example in examples], strips)
 
     def fit(chosen: Bools) -> Arrays:
+        levels = _levels(found[chosen])
+        offsets = np.abs(levels - np.median(levels, axis=0))
+        spreads = (offsets.sum(axis=0) + PRIOR_WALKS * _USUAL_SPREADS) / (len(levels) + PRIOR_WALKS)
         rows = found[chosen].reshape(-1, INVARIANTS)
-        rows = rows[np.isfinite(rows).all(axis=1)]
-        mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-30
-        standard = (rows - mean) / spread
-        variances, axes = np.linalg.eigh(standard.T @ standard / len(rows))
-        whitening = (axes / np.sqrt(np.maximum(variances, 1e-12)))[:, ::-1][:, :components]
-        return {
-            "strips": np.array([strips]),
-            "mean": mean,
-            "whitening": whitening / spread[:, None],
+        return _whitening(rows[np.isfinite(rows).all(axis=1)], components) | {
+            "level spreads": spreads
         }
 
     return fit
+
+
+def _whitening(rows: Floats, components: int) -> Arrays:
+    """Standardises the ten columns, then whitens by PCA: one transform for all strips."""
+    if not len(rows):
+        return {"mean": np.zeros(INVARIANTS), "whitening": np.zeros((INVARIANTS, components))}
+    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-30
+    standard = (rows - mean) / spread
+    variances, axes = np.linalg.eigh(standard.T @ standard / len(rows))
+    whitening = (axes / np.sqrt(np.maximum(variances, 1e-12)))[:, ::-1][:, :components]
+    return {"mean": mean, "whitening": whitening / spread[:, None]}
+
+
+def _levels(found: Floats) -> Floats:
+    return np.asarray(np.nan_to_num(np.log(np.abs(found) + 1e-30)))
 
 
 def _invariants(images: Sequence[np.ndarray], strips: int) -> Floats:

@@ -1,6 +1,7 @@
 """`fused` for silhouettes: each strip of the outline votes, and one that is spoilt abstains."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -26,6 +27,7 @@ ONE_WALK_NOISE = 3e-4
 OTHER_BODIES_PX2 = 0.1
 """How far, squared, the outlines of unseen people are taken to lie off. It fades likewise."""
 LIFT = 8.0
+ZOOM = 10
 FARTHEST = 4.0
 """No direction counts for more than this many times the usual one's spread, so that a bag, or a
 camera that only one subject was enrolled with, cannot outvote the others."""
@@ -43,13 +45,14 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
             _fit_block(own[block], subjects[chosen], _scaled(own_changes[block]), slopes[block])
             for block in BLOCKS
         ]
-        return {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
+        fitted = {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
+        return fitted | _viewpoint(len(set(subjects[chosen])))
 
     return fit
 
 
 def _fit_block(images: Floats, subjects: np.ndarray, changes: Floats, slopes: Floats) -> Arrays:
-    """Linear discriminants. changes: (walks, 2 halves and then the disguises, *an image's shape)."""
+    """Linear discriminants. Each walk's `changes` are its two halves, and then its disguises."""
     from scipy.linalg import eigh
 
     scatter = Scatter.of(images.reshape(len(images), -1), subjects)
@@ -65,10 +68,17 @@ def _fit_block(images: Floats, subjects: np.ndarray, changes: Floats, slopes: Fl
         "centre": scatter.centre,
         "projection": projection.astype(np.float32),
         "bound": np.array([FARTHEST * np.sqrt(1 + np.median(ratios))], np.float32),
-        # A few people say little about where the centre lies, from which a cosine is seen. This
-        # constant lifts the eye, so that in a small gallery the cosine is nearly a distance.
-        "lift": np.array([np.sqrt(LIFT * DIRECTIONS / people)], np.float32),
     }
+
+
+def _viewpoint(people: int) -> Arrays:
+    """A cosine is an angle seen from the gallery's centre, and a few people say little about where
+    that lies: from there, all who are enrolled before the next fit would look alike. So a constant
+    lifts the eye until the angle is nearly a distance, and a higher power zooms back in.
+    """
+    zoom = 1 + ZOOM // people**2
+    lift = np.sqrt(zoom * LIFT * DIRECTIONS / people)
+    return {"lift": np.array([lift], np.float32), "power": np.array([2 * zoom])}
 
 
 def _warps(slopes: Floats) -> Floats:
@@ -97,22 +107,23 @@ def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
         projected = (offsets @ fitted[f"projection {n}"]).clip(
             -fitted[f"bound {n}"], fitted[f"bound {n}"]
         )
-        blocks.append(np.column_stack([projected, fitted[f"lift {n}"].repeat(len(walks))]))
+        blocks.append(np.column_stack([projected, fitted["lift"].repeat(len(walks))]))
     return blocks
 
 
-def _cues(cosines: Floats) -> Floats:
-    """Squared, so that a strip under a coat, which fits nobody well, says almost nothing."""
-    votes = np.square(np.maximum(cosines, 0))
+def _cues(power: int, cosines: Floats) -> Floats:
+    """At least squared, so that a strip under a coat, which fits nobody well, says little."""
+    votes = np.maximum(cosines, 0) ** power
     return 1 - np.array([votes[blocks].mean(axis=0) for blocks in CUES.values()])
 
 
 def _table(fitted: Arrays | None) -> TemplateTable:
     blank = {"outline": np.zeros(OUTLINE_SHAPE, np.int8)}
     widths = [block.shape[1] for block in _embed(fitted, [blank])]
+    cues = partial(_cues, 2 if fitted is None else int(fitted["power"][0]))
     return TemplateTable(
-        Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, _cues)
+        Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, cues)
     )
 
 
-RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.45, power=12))
+RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.5, power=14))
