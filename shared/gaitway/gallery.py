@@ -1,52 +1,56 @@
 """A gallery in memory: the server's recognition with no server."""
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from gaitway.errors import ConflictError, UnusableWalkError
-from gaitway.recognition import (
-    Enrolled,
-    Index,
-    Method,
-    Quality,
-    Result,
-    Signature,
-    Verdict,
-    fit,
-    measure,
-    take_samples,
-)
+from gaitway.errors import GaitwayError, InvalidInputError, NotFoundError, UnusableWalkError
+from gaitway.measured import Measured, Pass, Samples, fit_passes, measure_passes, no_samples
+from gaitway.recognition import Index, Method, Quality, Result, take_samples
+from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
 from gaitway.recordings import read_walks
 from gaitway.walk import Walk
 
-Recording = str | PathLike[str] | bytes | Walk | list[Walk]
-"""A file's path or content, or what `read_walks` made of one."""
+Recording = str | PathLike[str] | bytes | Walk | list[Walk] | Measured
+"""A file's path or content, or what `read_walks` or `measure_file` made of one."""
 
 
 class Gallery:
-    """Enrol walks, then match others. It fits itself at the first match after a change."""
+    """Enrol walks, then match others. A method fits itself at its first match after a change."""
 
-    def __init__(self, false_alarm_rate: float = 0.01) -> None:
+    def __init__(self, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE) -> None:
+        if not 0 < false_alarm_rate < 1:
+            raise InvalidInputError(
+                f"The false-alarm rate is {false_alarm_rate}; give a share between 0 and 1, such"
+                " as 0.01."
+            )
         self.false_alarm_rate = false_alarm_rate
-        self._walks: dict[Enrolled, tuple[Signature, bytes]] = {}
-        self._owners: dict[str, str] = {}
-        self._index: Index | None = None
-        self._fits = 0
+        self._passes: dict[str, dict[str, Pass]] = {}
+        self._indexes: dict[Method, Index] = {}
+        self._revision = 0
+
+    @property
+    def subjects(self) -> list[str]:
+        return list(self._passes)
 
     def enroll(self, subject: str, recording: Recording) -> list[Quality]:
-        """Enrols each pass in the recording; a walk that is already there is kept once."""
-        walks = {walk.digest(): walk for walk in _walks_of(recording)}
-        for digest in walks:
-            if (owner := self._owners.get(digest, subject)) != subject:
-                raise ConflictError(f"This walk is already enrolled as {owner!r}.")
-        signatures = {digest: measure(walk) for digest, walk in walks.items()}
-        for digest, signature in signatures.items():
-            enrolled = Enrolled(subject, digest, signature.quality.kinds)
-            self._walks[enrolled] = signature, take_samples(walks[digest])
-            self._owners[digest] = subject
-        self._index = None
-        return [signature.quality for signature in signatures.values()]
+        """Enrols each usable pass, or raises if there is none. A subject holds a walk once."""
+        measured = _measured(recording, take_samples)
+        if not measured.passes:
+            raise measured.refusals[0]
+        own = self._passes.setdefault(subject, {})
+        if new := {each.digest: each for each in measured.passes if each.digest not in own}:
+            own.update(new)
+            self._note_change()
+        return [signature.quality for signature in measured.signatures]
+
+    def remove(self, subject: str) -> None:
+        self._require(subject)
+        del self._passes[subject]
+        self._note_change()
 
     def match(
         self,
@@ -56,27 +60,62 @@ class Gallery:
         claimed: str | None = None,
     ) -> Result:
         """Who is walking? With `claimed`, only whether it is that subject."""
-        method = Method(method)
-        try:
-            probe = [measure(walk) for walk in _walks_of(recording)]
-        except UnusableWalkError as error:
-            result = Result(Verdict.UNUSABLE, reason=str(error), method=method)
-        else:
-            result = self.index.match(probe, method, top, self.false_alarm_rate, claimed)
-        return replace(result, gallery_revision=len(self._walks), model_version=self._fits)
+        if method not in list(Method):
+            raise InvalidInputError(f"There is no method {method!r}. Use {', '.join(Method)}.")
+        if top < 1:
+            raise InvalidInputError(f"top is {top}; ask for 1 candidate or more.")
+        if claimed is not None:
+            self._require(claimed)
+        probe, method = _measured(recording, no_samples), Method(method)
+        result = probe.match(self._index(method), method, top, self.false_alarm_rate, claimed)
+        return replace(result, gallery_revision=self._revision, model_version=self._revision)
 
-    @property
-    def index(self) -> Index:
-        if self._index is None:
-            self._index = Index(fit(list(self._walks), self._walks.__getitem__))
-            self._index.add((walk.subject, stored[0]) for walk, stored in self._walks.items())
-            self._fits += 1
-        return self._index
+    def _index(self, method: Method) -> Index:
+        if method not in self._indexes:
+            held = [(subject, p) for subject, own in self._passes.items() for p in own.values()]
+            index = Index(fit_passes(held, [method]))
+            index.add((subject, each.signature) for subject, each in held)
+            self._indexes[method] = index
+        return self._indexes[method]
+
+    def _require(self, subject: str) -> None:
+        if subject not in self._passes:
+            raise NotFoundError(f"No subject {subject!r} is enrolled.")
+
+    def _note_change(self) -> None:
+        self._indexes.clear()
+        self._revision += 1
 
 
-def _walks_of(recording: Recording) -> list[Walk]:
-    if isinstance(recording, Walk):
-        return [recording]
-    if isinstance(recording, list):
+def measure_file(
+    path: Path, *, fps: float | None = None, body: str | None = None, sample_now: bool = True
+) -> Measured:
+    """A file that cannot be read is refused, as an unusable walk is, and nothing is raised.
+
+    sample_now: False saves half the time and most of the memory, but a fit that chooses this
+        recording has to read it again.
+    """
+    read = partial(read_walks, path, fps=fps, body=body)
+    try:
+        walks = read()
+    except GaitwayError as refusal:
+        return Measured([], [copy(refusal)])  # Without the traceback, which holds the file.
+    if sample_now:
+        return measure_passes(walks)
+    return measure_passes(walks, lambda walk: partial(_sample_again, read, walks.index(walk)))
+
+
+def _sample_again(read: Callable[[], list[Walk]], number: int) -> bytes:
+    return take_samples(read()[number])
+
+
+def _measured(recording: Recording, sample: Callable[[Walk], Samples]) -> Measured:
+    if isinstance(recording, Measured):
         return recording
-    return read_walks(recording if isinstance(recording, bytes) else Path(recording))
+    if isinstance(recording, Walk | list):
+        return measure_passes([recording] if isinstance(recording, Walk) else recording, sample)
+    try:
+        walks = read_walks(recording if isinstance(recording, bytes) else Path(recording))
+    except UnusableWalkError as refusal:
+        return Measured([], [refusal])
+    return measure_passes(walks, sample)

@@ -1,0 +1,1 @@
+"""Accuracy on real recordings, through the code that serves `/match`, with default settings."""

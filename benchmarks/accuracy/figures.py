@@ -1,0 +1,95 @@
+"""What protocols are made of: labelled recordings, galleries, and figures with their targets."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gaitway import Gallery, Method, Verdict
+from gaitway.evaluation.metrics import cmc, rank_of
+from gaitway.measured import Measured
+
+RANKS = 10
+
+Labelled = Iterable[tuple[str, Measured]]
+"""Recordings, each with its subject."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`percent` must be at least `least` and at most `most`, where they are given.
+
+    beside: what to print with it, such as a published figure.
+    curve: rank-1 to rank-10, for the plot.
+    """
+
+    what: str
+    method: str
+    percent: float
+    probes: int
+    least: float | None = None
+    most: float | None = None
+    beside: str = ""
+    curve: Sequence[float] = field(default=(), repr=False)
+
+    @property
+    def is_met(self) -> bool:
+        return (self.least or 0) <= self.percent <= (self.most or 100)
+
+
+Protocol = Callable[[], Iterator[Figure]]
+
+
+def gallery_of(recordings: Labelled) -> Gallery:
+    """An unusable recording is left out, and its subject's probes still count."""
+    gallery = Gallery()
+    for subject, measured in recordings:
+        if measured.passes:
+            gallery.enroll(subject, measured)
+    return gallery
+
+
+def rank_1(
+    splits: Iterable[tuple[Gallery, Labelled]],
+    method: Method,
+    least: float | None = None,
+    what: str = "rank-1",
+    beside: str = "",
+) -> Figure:
+    """Over the probes of all the splits. A refused probe is a miss."""
+    ranks = [
+        rank_of(subject, gallery.match(probe, method, RANKS))
+        for gallery, probes in splits
+        for subject, probe in probes
+    ]
+    curve = (100 * cmc(np.array(ranks), RANKS)).tolist()
+    return Figure(what, method, curve[0], len(ranks), least, beside=beside, curve=curve)
+
+
+@dataclass
+class Verdicts:
+    """For each probe: whether it was named, if a stranger's; else named rightly, and wrongly."""
+
+    method: Method
+    strangers: list[bool] = field(default_factory=list)
+    right: list[bool] = field(default_factory=list)
+    wrong: list[bool] = field(default_factory=list)
+
+    def ask(self, gallery: Gallery, enrolled: Labelled, strangers: Labelled = ()) -> "Verdicts":
+        for subject, probe in enrolled:
+            named = gallery.match(probe, self.method, top=1).subject
+            self.right.append(named == subject)
+            self.wrong.append(named not in (None, subject))
+        for _, probe in strangers:
+            self.strangers.append(gallery.match(probe, self.method, top=1).verdict == Verdict.MATCH)
+        return self
+
+    def figures(self, least_right: float | None, prefix: str = "") -> Iterator[Figure]:
+        yield self.share(f"{prefix}strangers named", self.strangers, most=3)
+        yield self.share(f"{prefix}named rightly", self.right, least=least_right)
+        yield self.share(f"{prefix}named wrongly", self.wrong, most=1)
+
+    def share(
+        self, what: str, hits: list[bool], least: float | None = None, most: float | None = None
+    ) -> Figure:
+        return Figure(what, self.method, 100 * sum(hits) / len(hits), len(hits), least, most)

@@ -1,0 +1,1 @@
+"""Accuracy on labelled walks: protocols and metrics."""

@@ -1,0 +1,91 @@
+"""Identification metrics. A rank counts from 1, and is infinite where the person is not listed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf, sqrt
+
+import numpy as np
+
+from gaitway.arrays import Bools, Floats, Ints
+from gaitway.recognition.results import Result
+
+RESAMPLES = 1_000
+_Z_95 = 1.96
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share from 0 to 1, with its 95% confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def rank_of(subject: str, result: Result) -> float:
+    listed = (rank for rank, each in enumerate(result.candidates, 1) if each.subject == subject)
+    return next(listed, inf)
+
+
+def cmc(ranks: Floats, longest: int) -> Floats:
+    """The cumulative match characteristic: the share of ranks within 1, 2, ... `longest`."""
+    return np.searchsorted(np.sort(ranks), np.arange(1, longest + 1), side="right") / len(ranks)
+
+
+def mean_over_people(values: Floats | Bools, people: Ints) -> Estimate:
+    """The mean of values from 0 to 1. One person's walks succeed and fail together, so the
+    interval resamples people, and not walks."""
+    _, people = np.unique(people, return_inverse=True)
+    sums, counts = np.bincount(people, values), np.bincount(people)
+    return _estimate(lambda draws: draws @ sums / (draws @ counts), len(counts), len(values))
+
+
+def det(own: Floats, strangers: Floats) -> tuple[Floats, Floats]:
+    """False alarms, rising, and the misses at each, as the threshold falls past each stranger.
+
+    own: the scores of enrolled people's probes; minus infinity where the first name was wrong.
+    """
+    thresholds = np.append(np.unique(strangers)[::-1], -inf)
+    alarms = len(strangers) - np.searchsorted(np.sort(strangers), thresholds, side="right")
+    misses = np.searchsorted(np.sort(own), thresholds, side="right")
+    return alarms / len(strangers), misses / len(own)
+
+
+def misses_at(
+    false_alarm_rate: float, own: Floats, owners: Ints, strangers: Floats, who: Ints
+) -> Estimate:
+    """At the lowest threshold that keeps to the rate. Each resample finds its own threshold.
+
+    owners, who: the person behind each of `own`, and each of `strangers`.
+    """
+    everybody, people = np.unique(np.concatenate([owners, who]), return_inverse=True)
+    falling = np.argsort(-strangers)
+    owners, who = people[: len(own)], people[len(own) :][falling]
+
+    def share_missed(draw: Floats) -> float:
+        alarms = np.cumsum(draw[who])
+        if not (alarms[-1] and draw[owners].any()):
+            return np.nan
+        first_too_many = np.searchsorted(alarms, false_alarm_rate * alarms[-1] + 1e-9, side="right")
+        return float(np.average(own <= strangers[falling[first_too_many]], weights=draw[owners]))
+
+    return _estimate(
+        lambda draws: np.array([share_missed(draw) for draw in draws]), len(everybody), len(own)
+    )
+
+
+def _estimate(statistic: Callable[[Floats], Floats], people: int, trials: int) -> Estimate:
+    """statistic: takes (resamples, people), how often each person was drawn.
+
+    Resampling sees no spread where all trials went alike, so the interval is never narrower than
+    Wilson's, which holds for independent trials. One person says nothing about the next.
+    """
+    value = float(statistic(np.ones((1, people)))[0])
+    if people < 2:
+        return Estimate(value, 0.0, 1.0)
+    draws = np.random.default_rng(0).multinomial(people, np.full(people, 1 / people), RESAMPLES)
+    low, high = np.nanquantile(statistic(draws.astype(float)), [0.025, 0.975]).tolist()
+    prior = _Z_95**2 / trials
+    middle = (value + prior / 2) / (1 + prior)
+    reach = sqrt(max(prior * value * (1 - value) + prior**2 / 4, 0)) / (1 + prior)
+    return Estimate(value, max(min(low, middle - reach), 0.0), min(max(high, middle + reach), 1.0))

@@ -1,0 +1,33 @@
+"""Spreads long work over the processor's cores, and leaves short work alone."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+
+TRIAL_S = 0.2
+WORTH_STARTING_WORKERS_S = 2.0
+
+
+def spread(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
+    """As `map`. It times the first items, and starts workers if the rest would take long."""
+    spent_s = 0.0
+    for done, item in enumerate(items):
+        left = len(items) - done
+        if left > 1 and spent_s > TRIAL_S and spent_s / done * left > WORTH_STARTING_WORKERS_S:
+            yield from _in_workers(work, items[done:])
+            return
+        started_s = time.perf_counter()
+        made = work(item)
+        spent_s += time.perf_counter() - started_s
+        yield made
+
+
+def _in_workers(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
+    from joblib import Parallel, delayed
+
+    # Without a limit of None, large arrays would pass through temporary files.
+    workers = Parallel(n_jobs=-1, return_as="generator", max_nbytes=None)
+    yield from workers(delayed(work)(item) for item in items)
