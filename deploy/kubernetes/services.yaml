@@ -1,4 +1,6 @@
 # service.patch.yaml completes these. The services are headless, so the proxy sees each replica.
+# It passes over one that is not listening. One that is unready because Valkey is down must stay
+# listed, since it still answers /match.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -22,6 +24,7 @@ metadata:
   name: gallery
 spec:
   clusterIP: None
+  publishNotReadyAddresses: true
   selector: {app: gallery}
   ports:
     - {name: http, port: 8600}
@@ -46,6 +49,7 @@ metadata:
   name: matching
 spec:
   clusterIP: None
+  publishNotReadyAddresses: true
   selector: {app: matching}
   ports:
     - {name: http, port: 8600}
@@ -70,6 +74,7 @@ metadata:
   name: features
 spec:
   clusterIP: None
+  publishNotReadyAddresses: true
   selector: {app: features}
   ports:
     - {name: http, port: 8600}

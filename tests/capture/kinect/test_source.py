@@ -4,9 +4,13 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from gaitway.recognition import measure
+from gaitway.recordings import read_walks
 from gaitway.simulation import Person, simulate_walk
+from gaitway.simulation.masks import draw_body
 from gaitway.skeleton.joints import Joint, TrackingState
 from gaitway_capture.kinect.source import KinectSource
+from gaitway_capture.recorder import Recorder
 from gaitway_capture.source import Tick, Trouble
 from tests.fake_windows import FRAME_TICKS, COMError, IndexTick, empty_room, ticks_of
 
@@ -132,3 +136,22 @@ def test_an_all_zero_or_missing_mask_leaves_the_skeleton_without_one(windows):
 def test_masks_are_not_read_unless_asked_for(windows):
     windows.scripts.append([image(0), *ticks_of(WALK)])
     assert first(1)[0].frames[0].mask is None
+
+
+def test_a_recorded_walk_up_to_the_sensor_has_a_skeleton_and_a_silhouette(windows, tmp_path):
+    """It ends 0.3 m away, where the picture cuts the body off and the joints become infinite."""
+    walk = simulate_walk(Person(), 0, duration_s=4)
+    joints_m = walk.skeletons.joints_m
+    joints_m[..., 2] -= 1.2
+    script = []
+    for tick, pose_m in zip(ticks_of(walk, slot=2), joints_m, strict=True):
+        in_range = pose_m[:, 2].min() > 0.5
+        body = draw_body(pose_m) if in_range else np.ones((424, 512), bool)
+        pose_m[pose_m[:, 2] < 0.5] = np.inf
+        script += [tick, IndexTick(tick.ticks, np.where(body, 2, 255).astype(np.uint8))]
+    windows.scripts.append(script)
+
+    list(islice(Recorder(KinectSource(masks=True), tmp_path / "walk.json"), len(joints_m)))
+    (recorded,) = read_walks(tmp_path / "walk.json")
+    assert 60 < len(recorded.masks) < 90
+    assert measure(recorded).quality.kinds == ("kinect-v2", "silhouette")
