@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
+from gaitway.arrays import Bools, Floats, Ints
 from gaitway.errors import UnreadableRecordingError, UnusableWalkError
 from gaitway.recordings.rigs import Rig
 from gaitway.skeleton.joints import Joint
@@ -55,11 +55,10 @@ def find_humans(numbers: Floats, placements: Sequence[Placement]) -> Placement:
     if np.isnan(sizes).all() and not np.nan_to_num(points[:, Joint.HEAD, 1:]).any():
         raise UnusableWalkError("No frame of this recording has a body in it.", "too-short")
     shares = lengths / sizes[:, None]
-    # A column of states or labels, taken for an axis, would give a flat but well-shaped body.
-    depths = np.fmax.reduce(np.abs(points[:, 1:] - points[:, :1]), axis=(1, 3)).min(axis=1)
-    is_human = ~((shares < _LEAST) | (shares > _MOST)).any(axis=1) & (depths > 0.01 * sizes)
+    is_human = ~((shares < _LEAST) | (shares > _MOST)).any(axis=1) & ~_is_flat(points, sizes)
     misfits = np.nansum(spreads, axis=1) / sizes
-    humans = [index for index in np.flatnonzero(is_human) if _unit_of(sizes[index])]
+    candidates: list[int] = np.flatnonzero(is_human).tolist()
+    humans = [index for index in candidates if _unit_of(sizes[index])]
     if not humans:
         raise UnreadableRecordingError(
             "The joints are not named, and in the order of the Kinect's SDKs their bones make no"
@@ -71,8 +70,13 @@ def find_humans(numbers: Floats, placements: Sequence[Placement]) -> Placement:
 
 def unit_of_length(numbers: Floats, placement: Placement) -> str:
     """A key of `UNITS_M`; metres where no frame has a body to tell by."""
-    lengths, _ = _bone_lengths(_sampled_points(numbers, [placement]))
-    size = _sizes(lengths)[0]
+    points = _sampled_points(numbers, [placement])
+    [size] = sizes = _sizes(_bone_lengths(points)[0])
+    if _is_flat(points, sizes)[0]:
+        raise UnusableWalkError(
+            "This body is flat: one axis is constant, or in another unit than the others.",
+            "not-a-person",
+        )
     if unit := "metres" if np.isnan(size) else _unit_of(size):
         return unit
     raise UnusableWalkError(
@@ -93,13 +97,20 @@ def build_difference(first_m: Floats, second_m: Floats) -> float:
     return float(np.nansum(np.abs(lengths[0] - lengths[1])) / noise_m)
 
 
+def _is_flat(points: Floats, sizes: Floats) -> Bools:
+    """A column of states taken for an axis, or 2,513 mm read as 2.513, keeps a human shape."""
+    depths = np.fmax.reduce(np.abs(points[:, 1:] - points[:, :1]), axis=(1, 3)).min(axis=1)
+    return np.asarray(depths < 0.01 * sizes)
+
+
 def _unit_of(size: float) -> str | None:
     return next((name for name, m in UNITS_M.items() if SIZES_M[0] < size * m < SIZES_M[1]), None)
 
 
 def _spaced(count: int, wanted: int) -> Ints:
-    # The odd offsets keep a second body, on every other row, from filling the sample.
-    return np.minimum(np.arange(wanted) * count // wanted + np.arange(wanted) % 2, count - 1)
+    # The odd offsets keep a second body, on every other row, from filling the whole sample.
+    places = np.arange(wanted)
+    return np.asarray(np.minimum(places * count // wanted + places % 2, count - 1))
 
 
 def _sampled_points(numbers: Floats, placements: Sequence[Placement]) -> Floats:

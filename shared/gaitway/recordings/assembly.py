@@ -47,8 +47,8 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     if stamps is None or not step or np.isnan(stamps).mean() > 0.5:
         stamps, step = None, 1.0
     bodies = _bodies(rows, joints_m, np.arange(total) if stamps is None else stamps / step)
-    kept = tracking.choose(bodies, joints_m, body)
-    used = tuple(each.name for each in bodies if each.rows[0] in kept)
+    chosen = tracking.choose(bodies, joints_m, body)
+    kept = np.sort(np.concatenate([each.rows for each in chosen]))
     kept, times_s, time = _timed(kept, stamps, rows.stamp_name, bodies, joints_m, fps)
     skeletons = Skeletons(
         rows.model or rows.placement.rig.model,
@@ -57,6 +57,7 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
         _states(rows, joints_m)[kept],
         _floor(rows, UNITS_M[unit]),
     )
+    used = tuple(each.name for each in chosen)
     counts = tuple((each.name, len(each.rows)) for each in bodies)
     reading = Reading(
         rows.layout, rows.separator, unit, time, counts, used, rows.rows_skipped, total - len(kept)
@@ -71,9 +72,8 @@ def _joints_m(rows: Rows, unit_m: float) -> Floats:
         joints[:, joint] += share * (rows.numbers[:, columns[other]] - joints[:, joint])
     if rig.model is SkeletonModel.AZURE_KINECT:
         joints[..., :2] *= -1  # its y points down; this turn gives the Kinect v2's camera space
-    joints *= unit_m
-    joints_m = joints.astype(np.float32)
-    if not np.abs(joints_m).max() < FARTHEST:
+    joints_m = (joints if unit_m == 1 else joints * unit_m).astype(np.float32)
+    if not -FARTHEST < joints_m.min() <= joints_m.max() < FARTHEST:
         joints_m[~(np.abs(joints_m) < FARTHEST).all(axis=2)] = np.nan
     joints_m[:, rig.sources < 0] = np.nan
     return joints_m
@@ -81,12 +81,9 @@ def _joints_m(rows: Rows, unit_m: float) -> Floats:
 
 def _states(rows: Rows, joints_m: Floats) -> Bytes:
     is_present = ~np.isnan(joints_m[..., 0])
-    if rows.states is None or not (highest := np.fmax.reduce(rows.states, axis=None)) > 0:
+    if rows.states is None:
         return is_present * np.uint8(TrackingState.TRACKED)
-    states = rows.states[:, rows.placement.rig.sources]
-    # Confidences run from 0 to 1, states from 0 to 2, and Azure's levels from 0 to 3.
-    states = np.ceil(states * 2 - 0.5 * (states > 0.5)) if highest <= 1 else states
-    states = np.nan_to_num(states, nan=TrackingState.TRACKED)
+    states = np.nan_to_num(rows.states[:, rows.placement.rig.sources], nan=TrackingState.TRACKED)
     return is_present * np.clip(states, 0, TrackingState.TRACKED).astype(np.uint8)
 
 
@@ -126,16 +123,13 @@ def _timed(
     """The rows in the order of time, their times, and where those came from."""
     rate = f"{fps or KINECT_FPS:g} frames a second ({'given' if fps else 'assumed'})"
     if stamps is not None:
-        kept = _without_repeats(kept[np.argsort(stamps[kept], kind="stable")], stamps, joints_m)
-        if clock.is_counter(stamps[kept], name):
-            frames = stamps[kept] - stamps[kept[0]]
-            return kept, frames / (fps or KINECT_FPS), f"frame numbers, at {rate}"
-        if timed := clock.to_seconds(stamps[kept], name, fps):
-            return kept, *timed
-    is_alone = len(kept) == len(joints_m) or stamps is not None
-    frames = (
-        np.arange(len(kept)) if is_alone else tracking.count_frames(bodies, kept, len(joints_m))
-    )
+        timed = _without_repeats(kept[np.argsort(stamps[kept], kind="stable")], stamps, joints_m)
+        if clock.is_counter(stamps[timed], name):
+            frames = stamps[timed] - stamps[timed[0]]
+            return timed, frames / (fps or KINECT_FPS), f"frame numbers, at {rate}"
+        if seconds := clock.to_seconds(stamps[timed], name, fps):
+            return timed, *seconds
+    frames = tracking.count_frames(bodies, kept, len(joints_m))
     return kept, frames / (fps or KINECT_FPS), f"none in the file: {rate}"
 
 

@@ -104,12 +104,18 @@ def _reach_m(frames: float) -> float:
     return min(REACH_M + REACH_PER_LOST_FRAME_M * max(frames - 1, 0), FARTHEST_REACH_M)
 
 
-def choose(bodies: list[Body], joints_m: Floats, wanted: str | None) -> Ints:
-    """The rows of the bodies named in `wanted`, or else of the one that is plainly the walker."""
+def choose(bodies: list[Body], joints_m: Floats, wanted: str | None) -> list[Body]:
+    """The bodies named in `wanted`, or else the one that is plainly the walker."""
     if wanted is not None:
         return _chosen(bodies, joints_m, wanted)
     if len(bodies) == 1:
-        return bodies[0].rows
+        return bodies
+    longest = max(bodies, key=lambda body: len(body.rows))
+    is_one_person = all(
+        body is longest or _may_be_the_same(body, longest, joints_m) for body in bodies
+    )
+    if is_one_person and count_steps(joints_m[longest.rows]) >= WALKING_STEPS:
+        return [longest]
     steps = {body: count_steps(joints_m[body.rows]) for body in bodies}
     walker = max(bodies, key=lambda body: (steps[body], len(body.rows)))
     others = [body for body in bodies if body is not walker]
@@ -122,7 +128,7 @@ def choose(bodies: list[Body], joints_m: Floats, wanted: str | None) -> Ints:
             f" --body {walker.name}, or body={walker.name} in a request; list several"
             " with commas if they are one person."
         )
-    return walker.rows
+    return [walker]
 
 
 def _may_be_the_same(body: Body, walker: Body, joints_m: Floats) -> bool:
@@ -138,11 +144,11 @@ def _may_be_the_same(body: Body, walker: Body, joints_m: Floats) -> bool:
 def _overlap(first: Body, second: Body) -> bool:
     """Seen together for longer than a tracker takes to hand a person from one track to another."""
     start, end = max(first.rows[0], second.rows[0]), min(first.rows[-1], second.rows[-1])
-    shared = (np.count_nonzero((b.rows >= start) & (b.rows <= end)) for b in (first, second))
+    shared = (np.diff(np.searchsorted(b.rows, [start, end + 1]))[0] for b in (first, second))
     return bool(min(shared) >= FRAGMENT_FRAMES)
 
 
-def _chosen(bodies: list[Body], joints_m: Floats, wanted: str) -> Ints:
+def _chosen(bodies: list[Body], joints_m: Floats, wanted: str) -> list[Body]:
     by_name = {body.name: body for body in bodies}
     names = [wanted] if wanted in by_name else [name.strip() for name in wanted.split(",")]
     if not by_name.keys() >= set(names):
@@ -156,7 +162,7 @@ def _chosen(bodies: list[Body], joints_m: Floats, wanted: str) -> Ints:
                 f"Bodies {first.name} and {second.name} are in view at once, so they are two"
                 " people. Choose one."
             )
-    return np.sort(np.concatenate([body.rows for body in chosen]))
+    return chosen
 
 
 def describe(bodies: list[Body], joints_m: Floats) -> str:
@@ -193,6 +199,8 @@ def _along_main_axis(points_m: Floats) -> Floats:
 
 def count_frames(bodies: list[Body], rows: Ints, total: int) -> Ints:
     """Frame numbers for some rows of a file that has none. A frame ends when a body comes again."""
+    if rows[-1] - rows[0] < len(rows):
+        return np.arange(len(rows))
     owners = np.full(total, -1)
     for number, body in enumerate(bodies):
         owners[body.rows] = number
@@ -205,5 +213,5 @@ def count_frames(bodies: list[Body], rows: Ints, total: int) -> Ints:
         frames.append(frame)
     steps = np.diff(np.array(frames)[rows])
     # A file may keep a row of zeros for each of the tracker's empty slots.
-    usual = max(np.sort(steps)[len(steps) // 2], 1) if len(steps) else 1
+    usual = np.sort(steps)[len(steps) // 2]
     return np.concatenate([[0], np.cumsum(np.maximum(steps // usual, 1))])

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.dialect import is_missing, number_in
+from gaitway.recordings.dialect import number_in
 from gaitway.recordings.header import is_frame_number, is_time
 
 PAUSE_STEPS = 45
@@ -30,20 +30,13 @@ _TIME_OF_DAY = re.compile(r"(?:(\d\d?):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?")
 _ISO_DURATION = re.compile(r"P(?:\d+D)?T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:[.,](\d+))?S)?")
 
 
-def as_stamps(values: np.ndarray, name: str) -> Floats:
+def as_stamps(values: np.ndarray) -> Floats:
     """A column as numbers. Of a date only the time of day is read, so that no order of day and
     month has to be guessed; it wraps at midnight like any other clock."""
     if values.dtype.kind != "S":
         return np.where(np.abs(values) < 1e19, values, np.nan)
-    cells = [cell.decode(errors="replace").strip() for cell in values.tolist()]
-    stamps = np.array([_seconds(cell) for cell in cells])
-    if is_time(name) and name != "date" and np.isnan(stamps).all():
-        for cell in (cell for cell in cells if not is_missing(cell)):
-            raise UnreadableRecordingError(
-                f"The time {cell[:40]!r} is not a number, a time of day or a duration. Write it as"
-                " one, or take that column out and give the frame rate (fps)."
-            )
-    return as_stamps(stamps, name)
+    cells = (cell.decode(errors="replace").strip() for cell in values.tolist())
+    return as_stamps(np.array([_seconds(cell) for cell in cells]))
 
 
 def _seconds(cell: str) -> float:
@@ -76,9 +69,10 @@ def unwrapped(stamps: Floats) -> tuple[Floats, float]:
     length of a step between frames (0 if they never change)."""
     known = np.flatnonzero(np.isfinite(stamps))
     steps = np.diff(stamps[known])
-    if not (rises := np.sort(steps[steps > 0])).size:
-        if steps.any():
-            raise UnreadableRecordingError("Time runs backwards here. Put the earliest row first.")
+    rises = np.sort(steps[steps > 0])
+    if np.count_nonzero(steps < 0) > 2 * len(rises) + 1:
+        raise UnreadableRecordingError("Time runs backwards here. Put the earliest row first.")
+    if not rises.size:
         return stamps, 0.0
     # Bodies of one frame may be stamped a moment apart, so the short steps are not the frames'.
     step = float(rises[int(0.9 * (len(rises) - 1))])

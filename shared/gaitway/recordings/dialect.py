@@ -91,7 +91,7 @@ def sniff(data: bytes) -> Dialect:
     has_commas = separator != "," and any(
         "," in "".join(cells) for index, cells in enumerate(columns) if index not in text_widths
     )
-    preamble, start = _preamble(data, separator, width - len(text_widths))
+    preamble, start = _preamble(data, separator, width, width - len(text_widths))
     return Dialect(separator, width, text_widths, padding, has_commas, preamble, start)
 
 
@@ -103,9 +103,9 @@ def _probe(data: bytes, count: int) -> list[tuple[str, list[str]]]:
         start = data.rfind(b"\n", 0, middle) + 1
         end = data.find(b"\n", middle) + 1 or len(data)
         check_line(end - start)
+        line = data[start:end]
         for separator in SEPARATORS:
-            cells = split(data[start:end], separator)
-            if _has_numbers(cells, 3):
+            if ord(separator) in line and _has_numbers(cells := split(line, separator), 3):
                 rows.append((separator, cells))
                 break
     return rows
@@ -118,29 +118,31 @@ def _has_numbers(cells: list[str], count: int) -> bool:
 
 def _is_text(cells: tuple[str, ...]) -> bool:
     for cell in cells:
-        if number_in(cell) is not None:
-            # A tracking id has more digits than a float keeps.
-            if len(cell) > 15 and cell.strip().isdigit():
-                return True
-            if cell.strip() != "0":
-                return False
-    return any(number_in(cell) is None and not is_missing(cell) for cell in cells)
+        if number_in(cell):
+            return len(cell) > 15 and cell.strip().isdigit()  # an id too long for a float
+    return not any(number_in(cell) == 0 for cell in cells) and not all(map(is_missing, cells))
 
 
-def _preamble(data: bytes, separator: str, numeric_columns: int) -> tuple[list[list[str]], int]:
+def _preamble(
+    data: bytes, separator: str, width: int, numeric_columns: int
+) -> tuple[list[list[str]], int]:
     rows: list[list[str]] = []
     start = 0
     file = io.BytesIO(data)
     while len(rows) < _PREAMBLE_LINES and (line := file.readline(LONGEST_LINE)):
         cells = split(line, separator)
-        if _has_numbers(cells, max(3, numeric_columns // 2)) and not _counts_columns(cells):
+        if _starts_the_numbers(cells, width, numeric_columns):
             break
         rows.append(cells)
         start += len(line)
     return rows, start
 
 
-def _counts_columns(cells: list[str]) -> bool:
-    """The header 0, 1, 2, … that pandas gives to a bare array."""
-    labels = [cell for cell in cells if cell]
-    return len(labels) > 9 and all(label == str(n) for n, label in enumerate(labels))
+def _starts_the_numbers(cells: list[str], width: int, numeric_columns: int) -> bool:
+    filled = [cell for cell in cells if cell]
+    if len(filled) > 9 and all(label == str(n) for n, label in enumerate(filled)):
+        return False  # the header 0, 1, 2, … that pandas gives to a bare array
+    # One misspelt number must not turn a short first row into a title.
+    return _has_numbers(cells, max(3, numeric_columns // 2)) or (
+        len(filled) == len(cells) == width and _has_numbers(cells, numeric_columns - 1)
+    )

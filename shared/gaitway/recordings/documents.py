@@ -60,5 +60,6 @@ def with_nulls(data: bytes) -> bytes:
 
 
 def is_json(data: bytes) -> bool:
-    """A table's title may start with a bracket too, as in "[Walk 1]"."""
-    return bool(re.match(rb"\s*(\{|\[\s*[\[\]{])", data[:256]))
+    """A table's title may start with a bracket too, as in "[Walk 1]". JSON under a comment or a
+    code fence counts, so that the error speaks of JSON."""
+    return bool(re.match(rb"\s*((//|```).*\s*)?(\{|\[\s*[\[\]{])", data[:256]))

@@ -16,7 +16,7 @@ from gaitway.errors import (
 from gaitway.recordings.assembly import KINECT_FPS, Reading, assemble
 from gaitway.recordings.documents import decode_frame
 from gaitway.recordings.json_layouts import Point, label, rows_of, sample
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.skeleton.joints import Joint, SkeletonModel
 from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 
 VERSION = 1
@@ -80,6 +80,10 @@ def _in_fewest_digits(values: Floats) -> Floats:
     return values.astype(np.float32).astype(str).astype(np.float64)
 
 
+_Masked = list[tuple[float | None, str, Mask]]
+"""Each mask with its time and its body."""
+
+
 class Envelope(msgspec.Struct):
     """A `FrameFile`, or Azure's JSON, with its frames still undecoded."""
 
@@ -94,7 +98,8 @@ def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[Wa
         raise UnreadableRecordingError(
             f'Gaitway\'s frame format has "version": {VERSION}; this has {file.version or "none"}.'
         )
-    samples, masked = [], []
+    samples = []
+    masked: _Masked = []
     for number, raw in enumerate(file.frames, start=1):
         frame = decode_frame(raw, Frame, number)
         if frame.mask:
@@ -104,6 +109,13 @@ def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[Wa
     if masked and not samples:
         return Walk(masks=_masks(masked, _only_body(masked, body), fps)), Reading(LAYOUT)
     rows = rows_of(LAYOUT, samples, "seconds")
+    if rows.numbers.shape[1] != 3 * len(Joint) and file.skeleton not in (
+        None,
+        rows.placement.rig.model,
+    ):
+        raise UnreadableRecordingError(
+            f"A {file.skeleton} skeleton does not have {rows.numbers.shape[1] // 3} joints."
+        )
     are_named = all(each.id is not None for each in samples)
     rows = replace(rows, ids_are_people=are_named, model=file.skeleton, floor=file.floor)
     skeletons, kept, reading = assemble(rows, fps, body)
@@ -111,9 +123,6 @@ def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[Wa
     if masked and not are_named and len(reading.bodies) > 1:
         raise SeveralPeopleError('Several bodies are here: give each frame a "body" for its mask.')
     return Walk(skeletons, _masks(masked, owners, fps)), reading
-
-
-_Masked = list[tuple[float | None, str, Mask]]
 
 
 def _checked(mask: Mask, earlier: int) -> Mask:
@@ -131,7 +140,7 @@ def _only_body(masked: _Masked, body: str | None) -> set[str]:
     listed = ", ".join(repr(owner[:40]) for owner in sorted(owners)[:12])
     if body is None and len(owners) > 1:
         raise SeveralPeopleError(
-            f"These masks are of the bodies {listed}. Choose one with --body, or body= in a request."
+            f"These masks are of bodies {listed}. Choose one with --body, or body= in a request."
         )
     if body is not None and body not in owners:
         raise InvalidInputError(f"There is no body {body[:40]!r} here, only {listed}.")

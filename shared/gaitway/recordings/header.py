@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
 
 from gaitway.errors import UnreadableRecordingError
@@ -23,7 +23,9 @@ _FILLERS = re.compile(
     "k4abt|jointtype|joints?|position|pos|camera(space)?|world|coord(inate)?|body|skeleton|3d"
     "|(?<=[xyz])(in)?(mm|cm|m)$"
 )
-_TIME = re.compile(r".*(time|date|ticks|clock|elapsed).*|ts?|[mu]?s(ecs?)?|(milli|micro)?seconds?")
+_TIME = re.compile(
+    r".*(time|ticks|clock|elapsed).*|date|ts|t?[mun]s|t|[mu]?secs?|(milli|micro)?seconds?"
+)
 _FRAME = re.compile(r"frames?(id|idx|index|n|no|nr|num|number|count|counter)?")
 
 
@@ -36,12 +38,26 @@ class Header:
     names: tuple[str, ...]
     joints: dict[str, dict[str, int]]
 
+    @cached_property
+    def context(self) -> dict[int, str]:
+        """The columns that are named as a time, a frame number or a body."""
+        return {
+            column: name
+            for column, name in enumerate(self.names)
+            if is_time(name) or is_frame_number(name) or name in BODY_NAMES
+        }
+
+    @cached_property
+    def worth(self) -> tuple[int, int]:
+        axes = sum(field_of(name) in AXES for name in self.names)
+        return len(self.joints), len(self.context) + axes
+
 
 def read_header(preamble: list[list[str]]) -> Header:
     """The row, or pair of rows, that names the most; titles and rows of units name nothing."""
     rows = [cells for cells in preamble if len(cells) >= 3 and any(cells)]
     headers = (_parse(labels) for labels in _candidates(rows[:12]))
-    return max(headers, key=_worth, default=Header((), {}))
+    return max(headers, key=lambda header: header.worth, default=Header((), {}))
 
 
 def field_of(name: str) -> str:
@@ -55,14 +71,6 @@ def is_time(name: str) -> bool:
 
 def is_frame_number(name: str) -> bool:
     return bool(_FRAME.fullmatch(name))
-
-
-def _worth(header: Header) -> tuple[int, int]:
-    known = [
-        is_time(name) or is_frame_number(name) or name in BODY_NAMES or field_of(name) in AXES
-        for name in header.names
-    ]
-    return len(header.joints), sum(known)
 
 
 def _candidates(rows: list[list[str]]) -> Iterator[tuple[str, ...]]:

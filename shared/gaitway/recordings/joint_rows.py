@@ -13,6 +13,8 @@ from gaitway.recordings.rigs import SDK_ORDERS, find_joint
 from gaitway.recordings.rows import check_frames
 from gaitway.recordings.table import Table
 
+_FIRST_JOINTS = ("spinebase", "hipcenter", "pelvis", "head")
+
 
 @dataclass(frozen=True, eq=False)
 class JointRows:
@@ -37,12 +39,12 @@ class JointRows:
 def gather_frames(table: Table) -> JointRows:
     column, names, joints = _joint_column(table)
     count = len(names)
-    whole = len(joints) // count * count
-    if np.array_equal(joints[:count], np.arange(count)) and _repeats(joints, count):
-        rows = np.arange(whole).reshape(-1, count)
-        numbers = table.numbers[:whole]
+    start = _first_whole_frame(joints, names)
+    if np.array_equal(joints[:count], np.arange(count)) and _repeats(joints, count) and not start:
+        rows: Ints = np.arange(len(joints) // count * count).reshape(-1, count)
+        numbers = table.numbers[: rows.size]
     else:
-        rows = _uneven_frames(joints, count)
+        rows = _uneven_frames(np.where(np.arange(len(joints)) < start, -1, joints), count)
         numbers = np.where(rows[..., None] < 0, np.nan, table.numbers[rows])
     check_frames(len(rows))
     skipped = len(joints) - int(np.count_nonzero(rows >= 0))
@@ -91,6 +93,16 @@ def _named_joints(labels: Texts) -> tuple[tuple[str, ...], Ints]:
 def _repeats(values: np.ndarray, period: int) -> bool:
     stored, shift = values.view(np.uint8), period * values.itemsize
     return np.array_equal(stored[shift:], stored[:-shift])
+
+
+def _first_whole_frame(joints: Ints, names: tuple[str, ...]) -> int:
+    """A file may start within a frame. That shows when it starts at an unusual joint, and its last
+    row is one that a usual first joint follows."""
+    usual = [place for place, name in enumerate(names) if name in _FIRST_JOINTS]
+    if joints[0] in usual:
+        return 0
+    after_last = int(np.argmax(joints == joints[-1])) + 1
+    return after_last if after_last < len(joints) and joints[after_last] in usual else 0
 
 
 def _uneven_frames(joints: Ints, count: int) -> Ints:

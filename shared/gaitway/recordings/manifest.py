@@ -1,7 +1,6 @@
 """Manifests: tables that list recordings, as a spreadsheet saves them."""
 
 import csv
-import io
 import os
 import unicodedata
 from collections.abc import Iterator
@@ -14,6 +13,8 @@ from gaitway.errors import InvalidInputError, TooLargeError
 
 _LABELS = ("subject", "view", "event")
 _TITLE_ROWS = 50
+
+Records = Iterator[tuple[int, list[str] | None]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ def read_manifest(path: Path, *, needs_subject: bool = True) -> Manifest:
     names, records = _table(_text(path), needed, path)
     manifest = Manifest([], [])
     for line, cells in records:
-        if not any(cells):
+        if cells is None:
+            manifest.bad_rows.append(
+                BadRow(line, "", "A quote in this row does not enclose a cell.")
+            )
+        if not cells or not any(cells):
             continue
         row = dict(zip(names, cells, strict=False))
         given = row.get("path", "")
@@ -76,14 +81,12 @@ def _text(path: Path) -> str:
         ) from error
 
 
-def _table(
-    text: str, needed: tuple[str, ...], path: Path
-) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+def _table(text: str, needed: tuple[str, ...], path: Path) -> tuple[list[str], Records]:
     """The header's names and the records below it, by the separator that gives such a header."""
     for separator in ",;\t":
-        records = _records(text, separator, path)
+        records = _records(text, separator)
         for _, cells in islice(records, _TITLE_ROWS):
-            names = [cell.casefold() for cell in cells]
+            names = [cell.casefold() for cell in cells or ()]
             if set(names) >= set(needed):
                 if twice := [name for name in ("path", *_LABELS) if names.count(name) > 1]:
                     raise InvalidInputError(f"{path} has two columns named {twice[0]}.")
@@ -91,14 +94,20 @@ def _table(
     raise InvalidInputError(f"{path} needs a header row with {' and '.join(needed)}.")
 
 
-def _records(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each line is read alone, so that a stray quote cannot swallow the rows below it."""
-    for line, row in enumerate(io.StringIO(text), start=1):
+def _records(text: str, separator: str) -> Records:
+    """Each record's first line and its cells. A quoted cell may span lines, but a stray quote
+    spoils only its own line, whose cells are None."""
+    lines = text.split("\n")
+    start = 0
+    while start < len(lines):
+        rest = (lines[line] + "\n" for line in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise InvalidInputError(f"{path}, line {line}: {error}.") from error
-        yield line, [cell.strip() for cell in cells]
+            yield start + 1, [cell.strip() for cell in next(reader)]
+            start += reader.line_num
+        except csv.Error:
+            yield start + 1, None
+            start += 1
 
 
 def _fault(row: dict[str, str], needed: tuple[str, ...], surplus: list[str]) -> str | None:

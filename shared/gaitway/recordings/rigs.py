@@ -1,6 +1,7 @@
 """The joints that each tracker has, what files call them, and which `Joint` each one is."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -14,7 +15,7 @@ from gaitway.skeleton.joints import BONES, Joint, SkeletonModel
 
 def squash(name: str) -> str:
     """A name without its case and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _sides(*parts: str) -> list[str]:

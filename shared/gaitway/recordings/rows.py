@@ -15,7 +15,7 @@ from gaitway.skeleton.joints import SkeletonModel
 @dataclass(frozen=True, eq=False)
 class Rows:
     """numbers: (rows, columns), in which `placement` finds the joints; any unit.
-    states: (rows, the file's joints) tracking states or confidences.
+    states: (rows, the file's joints) tracking states; Azure's confidence levels map onto them.
     stamps: (rows,) times in any unit, or frame numbers; NaN where a row has none.
     stamp_name: what the file calls them, which may name their unit.
     ids: (rows,) body ids. Unless `ids_are_people`, one id may hide several.

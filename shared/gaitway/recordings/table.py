@@ -1,7 +1,7 @@
 """Delimited text as columns of numbers and of text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +38,20 @@ class Table:
 
     def column(self, index: int) -> Floats | Texts:
         return self.texts.get(index, self.numbers[:, index])
+
+    def check_numbers(self, columns: Iterable[int]) -> None:
+        """A cell that looks like a number and is none could be read in more than one way."""
+        if odd := {*self.oddities, *self.texts}.intersection(columns):
+            column = min(odd)
+            where = self.oddities.get(column) or f"The table has {example(self.texts[column])}"
+            raise UnreadableRecordingError(
+                f"{where} in column {column + 1}, where a number belongs. Write a plain number,"
+                " such as -1234.5, or leave the cell empty."
+            )
+
+
+def example(texts: Texts) -> str:
+    return repr(texts[len(texts) // 2].decode(errors="replace")[:40])
 
 
 def read_table(data: bytes) -> Table:

@@ -1,0 +1,76 @@
+"""Finds the time and the body ids among the columns of a table that hold no joints."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from gaitway import limits
+from gaitway.arrays import Floats
+from gaitway.errors import UnreadableRecordingError
+from gaitway.recordings.clock import as_stamps, is_counter, runs_like_a_clock
+from gaitway.recordings.header import BODY_NAMES, Header, is_time
+from gaitway.recordings.rows import Rows
+from gaitway.recordings.table import Table, example
+
+Columns = list[tuple[str, np.ndarray]]
+
+
+def context_columns(
+    table: Table, header: Header, unnamed: Iterable[int], shift: int = 0
+) -> Columns:
+    """Columns that may hold the time or the body: those with such a name, and, under the name "",
+    those of `unnamed` that have no label or come first. A mere row number says nothing."""
+    known = {index + shift: name for index, name in header.context.items()}
+    for index in unnamed:
+        if index <= shift or not "".join(header.names[index : index + 1]).strip("0123456789"):
+            known.setdefault(index, "")
+    table.check_numbers(index for index in known.keys() - table.texts if known[index] or not index)
+    return [
+        (name, table.column(index))
+        for index, name in known.items()
+        if index < table.width
+        and (name in BODY_NAMES or not (np.diff(table.numbers[:, index]) == 1).all())
+    ]
+
+
+def with_context(rows: Rows, others: Columns) -> Rows:
+    stamp_name, stamps = _best_clock(others)
+    named = [each for each in others if each[0] in BODY_NAMES]
+    named.sort(key=lambda each: BODY_NAMES.index(each[0]))
+    guessed = (each for each in others if not each[0] and _tells_bodies_apart(each[1], stamps))
+    ids = next((values for _, values in chain(named, guessed)), None)
+    return replace(rows, stamps=stamps, stamp_name=stamp_name, ids=ids)
+
+
+def _best_clock(others: Columns) -> tuple[str, Floats | None]:
+    """A time before a frame number, a named one before a guess, and a finer before a coarser."""
+    clocks = []
+    for name, values in others:
+        if name in BODY_NAMES:
+            continue
+        stamps = as_stamps(values)
+        if np.isfinite(stamps).any() and (name or runs_like_a_clock(stamps)):
+            if values.dtype.kind == "S" and b":" in values[0]:
+                name = "seconds"
+            changes = np.count_nonzero(np.diff(stamps) > 0)
+            rank = (changes > 0, not is_counter(stamps, name), bool(name), changes)
+            clocks.append((rank, name, stamps))
+    if clocks:
+        return max(clocks, key=lambda clock: clock[0])[1:]
+    for name, values in others:
+        if is_time(name) and name != "date" and values.dtype.kind == "S":
+            raise UnreadableRecordingError(
+                f"The time {example(values)} is not a number, a time of day or a duration. Write it"
+                " as one, or take that column out and give the frame rate (fps)."
+            )
+    return "", None
+
+
+def _tells_bodies_apart(values: np.ndarray, stamps: Floats | None) -> bool:
+    """Takes few values, and another in each row of one instant."""
+    if stamps is None or not (together := np.flatnonzero(np.diff(stamps) == 0)).size:
+        return False
+    differs = values[together] != values[together + 1]
+    return bool(differs.all() and 1 < len(np.unique(values)) <= min(limits.BODIES, len(values) / 4))

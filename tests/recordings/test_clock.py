@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from gaitway.errors import InvalidInputError, UnreadableRecordingError
+from gaitway.recordings import read_recording, read_walks
+from tests.recordings.writers import named_rows, plain_rows, text
+
+
+def times_s(data, **options):
+    times = read_walks(data, **options)[0].skeletons.times_s
+    return times - times[0]
+
+
+def counted(walk):
+    return np.arange(len(walk))
+
+
+def test_fps_times_a_file_without_times(walk):
+    data = text(plain_rows(walk.joints_m))
+    assert times_s(data, fps=25) == pytest.approx(counted(walk) / 25)
+    assert read_recording(data).reading.time == "none in the file: 30 frames a second (assumed)"
+
+
+@pytest.mark.parametrize("fps", [0, -30, float("nan"), float("inf")])
+def test_an_impossible_fps_is_refused(walk, fps):
+    with pytest.raises(InvalidInputError, match="fps is"):
+        read_walks(text(plain_rows(walk.joints_m)), fps=fps)
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_frame_numbers_keep_their_gaps(walk, is_named):
+    frames = np.delete(counted(walk), [10, 11, 30])
+    data = text(named_rows(walk.joints_m[frames], frame=frames + 100)[not is_named :])
+    assert times_s(data, fps=15) == pytest.approx(frames / 15)
+
+
+def test_a_time_is_preferred_to_a_frame_number_and_a_date(walk):
+    rows = named_rows(
+        walk.joints_m,
+        date=["2024-01-02"] * len(walk),
+        frame=2 * counted(walk),
+        t=counted(walk) * 50,
+    )
+    assert times_s(text(rows)) == pytest.approx(counted(walk) / 20)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "fps"), [("time", {}, 6), ("ticks", {}, 60), ("time", {"fps": 50}, 60)]
+)
+def test_a_label_or_fps_tells_ticks_from_microseconds(walk, name, options, fps):
+    data = text(named_rows(walk.joints_m, **{name: counted(walk) * 166_667}))
+    assert times_s(data, **options) == pytest.approx(counted(walk) / fps, rel=1e-4)
+
+
+def test_frames_are_spread_between_the_ticks_of_a_coarse_clock(walk):
+    stamps = [f"12:00:{(frame + 7) // 20:02}" for frame in counted(walk)]
+    assert times_s(text(named_rows(walk.joints_m, time=stamps))) == pytest.approx(
+        counted(walk) / 20
+    )
+
+
+def test_repeated_frames_are_read_once(walk):
+    frames = np.repeat(counted(walk), 3)
+    data = text(named_rows(walk.joints_m[frames], time=frames / 25))
+    assert times_s(data) == pytest.approx(counted(walk) / 25)
+
+
+@pytest.mark.parametrize("stray", ["", 0, 1e12])
+def test_a_missing_or_stray_time_loses_only_its_frame(walk, stray):
+    stamps = (500 + counted(walk) / 25).tolist()
+    stamps[20] = stray
+    expected = np.delete(counted(walk), 20) / 25
+    assert times_s(text(named_rows(walk.joints_m, time=stamps))) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("stamp", "message"),
+    [(lambda n: -n / 30, "backwards"), (lambda n: 45_000 + n / 30 / 86_400, "Give the frame rate"),
+     (lambda n: "early", "'early' is not a number")],
+)  # fmt: skip
+def test_a_time_that_cannot_be_read_is_not_ignored(walk, stamp, message):
+    with pytest.raises(UnreadableRecordingError, match=message):
+        read_walks(text(named_rows(walk.joints_m, time=[stamp(n) for n in range(len(walk))])))
