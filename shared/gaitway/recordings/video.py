@@ -21,11 +21,14 @@ def read_video(source: Path | bytes, fps: float | None, body: str | None) -> lis
 def _watch(capture: cv2.VideoCapture, fps: float | None) -> Iterator[Seen]:
     stated = capture.get(cv2.CAP_PROP_FRAME_COUNT)
     check_length(stated)
-    watcher, frames = Watcher(), 0
+    watcher, frames, anybody = Watcher(), 0, False
     for frames, (time_s, picture) in enumerate(pictures(capture, fps), start=1):
         check_length(frames)
-        yield from watcher.see(time_s, picture)
-    # Some containers only estimate their length, so a small shortfall proves nothing.
-    if frames == 0 or frames < stated / 2:
+        seen = watcher.see(time_s, picture)
+        anybody |= bool(seen)
+        yield from seen
+    last = watcher.finish()
+    # Some containers only estimate their length, so a shortfall alone proves nothing.
+    if not (anybody or last) and frames < max(stated / 2, 1):
         raise UnreadableRecordingError(f"This video is damaged: it breaks off at frame {frames}.")
-    yield from watcher.finish()
+    yield from last

@@ -11,6 +11,7 @@ from gaitway.silhouette.alignment import FAINTEST_BODY
 
 SMALLEST_PIECE_PX = 6
 MOST_PIECES = 60
+MOST_BODIES = 12
 # Clothes in the background's colour part a head from its legs by this share of the larger part.
 WIDEST_GAP = 0.35
 
@@ -53,6 +54,12 @@ class Box:
         columns, rows = self.gaps(other)
         return min(columns, 0) * min(rows, 0)
 
+    def window(self, x: int = 0, y: int = 0) -> tuple[slice, slice]:
+        """Its rows and columns in an image whose corner is at (x, y)."""
+        return np.s_[
+            int(self.top) - y : int(self.bottom) - y, int(self.left) - x : int(self.right) - x
+        ]
+
     def moved(self, columns: float) -> "Box":
         return Box(self.left + columns, self.top, self.right + columns, self.bottom)
 
@@ -72,8 +79,7 @@ def find_bodies(foreground: Bytes, smallest_height_px: float) -> list[Body]:
     x, y, columns, rows = cv2.boundingRect(solid)
     if rows < smallest_height_px:
         return []
-    busy = np.s_[y : y + rows, x : x + columns]
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid[busy])
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid[y : y + rows, x : x + columns])
     areas = stats[:, cv2.CC_STAT_AREA]
     largest_first = 1 + np.argsort(-areas[1:], kind="stable")[:MOST_PIECES]
     pieces = {
@@ -81,14 +87,13 @@ def find_bodies(foreground: Bytes, smallest_height_px: float) -> list[Body]:
         for label in largest_first[areas[largest_first] >= SMALLEST_PIECE_PX]
         for left, top, width, height, _ in [stats[label].tolist()]
     }
-    bodies = []
-    while pieces:
+    bodies: list[Body] = []
+    while pieces and len(bodies) < MOST_BODIES:
         box, members = _gather(pieces)
         if box.height >= smallest_height_px:
-            mask = np.zeros_like(foreground)
-            mask[busy] = foreground[busy] * np.isin(np.arange(len(stats)), members).take(
-                np.asarray(labels, np.intp)
-            )
+            mask = np.zeros(foreground.shape, np.uint8)
+            own = np.isin(labels[box.window(x, y)], members, kind="table")
+            mask[box.window()] = foreground[box.window()] * own
             bodies.append(Body(box, int(areas[members].sum()), mask))
     return sorted(bodies, key=lambda body: -body.area_px)
 

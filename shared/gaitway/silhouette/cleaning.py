@@ -18,6 +18,7 @@ _REASONS = {
     "blank": "The masks are blank: there is nobody in them.",
     "cut-off": "The walker is cut off at the picture's edge. Keep head and feet in view.",
     "filled": "The masks are almost all white, so they show no body's outline.",
+    "out-of-order": "The frames' times do not rise. Give each frame its own time, in order.",
 }
 
 
@@ -31,6 +32,9 @@ def faults(masks: Masks) -> dict[str, Bools]:
         "filled": filled > FULLEST,
     }
     whole = (filled > 0) & (filled <= FULLEST)
+    latest_s = np.fmax.accumulate(np.append(-np.inf, np.where(whole, masks.times_s, np.nan)))
+    found["out-of-order"] = whole & ~(masks.times_s > latest_s[:-1])
+    whole &= ~found["out-of-order"]
     if whole.sum() < 2:
         raise _too_few(found)
     found["broken"] = np.zeros(len(masks), bool)

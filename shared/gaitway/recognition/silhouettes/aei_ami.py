@@ -77,7 +77,7 @@ class PaperTable:
         self._numbers = {subject: number for number, subject in enumerate(self._numbers)}
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
-        image = np.mean([walk["paper"] for walk in probe], axis=0, dtype=np.float32)
+        image = np.array([walk["paper"] for walk in probe], np.float32).mean(axis=0)
         gaps = self._walks[: self._count] - self._rows([image])
         levels, components = np.split(gaps, [INVARIANTS], axis=2)
         distances = np.sqrt(np.einsum("wkm,wkm->kw", components, components))  # Equation 9.

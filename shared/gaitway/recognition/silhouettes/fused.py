@@ -114,7 +114,7 @@ def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
 def _cues(power: int, cosines: Floats) -> Floats:
     """At least squared, so that a strip under a coat, which fits nobody well, says little."""
     votes = np.maximum(cosines, 0) ** power
-    return 1 - np.array([votes[blocks].mean(axis=0) for blocks in CUES.values()])
+    return np.array([1 - votes[blocks].mean(axis=0) for blocks in CUES.values()])
 
 
 def _table(fitted: Arrays | None) -> TemplateTable:
