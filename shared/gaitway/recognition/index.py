@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from itertools import islice
 
+import numpy as np
 from fasteners import ReaderWriterLock
 
 from gaitway.recognition.kinds import KINDS
@@ -30,6 +32,7 @@ class Index:
         self._tables: dict[str, dict[Method, Table]] = {}
         self._members: dict[str, set[str]] = defaultdict(set)
         self._subjects: set[str] = set()
+        self._in_fit: dict[str, set[str]] = defaultdict(set)
 
     def add(self, walks: Iterable[tuple[str, Signature]]) -> None:
         """Adds walks, each under its subject."""
@@ -46,6 +49,7 @@ class Index:
             for kind, members in self._members.items():
                 if subject in members:
                     members.remove(subject)
+                    self._in_fit[kind].discard(subject)
                     for table in self._tables[kind].values():
                         table.remove(subject)
 
@@ -100,8 +104,8 @@ class Index:
         import_module("gaitway.recognition.search.kernels")
 
     def _add(self, kind: str, walks: list[tuple[str, Signature]]) -> None:
+        fits = self._fits.get(kind, {})
         if kind not in self._tables:
-            fits = self._fits.get(kind, {})
             self._tables[kind] = {
                 method: recipe.table(fits[method].parameters if method in fits else None)
                 for method, recipe in KINDS[kind].recipes.items()
@@ -111,6 +115,8 @@ class Index:
             table.add(subjects, [signature.parts[kind].features for _, signature in walks])
         self._members[kind].update(subjects)
         self._subjects.update(subjects)
+        seen = next((fitted.walks for fitted in fits.values()), frozenset())
+        self._in_fit[kind].update(s for s, walk in walks if walk.parts[kind].fingerprint() in seen)
 
     def _find(
         self,
@@ -128,6 +134,9 @@ class Index:
             comparison = self._tables[kind][method].compare(
                 [part.features for part in parts], top if len(kinds) == 1 else None, claimed
             )
-            fitted = self._fits.get(kind, {}).get(method)
+            if fitted := self._fits.get(kind, {}).get(method):
+                in_fit = [subject in self._in_fit[kind] for subject in comparison.subjects]
+                distances = comparison.distances * np.where(in_fit, 1, fitted.newcomer_penalty)
+                comparison = replace(comparison, distances=distances)
             findings.append(Finding(kind, comparison, fitted, sum(p.duration_s for p in parts)))
         return findings

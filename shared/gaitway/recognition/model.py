@@ -32,9 +32,21 @@ class Enrolled:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
+    """subjects, walks: how many people the fit saw, and the fingerprints of their walks."""
+
     subjects: int
+    walks: frozenset[int]
     parameters: Arrays
     calibration: Calibration
+
+    @property
+    def newcomer_penalty(self) -> float:
+        """What the distances of subjects whom the fit has not seen are multiplied by.
+
+        A fit pushes everybody away from the people it has seen, and so strangers come nearer to
+        the others than calibration found: three times as near after one person, a sixth after 50.
+        """
+        return float(1 / (1 - 0.68 / self.subjects**0.4))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +99,7 @@ def _fit(recipe: Recipe, examples: Sequence[Example]) -> Fitted:
     fit_chosen = recipe.study(examples)
     return Fitted(
         len({example.subject for example in examples}),
+        frozenset(example.whole.fingerprint() for example in examples),
         fit_chosen(np.ones(len(examples), bool)),
         calibrate(recipe, fit_chosen, examples),
     )

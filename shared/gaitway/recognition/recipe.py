@@ -1,5 +1,6 @@
 """How a kind of walk and a method plug in to signatures, fits and the index."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -19,6 +20,10 @@ class Part:
 
     duration_s: float
     features: Arrays
+
+    def fingerprint(self) -> int:
+        """Lets an index tell the walks that a fit has seen, though a model names nobody."""
+        return zlib.crc32(next(iter(self.features.values())).tobytes())
 
 
 @dataclass(frozen=True, eq=False)

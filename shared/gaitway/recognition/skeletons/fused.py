@@ -17,6 +17,8 @@ from gaitway.skeleton.variations import ANOTHER_PERSON, ANOTHER_WALK, Variation,
 WEIGHTS = {"body": 0.4, "gait": 0.6}
 DIRECTIONS = 95
 SHRINKAGE = 0.05
+SHRINKAGE_CLIPS = 30
+"""A covariance from few clips is trusted less: at this many, no more than its diagonal."""
 MOST_CLIPS = 8_000
 
 OTHER_WALKS = 1_200
@@ -25,7 +27,6 @@ OTHER_WALKS_WEIGHT = 0.4
 OTHER_PEOPLE = 300
 OTHER_PEOPLE_WORTH = 5
 """Simulated people count as this many real ones, so they fade as the gallery grows."""
-LIFT = 1.0
 
 
 @dataclass(frozen=True)
@@ -52,18 +53,19 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
 
     def fit(chosen: Bools) -> Arrays:
         fitted = {}
+        owners = subjects[chosen[seen.examples]]
         for cue in WEIGHTS:
-            scatter = Scatter.of(seen.of(chosen, cue), subjects[chosen[seen.examples]])
+            scatter = Scatter.of(seen.of(chosen, cue), owners)
             fitted[f"{cue} centre"] = scatter.centre
             fitted[f"{cue} projection"], fitted[f"{cue} lift"] = _projection(
-                scatter, other_walks.of(chosen, cue), other_people.of(chosen, cue)
+                scatter, len(owners), other_walks.of(chosen, cue), other_people.of(chosen, cue)
             )
         return fitted
 
     return fit
 
 
-def _projection(scatter: Scatter, walks: Floats, people: Floats) -> tuple[Floats, Floats]:
+def _projection(scatter: Scatter, clips: int, walks: Floats, people: Floats) -> tuple[Floats, Floats]:
     """Onto the discriminants, and a constant to append.
 
     A cosine is an angle seen from the gallery's centre, and a few people say little about where
@@ -72,10 +74,11 @@ def _projection(scatter: Scatter, walks: Floats, people: Floats) -> tuple[Floats
     within = scatter.within + OTHER_WALKS_WEIGHT * (walks.T @ walks) / len(walks)
     between = np.vstack([scatter.offsets, people * (OTHER_PEOPLE_WORTH / len(people)) ** 0.5])
     between /= (len(scatter.offsets) - 1 + OTHER_PEOPLE_WORTH) ** 0.5
-    directions, ratios = discriminants(within, between, SHRINKAGE, DIRECTIONS)
+    shrinkage = SHRINKAGE + SHRINKAGE_CLIPS / clips
+    directions, ratios = discriminants(within, between, shrinkage, DIRECTIONS)
     # Weak directions are mostly noise, and the strongest (size) must not drown all the others.
     weights = ratios**0.15 / (1 + ratios) ** 0.4
-    lift = LIFT * np.sqrt(ratios @ weights**2 / len(scatter.offsets))
+    lift = np.sqrt(ratios @ weights**2 / (len(scatter.offsets) + 2))
     return (directions * weights).astype(np.float32), np.array([lift], np.float32)
 
 
@@ -117,4 +120,4 @@ def _table(fitted: Arrays | None) -> TemplateTable:
     )
 
 
-RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.15, power=5))
+RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.3, power=12))
