@@ -1,7 +1,9 @@
-"""Saves what a source sees in the JSON frame format, with each track as a body."""
+"""Saves what a source sees in the JSON frame format, with each track as a numbered body."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -25,16 +27,27 @@ class Recorder:
     def __init__(self, source: Source, path: Path) -> None:
         self.kinds, self.live = source.kinds, source.live
         self._source = source
+        self._bodies: defaultdict[str, int] = defaultdict(count(1).__next__)
         self.files = [RecordingFile(path)]
 
     def __iter__(self) -> Iterator[Tick | Trouble]:
         try:
-            for tick in self._source:
-                if isinstance(tick, Tick) and tick.frames:
-                    self._file_for(tick).add(tick)
-                yield tick
+            for news in self._source:
+                self._save(news)
+                yield news
         finally:
             self.files[-1].close()
+
+    def _save(self, news: Tick | Trouble) -> None:
+        # A source may give a track's name to somebody else once it has ended, or after a reopening.
+        if isinstance(news, Trouble):
+            self._bodies.clear()
+            return
+        if frames := [replace(each, track=str(self._bodies[each.track])) for each in news.frames]:
+            tick = replace(news, frames=frames)
+            self._file_for(tick).add(tick)
+        for track in news.ended:
+            self._bodies.pop(track, None)
 
     def _file_for(self, tick: Tick) -> "RecordingFile":
         if not self.files[-1].has_room_for(tick):

@@ -46,6 +46,12 @@ def test_a_recording_reads_back_as_the_walk_that_was_seen(tmp_path):
     assert (tmp_path / "walk.json").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.parametrize("between", [Tick(3, ended=["7"]), Trouble("unplugged")])
+def test_two_people_who_get_the_same_track_name_stay_two_bodies(tmp_path, between):
+    list(Recorder(Scripted([*ticks()[:2], between, *ticks()[:2]]), tmp_path / "walk.json"))
+    assert [frame["body"] for frame in frames_in(tmp_path / "walk.json")] == ["1", "1", "2", "2"]
+
+
 def test_the_file_is_whole_after_every_tick(tmp_path):
     recorder = Recorder(Scripted(ticks()[:5]), tmp_path / "walk.json")
     assert frames_in(tmp_path / "walk.json") == []
