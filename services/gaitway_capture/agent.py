@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from dataclasses import dataclass
+from math import inf
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from gaitway.streams.transport import Receipt
 from gaitway_capture.batching import Batcher
 from gaitway_capture.links import Link
 from gaitway_capture.outbox import Letter, Outbox
+from gaitway_capture.patience import Patience
 from gaitway_capture.source import Source, Tick, Trouble
 
 log = logging.getLogger(__name__)
@@ -25,12 +27,6 @@ RETRY_S = 1.0
 NO_TICKS_S = 5.0
 DRAIN_S = 10.0
 """How long a stopped agent goes on delivering."""
-
-FIRST_CONTACT_S = 10.0
-"""How long a recording waits for a server that has never answered. A sensor waits for ever."""
-
-REFUSED_S = 30.0
-"""How long credentials that used to work may be refused: a restarted Redis may lack its users."""
 
 LINGER_S = 5.0
 """How long a finished agent waits for workers to store what Redis already holds."""
@@ -65,14 +61,13 @@ class Agent:
         self._batcher = Batcher()
         self._outbox = Outbox(buffer_bytes)
         self._frames = self._reported_drops = 0
-        self._started_s = self._tick_s = self._cut_s = time.monotonic()
+        self._tick_s = self._cut_s = time.monotonic()
         self._finished_s: float | None = None
         self._exhausted = False
         self._problem: str | None = None
         self._source_error: Exception | None = None
-        self._receipt: Receipt | None = None
-        self._failure: tuple[type[Exception], float] | None = None
-        self._delivered_s = self._started_s
+        self._patience = Patience(live=source.live)
+        self._durable_since_s = inf
 
     def run(self) -> Summary:
         watcher = threading.Thread(target=self._watch, name="source", daemon=True)
@@ -149,8 +144,7 @@ class Agent:
         now_s = time.monotonic()
         if self._outbox.next(now_s):
             return False
-        is_durable = self._receipt is not None and self._receipt.durable
-        return self._outbox.all_stored or (is_durable and now_s > self._delivered_s + LINGER_S)
+        return self._outbox.all_stored or now_s > self._durable_since_s + LINGER_S
 
     def _next_letter(self) -> Letter | None:
         """The oldest unsent batch, or else a heartbeat when one is due."""
@@ -177,7 +171,10 @@ class Agent:
                 self._outbox.give_up(letter)
                 self._changed.notify_all()
         except errors.GaitwayError as error:
-            self._note_failure(error)
+            self._patience.bear(error)
+            if not isinstance(error, errors.SlowDownError):
+                with self._changed:
+                    self._outbox.send_again()
             time.sleep(RETRY_S)
         else:
             self._note_receipt(letter, receipt)
@@ -200,32 +197,12 @@ class Agent:
         return encode(batch)
 
     def _note_receipt(self, letter: Letter, receipt: Receipt) -> None:
-        if self._failure:
-            log.warning("The server takes frames again.")
-        self._receipt, self._failure = receipt, None
+        self._patience.note_success()
         with self._changed:
             self._outbox.taken(letter, receipt, time.monotonic())
             self._changed.notify_all()
         if letter.batch.pieces:
-            self._delivered_s = time.monotonic()
+            self._durable_since_s = time.monotonic() if receipt.durable else inf
         if dropped := self._outbox.dropped_frames - self._reported_drops:
             log.warning("%d frames had to be dropped.", dropped)
             self._reported_drops += dropped
-
-    def _note_failure(self, error: errors.GaitwayError) -> None:
-        now_s = time.monotonic()
-        is_new = self._failure is None or self._failure[0] is not type(error)
-        self._failure = (type(error), now_s) if is_new or not self._failure else self._failure
-        if now_s - self._failure[1] >= self._patience_s(error):
-            raise error
-        if is_new:
-            log.warning("%s Frames are kept until it answers.", f"{error}".rstrip(".") + ".")
-        if not isinstance(error, errors.SlowDownError):
-            with self._changed:
-                self._outbox.send_again()
-
-    def _patience_s(self, error: errors.GaitwayError) -> float:
-        if isinstance(error, errors.UnauthenticatedError | errors.ForbiddenError):
-            return REFUSED_S if self._receipt else 0
-        is_unheard_of = isinstance(error, errors.UnavailableError) and not self._receipt
-        return FIRST_CONTACT_S if is_unheard_of and not self._source.live else float("inf")

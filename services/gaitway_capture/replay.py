@@ -32,7 +32,7 @@ class Replay:
                 start_s = tick.time_s + PAUSE_S
 
 
-def ticks_of(walk: Walk, track: str, start_s: float, *, ends: bool = True) -> Iterator[Tick]:
+def ticks_of(walk: Walk, track: str, start_s: float) -> Iterator[Tick]:
     """The walk's frames in order of time, the first at `start_s`."""
     skeletons, masks = walk.skeletons, walk.masks
     poses = _by_time(skeletons.times_s) if skeletons else {}
@@ -49,7 +49,7 @@ def ticks_of(walk: Walk, track: str, start_s: float, *, ends: bool = True) -> It
         yield Tick(
             start_s + (time_s - times_s[0]),
             [frame],
-            [track] if ends and time_s == times_s[-1] else [],
+            [track] if time_s == times_s[-1] else [],
             skeletons.model if skeletons else SkeletonModel.KINECT_V2,
             skeletons.floor if skeletons else None,
         )

@@ -1,5 +1,6 @@
 """`gaitway up --demo`: simulated people on simulated cameras, through the public API alone."""
 
+import logging
 import random
 import shlex
 import threading
@@ -31,6 +32,7 @@ HEADINGS_DEG = {"entrance": 0, "exit": 180, "corridor": 35}
 """Each camera, and which way people pass it."""
 
 _FPS = 30
+_MODEL_WAIT_S = 10
 
 
 @dataclass
@@ -63,10 +65,13 @@ class SimulatedCamera:
 
 
 def run_demo(url: str, admin_key: str, stop: threading.Event) -> None:
+    # The cameras lose their server when the demo ends, which is no news.
+    logging.getLogger("gaitway_capture").setLevel(logging.ERROR)
     try:
         with Client(url, admin_key) as client, TemporaryDirectory(prefix="gaitway-demo-") as folder:
             _enrol(client)
             _invite(client, url, Path(folder) / "walk.json")
+            _wait_for_model(client, stop)
             cameras = {name: SimulatedCamera(name) for name in HEADINGS_DEG}
             for camera in cameras.values():
                 key = client.create_key(Role.CAMERA, "demo", camera.name).key
@@ -84,6 +89,13 @@ def _enrol(client: Client) -> None:
         client.create_subject(subject, f"Simulated walker {number}", consent="Not a real person.")
         for seed, heading_deg in enumerate(2 * [*HEADINGS_DEG.values()]):
             client.enroll(subject, simulate_walk(person, seed, heading_deg=heading_deg))
+
+
+def _wait_for_model(client: Client, stop: threading.Event) -> None:
+    """Before the first fit, verdicts are cautious."""
+    deadline_s = time.monotonic() + _MODEL_WAIT_S
+    while client.model().pending and time.monotonic() < deadline_s and not stop.wait(0.2):
+        continue
 
 
 def _invite(client: Client, url: str, file: Path) -> None:

@@ -36,6 +36,7 @@ class Assembler:
     def __init__(self, camera: str) -> None:
         self._camera = camera
         self._runs: dict[str, dict[str, Track]] = {}
+        self._newest_start = "", 0.0, 0.0
 
     @property
     def tracks(self) -> list[Track]:
@@ -48,6 +49,7 @@ class Assembler:
         for piece in batch.pieces:
             key = f"{self._camera}/{batch.run}/{piece.track}"
             if key not in run and piece.times_s:
+                origin_s = self._kept_in_order(origin_s, batch.run, piece.times_s[0])
                 run[key] = Track(key, origin_s)
             if key in run:
                 run[key].add(piece, origin_s, serial, now_s)
@@ -71,6 +73,14 @@ class Assembler:
             if (kept := {key: track for key, track in run.items() if not _is_idle(track, now_s)})
         }
         return passages
+
+    def _kept_in_order(self, origin_s: float, run: str, first_s: float) -> float:
+        """A fast replay's walks arrive all but at once, and must not change places by chance."""
+        newest_run, newest_first_s, newest_origin_s = self._newest_start
+        if run == newest_run and first_s > newest_first_s:
+            origin_s = max(origin_s, newest_origin_s + newest_first_s + 0.001 - first_s)
+        self._newest_start = run, first_s, origin_s
+        return origin_s
 
     def _close_finished(self, run: dict[str, Track], sensor_s: float) -> list[Passage]:
         going = [t for t in run.values() if not t.ended and sensor_s - t.last_s <= LONGEST_BREAK_S]
@@ -106,11 +116,15 @@ class Assembler:
 
 def _chains(tracks: Sequence[Track], early: Collection[Track]) -> list[list[Track]]:
     """Joins tracks end to start, but only where neither end has a second suitor."""
+    suitors = {
+        lost: {found for found in tracks if _resumes(lost, found, early=found in early)}
+        for lost in tracks
+    }
+    # After a short track, the next could also follow on from the one before. That is no rivalry.
     links = [
         (lost, found)
-        for lost in tracks
-        for found in tracks
-        if _resumes(lost, found, early=found in early)
+        for lost, founds in suitors.items()
+        for found in founds.difference(*(suitors[between] for between in founds))
     ]
     losts, founds = Counter(lost for lost, _ in links), Counter(found for _, found in links)
     following = {lost: found for lost, found in links if losts[lost] == founds[found] == 1}

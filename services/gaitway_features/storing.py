@@ -103,9 +103,10 @@ def _walks_of(
 
 def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
     # A fast replay's clock runs ahead of the server's, and no walk ends in the future.
-    last_seen_s = max(track.last_seen_s for track in passage.tracks)
+    first = passage.tracks[0]
+    last_seen_s = max(first.origin_s + first.first_s, *(t.last_seen_s for t in passage.tracks))
     started_at, ended_at = (
-        datetime.fromtimestamp(min(passage.tracks[0].origin_s + time_s, last_seen_s), UTC)
+        datetime.fromtimestamp(min(first.origin_s + time_s, last_seen_s), UTC)
         for time_s in span_s(walk)
     )
     stored_at = now()

@@ -1,0 +1,45 @@
+"""How long the agent goes on trying when its link fails."""
+
+import logging
+import time
+from math import inf
+
+from gaitway import errors
+
+log = logging.getLogger(__name__)
+
+FIRST_CONTACT_S = 10.0
+"""How long a recording waits for a server that has never answered. A sensor waits for ever."""
+
+REFUSED_S = 30.0
+"""How long credentials that used to work may be refused: a restarted Redis may lack its users."""
+
+
+class Patience:
+    def __init__(self, *, live: bool) -> None:
+        self._is_live = live
+        self._has_worked = False
+        self._failing: type[Exception] | None = None
+        self._since_s = 0.0
+
+    def note_success(self) -> None:
+        if self._failing:
+            log.warning("The server takes frames again.")
+        self._has_worked, self._failing = True, None
+
+    def bear(self, error: errors.GaitwayError) -> None:
+        """Raises the error once waiting is no more use, and logs it once until then."""
+        is_new = self._failing is not type(error)
+        if is_new:
+            self._failing, self._since_s = type(error), time.monotonic()
+        if time.monotonic() - self._since_s >= self._limit_s(error):
+            raise error
+        if is_new:
+            log.warning("%s. Frames are kept meanwhile.", str(error).rstrip("."))
+
+    def _limit_s(self, error: errors.GaitwayError) -> float:
+        if isinstance(error, errors.UnauthenticatedError | errors.ForbiddenError):
+            return REFUSED_S if self._has_worked else 0
+        if self._has_worked or self._is_live or isinstance(error, errors.SlowDownError):
+            return inf
+        return FIRST_CONTACT_S

@@ -1,0 +1,29 @@
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from tests.servers import Gaitway, wait_for
+
+
+def test_the_demo_shows_sightings_and_leaves_nothing_behind(tmp_path):
+    elsewhere = {
+        "data_dir": tmp_path / "real",
+        "database_url": "not an address, so using it would fail",
+        "redis_url": "not an address, so using it would fail",
+    }
+    with Gaitway("up", "--demo", **elsewhere) as demo:
+        wait_for(
+            lambda: re.search(r"match +(walker-\d+) +\(it was \1\)", demo.output), timeout_s=120
+        )
+        assert f"Console: open {demo.url}/" in demo.output
+        (curl,) = re.findall(r"^ +(curl .*)$", demo.output, re.MULTILINE)
+        answer = subprocess.run(["sh", "-c", curl], capture_output=True, check=True).stdout
+        assert json.loads(answer)["subject"] == "walker-01"
+        wait_for(
+            lambda: [c["online"] for c in demo.http.get("/cameras").json()["items"]] == [True] * 3
+        )
+        assert demo.stop() == 0
+        assert not re.search("Traceback|error|warning", demo.output)
+    assert not (tmp_path / "real").exists()
+    assert not Path(re.search("file=@([^' ]+)", curl)[1]).exists()

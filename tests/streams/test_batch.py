@@ -1,0 +1,124 @@
+import json
+import zlib
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gaitway import limits
+from gaitway.errors import InvalidInputError, TooLargeError
+from gaitway.streams.batch import decode, encode
+from gaitway_capture.replay import Replay
+from gaitway_features.assembly import Assembler
+from tests.cameras import batches_of, seen, ticks_with, walk_of, with_noise_masks
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+POSE = [[0.1, 0.2, 3.0]] * 25
+
+
+def document(piece=(), **fields):
+    one = {"track": "7", "first_frame": 0, "times_s": [1.0], "joints": [POSE], **dict(piece)}
+    return {"version": 1, "run": "a", "sensor_s": 1.0, "pieces": [one], **fields}
+
+
+def test_skeletons_and_grey_masks_arrive_exactly():
+    walk = with_noise_masks(walk_of())
+    pieces = [p for batch in batches_of(Replay([walk])) for p in decode(encode(batch)).pieces]
+    assert np.array_equal(np.concatenate([p.joints_m() for p in pieces]), walk.skeletons.joints_m)
+    states = np.concatenate([piece.tracking_states() for piece in pieces])
+    assert np.array_equal(states, walk.skeletons.states)
+    assert np.array_equal(np.concatenate([piece.images() for piece in pieces]), walk.masks.images)
+
+
+def test_a_skeleton_takes_under_400_bytes():
+    batches = batches_of(ticks_with(seen(walk_of(), "a"), after=0))
+    assert sum(len(encode(batch)) for batch in batches) / 75 < 400
+
+
+def test_json_takes_plain_lists_with_null_for_a_missing_joint():
+    text = json.dumps(document({"joints": [[[None] * 3, *POSE[1:]]]})).encode()
+    (piece,) = decode(encode(decode(text, json=True))).pieces
+    assert np.isnan(piece.joints_m()[0, 0]).all()
+    assert piece.joints_m()[0, 1] == pytest.approx(POSE[0])
+    assert (piece.tracking_states() == 2).all()
+
+
+@pytest.mark.parametrize(
+    ("bad", "words"),
+    [
+        (document(version=2), "version"),
+        (document(camera="other"), "unknown field `camera`"),
+        (document(run="a/b"), "run"),
+        (document(sensor_s=float("nan")), "sensor_s"),
+        (document(waited_s=1e6), "waited_s"),
+        (document(problem="a\0b"), "problem"),
+        (document({"times_s": [0.5, 1.0]}), "for each of 2 times"),
+        (document({"times_s": [1000.0]}), "not after it"),
+        (document({"first_frame": -1}), "first_frame"),
+        (document({"joints": [POSE[:20]]}), "joints"),
+        (document({"joints": b""}), "needs `joints` or `masks`"),
+        (document({"states": b"\3" * 25}), "0, 1 or 2"),
+        (document({"masks": zlib.compress(bytes(4096))}), "one box for each mask"),
+        (document({"masks": b"junk", "boxes_px": [[0] * 4]}), "not zlib"),
+        (document({"masks": zlib.compress(bytes(10**7)), "boxes_px": [[0] * 4]}), "4096 bytes"),
+    ],
+)
+def test_a_fault_is_named(bad, words):
+    with pytest.raises(InvalidInputError, match=words):
+        decode(msgspec.msgpack.encode(bad))
+
+
+def test_limits():
+    with pytest.raises(TooLargeError, match="bytes"):
+        decode(bytes(limits.BATCH_BYTES + 1))
+    crowded = document({"times_s": [1.0] * 600, "joints": bytes(600 * 300)})
+    with pytest.raises(TooLargeError, match="frames"):
+        decode(msgspec.msgpack.encode(crowded | {"pieces": crowded["pieces"] * 2}))
+
+
+def is_refused_or_usable(data, **options):
+    try:
+        batch = decode(data, **options)
+    except InvalidInputError as error:
+        return bool(str(error).encode())
+    assembler = Assembler("door")
+    passages = assembler.add(batch, 1e9, 1, 0) + assembler.close_silent(0, 0)
+    made = sum(len(track.fresh([])[0]) for passage in passages for track in passage.tracks)
+    return made <= batch.frames and encode(decode(encode(batch))) == encode(batch)
+
+
+@seeded
+@given(st.binary(max_size=200), st.booleans())
+def test_any_bytes(data, as_json):
+    assert is_refused_or_usable(data, json=as_json)
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(0, 450), st.integers(0, 255)), max_size=3), st.integers(0, 9))
+def test_a_damaged_batch(changes, cut):
+    masks = {"masks": zlib.compress(b"\1" * 4096), "boxes_px": [[0, 0, 9, 9]]}
+    data = bytearray(encode(decode(msgspec.msgpack.encode(document(masks)))))
+    for place, value in changes:
+        data[place % len(data)] = value
+    assert is_refused_or_usable(bytes(data[: len(data) - cut // 9]))
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.floats() | st.text(),
+    lambda inner: st.lists(inner, max_size=4),
+    max_leaves=6,
+)
+
+
+@seeded
+@given(st.sampled_from([*document(), "fps", "kinds", "wall_s"]), VALUES)
+def test_any_value_in_a_batch(name, value):
+    assert is_refused_or_usable(msgspec.msgpack.encode(document() | {name: value}))
+
+
+@seeded
+@given(st.sampled_from([*document()["pieces"][0], "floor", "states", "ended"]), VALUES)
+def test_any_value_in_a_piece(name, value):
+    assert is_refused_or_usable(msgspec.msgpack.encode(document({name: value})))
