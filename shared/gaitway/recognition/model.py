@@ -1,7 +1,7 @@
 """What is learnt from a gallery, for each kind of walk and each method."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, zip_longest
@@ -67,15 +67,23 @@ def fit(
     walks: Sequence[Enrolled],
     load: Callable[[Enrolled], tuple[Signature, bytes]],
     methods: Collection[Method] = tuple(Method),
+    recipes: Mapping[Method, Recipe] | None = None,
 ) -> Model:
-    """The same walks give the same model, in any order. `load` gives a walk's signature and samples."""
+    """The same walks give the same model, in any order.
+
+    load: gives a walk's signature and samples.
+    recipes: stand in for a method's own, to try it with other settings.
+    """
     load = cache(load)
     fits = {}
     for kind in sorted({kind for walk in walks for kind in walk.kinds}):
         chosen = _choose([walk for walk in walks if kind in walk.kinds])
         examples = [_example(walk.subject, kind, *load(walk)) for walk in chosen]
-        recipes = KINDS[kind].recipes
-        fits[kind] = {m: _fit(recipes[m], examples) for m in recipes if m in methods}
+        fits[kind] = {
+            method: _fit((recipes or {}).get(method, recipe), examples)
+            for method, recipe in KINDS[kind].recipes.items()
+            if method in methods
+        }
     return Model(fits)
 
 

@@ -1,14 +1,15 @@
 """From a track to its gait: cleaned, turned to the walker's own axes and cut into cycles."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
-from gaitway.arrays import Bools, Bytes, Floats
+from gaitway.arrays import Bytes, Floats
 from gaitway.errors import UnusableWalkError
 from gaitway.skeleton.cleaning import Fate, clean
 from gaitway.skeleton.cycles import LONGEST_GAP_S, Cycle, Step, find_cycles, find_steps, foot_lead_m
-from gaitway.skeleton.geometry import bone_lengths_m, dot, quantiles, unit
+from gaitway.skeleton.geometry import bone_lengths_m, dot, length, quantiles, unit
 from gaitway.skeleton.joints import LEFT_LEG, SPINE, Joint, other_side
 from gaitway.skeleton.orientation import FORWARD, UP, orient
 from gaitway.walk import Direction, Skeletons
@@ -31,22 +32,27 @@ class Gait:
     times_s: (frames,), from the track's first sound frame.
     joints_m: (frames, 25, 3), from the spine's base, along FORWARD, UP and RIGHT.
     lead_m: (frames,), how far the left ankle is ahead of the right.
-    exchanged: (frames,), where the tracker had left and right the wrong way round.
+    directions: (frames,), each a `Direction`.
     fates: a `Fate` for each frame of the track, kept or not.
     """
 
     times_s: Floats
     joints_m: Floats
     lead_m: Floats
-    exchanged: Bools
     steps: list[Step]
     cycles: list[Cycle]
-    direction: Direction
+    directions: np.ndarray
     fates: Bytes
 
     @property
     def duration_s(self) -> float:
         return walking_time_s(self.times_s)
+
+    @property
+    def direction(self) -> Direction:
+        """That of most frames."""
+        direction: Direction = max(get_args(Direction), key=lambda d: (self.directions == d).sum())
+        return direction
 
     @property
     def strides(self) -> int:
@@ -77,11 +83,12 @@ def analyse(skeletons: Skeletons) -> Gait:
 
     lead_m = foot_lead_m(body_m)
     steps = find_steps(times_s, lead_m)
-    direction = _direction(joints_m[walking, Joint.SPINE_BASE], oriented.axes[walking])
     cycles = find_cycles(times_s, steps)
-    return Gait(
-        times_s, body_m, lead_m, oriented.exchanged[walking], steps, cycles, direction, fates
-    )
+    hips_m = joints_m[walking, Joint.SPINE_BASE]
+    if not cycles and _is_shuffling(times_s, hips_m):
+        raise UnusableWalkError("Nobody walks: the feet shuffle, but make no stride.", "standing")
+    directions = _directions(hips_m, oriented.axes[walking])
+    return Gait(times_s, body_m, lead_m, steps, cycles, directions, fates)
 
 
 def walking_time_s(times_s: Floats) -> float:
@@ -91,6 +98,11 @@ def walking_time_s(times_s: Floats) -> float:
 
 def _is_scrap(times_s: Floats) -> bool:
     return len(times_s) < FEWEST_FRAMES or walking_time_s(times_s) < SHORTEST_WALK_S
+
+
+def _is_shuffling(times_s: Floats, hips_m: Floats) -> bool:
+    """Of a track with no cycle: it had time enough for several, and it got nowhere."""
+    return walking_time_s(times_s) > 4 and bool(length(np.ptp(hips_m, axis=0)) < 1)
 
 
 def _too_short(times_s: Floats, fates: Bytes) -> UnusableWalkError:
@@ -118,14 +130,9 @@ def _check_body(joints_m: Floats) -> None:
         )
 
 
-def _direction(hips_m: Floats, axes: Floats) -> Direction:
+def _directions(hips_m: Floats, axes: Floats) -> np.ndarray:
     """Told only in a camera's own coordinates: y about up, and the body in front of the origin."""
     if axes[:, UP, 1].mean() < 0.5 or hips_m[:, 2].min() < 0.3:
-        return "unknown"
+        return np.full(len(hips_m), "unknown")
     receding = dot(axes[:, FORWARD], unit(hips_m))
-    frames: dict[Direction, Bools] = {
-        "towards": receding < -0.5,
-        "away": receding > 0.5,
-        "across": np.abs(receding) <= 0.5,
-    }
-    return max(frames, key=lambda direction: int(frames[direction].sum()))
+    return np.array(["towards", "across", "away"])[np.digitize(receding, [-0.5, 0.5])]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats
+from gaitway.arrays import Floats
 from gaitway.skeleton.geometry import Windows, cross, dot, length, unit
 from gaitway.skeleton.joints import Joint
 
@@ -23,13 +23,11 @@ class Oriented:
     """joints_m: (frames, 25, 3) from the spine's base, along FORWARD, UP and RIGHT.
     axes: (frames, 3, 3), those three directions in the sensor's coordinates.
     swing_m: (frames,), the deviation of the ankles' separation over the stride around each frame.
-    exchanged: (frames,), where the tracker had left and right the wrong way round.
     """
 
     joints_m: Floats
     axes: Floats
     swing_m: Floats
-    exchanged: Bools
 
 
 def orient(times_s: Floats, joints_m: Floats) -> Oriented:
@@ -60,7 +58,7 @@ def orient(times_s: Floats, joints_m: Floats) -> Oriented:
     if exchanged.any():
         body_m[exchanged] = body_m[exchanged][:, OPPOSITES]
     swing_m = np.sqrt(np.maximum(stride.mean(dot(separation_m, separation_m)), 0))
-    return Oriented(body_m, axes, swing_m, exchanged)
+    return Oriented(body_m, axes, swing_m)
 
 
 def _level(vectors: Floats, up: Floats) -> Floats:
