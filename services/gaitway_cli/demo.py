@@ -70,8 +70,8 @@ def run_demo(url: str, admin_key: str, stop: threading.Event) -> None:
     try:
         with Client(url, admin_key) as client, TemporaryDirectory(prefix="gaitway-demo-") as folder:
             _enrol(client)
-            _invite(client, url, Path(folder) / "walk.json")
             _wait_for_model(client, stop)
+            _invite(client, url, Path(folder) / "walk.json")
             cameras = {name: SimulatedCamera(name) for name in HEADINGS_DEG}
             for camera in cameras.values():
                 key = client.create_key(Role.CAMERA, "demo", camera.name).key
