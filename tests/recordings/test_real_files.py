@@ -1,0 +1,67 @@
+"""Other people's files, as they are."""
+
+import numpy as np
+import pytest
+
+from gaitway.errors import UnusableWalkError
+from gaitway.recognition import measure
+from gaitway.recordings import read_recording
+from gaitway.skeleton.joints import Joint
+from tests.data import real_data
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "unit", "frames", "fps"),
+    [
+        ("azure-semicolon.csv.gz", "azure-kinect", "millimetres", 686, 30),
+        ("kinectron.json", "kinect-v2", "metres", 286, 30),
+        ("v2-named-columns-two-bodies.csv", "kinect-v2", "metres", 1028, 30),
+        ("v1-named-columns.csv", "kinect-v1", "metres", 1057, 30),
+        ("v2-timedelta.csv", "kinect-v2", "metres", 300, 13),
+        ("v2-states-quaternions.txt", "kinect-v2", "metres", 400, 30),
+        ("v2-one-joint-a-row.txt", "kinect-v2", "metres", 300, 30),
+    ],
+)
+def test_formats(name, model, unit, frames, fps):
+    recording = read_recording(real_data("formats") / name)
+    skeletons = recording.walks[0].skeletons
+    assert (skeletons.model, recording.reading.unit, len(skeletons)) == (model, unit, frames)
+    assert round((frames - 1) / np.ptp(skeletons.times_s)) == fps
+    rise_m = skeletons.joints_m[:, Joint.HEAD] - skeletons.joints_m[:, Joint.ANKLE_LEFT]
+    assert 0.9 < np.nanmedian(rise_m[:, 1]) < 1.9
+
+
+@pytest.mark.parametrize(
+    "name", ["azure-semicolon.csv.gz", "v2-named-columns-two-bodies.csv", "v1-named-columns.csv"]
+)
+def test_those_who_walk_have_cycles(name):
+    assert measure(read_recording(real_data("formats") / name).walks[0]).quality.cycles >= 2
+
+
+@pytest.mark.parametrize("name", ["kinectron.json", "v2-timedelta.csv"])
+def test_those_who_do_not_walk_are_unusable(name):
+    [walk] = read_recording(real_data("formats") / name).walks
+    with pytest.raises(UnusableWalkError):
+        measure(walk)
+
+
+def test_the_second_body_is_not_in_the_walk():
+    path = real_data("formats") / "v2-named-columns-two-bodies.csv"
+    depths_m = read_recording(path).walks[0].skeletons.joints_m[:, Joint.SPINE_BASE, 2]
+    assert depths_m.min() > 2.4
+    assert depths_m.max() < 3.1  # the other one passes at 4.3 m and beyond
+
+
+@pytest.mark.parametrize(("name", "model"), [("gist", "kinect-v2"), ("kgbd", "kinect-v1")])
+def test_every_file_of_a_data_set_is_read(name, model):
+    paths = sorted(real_data(name).glob("*/*"))
+    kept = left_out = 0
+    for path in paths:
+        recording = read_recording(path, name=path.name)
+        skeletons = recording.walks[0].skeletons
+        assert (skeletons.model, recording.reading.unit) == (model, "metres")
+        assert np.median(np.diff(skeletons.times_s)) == pytest.approx(1 / 30, rel=0.3)
+        assert np.diff(skeletons.times_s).min() >= 0
+        kept, left_out = kept + len(skeletons), left_out + recording.reading.frames_left_out
+    assert len(paths) >= 500
+    assert left_out < 0.015 * kept
