@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gaitway.errors import InvalidInputError
-from gaitway.recognition import Enrolled, Index, Method, Verdict, fit, measure, take_samples
+from gaitway.recognition import Enrolled, Index, Method, Model, Verdict, fit, measure, take_samples
 from gaitway.recognition.silhouettes.aei_ami import adaptive_distances, recipe
 from gaitway.simulation import Person, simulate_walk
 from gaitway.simulation.masks import with_masks
@@ -139,3 +139,17 @@ def test_the_matching_weights_are_the_paper_s(walks):
 def test_impossible_parameters_are_refused(strips, components):
     with pytest.raises(InvalidInputError, match="K runs from"):
         recipe(strips, components)
+
+
+def test_k_and_m_travel_with_the_model():
+    walks = {Enrolled(str(n), str(n), ("silhouette",)): stored(walk_of(n, 0)) for n in range(5)}
+    distances = set()
+    for strips, components in ((10, 5), (30, 5), (30, 2)):
+        recipes = {Method.AEI_AMI: recipe(strips, components)}
+        model = fit(list(walks), walks.__getitem__, [Method.AEI_AMI], recipes=recipes)
+        index = Index(Model.from_bytes(model.to_bytes()))
+        index.add((walk.subject, signature) for walk, (signature, _) in walks.items())
+        first, second, *_ = match(index, walk_of(3, 1), Method.AEI_AMI).candidates
+        assert first.subject == "3"
+        distances.add(second.distance)
+    assert len(distances) == 3

@@ -96,3 +96,17 @@ def test_a_thing_that_is_put_down_is_nobody_and_soon_hides_nobody():
     (track,) = tracks_in(pictures)
 
     assert len(track) > 0.9 * whole_frames(truth)
+
+
+def test_somebody_who_enters_where_another_leaves_gets_a_track_of_their_own():
+    one, other = crossing(), crossing(2, 270)
+    leaves = np.flatnonzero(one[:, :, -1].any(axis=1))[0]
+    has_entered = np.flatnonzero(other[:, :, -1].any(axis=1))[-1]
+    delay = leaves + round(0.9 * FPS) - has_entered
+    both = np.concatenate([nobody(delay / FPS), other])
+    both[: len(one)] |= one
+
+    tracks = tracks_in(film(both))
+
+    assert len(tracks) == 2
+    assert tracks[0][-1].time_s < (leaves + 10) / FPS < tracks[1][0].time_s

@@ -9,9 +9,10 @@ from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX, Silhouette, align
 from gaitway.silhouette.bodies import Body, Box, find_bodies
 
 LOST_AFTER_S = 0.6
-# After a longer overlap nobody can say who came out on which side, and after longer at the edge the
-# walker may have turned round or be somebody else. Either starts a new track.
+# After a longer overlap nobody can say who came out on which side, and after longer at the side of
+# the picture it may be somebody else who comes in. Either starts a new track.
 LONGEST_HIDDEN_S = 1.2
+LONGEST_AT_THE_SIDE_S = 0.4
 STILL_AFTER_S = 2.0
 # Until something upright has been seen whole this often and has gone this far, in its own heights,
 # it may be a door or a patch of light. Its frames are held back meanwhile.
@@ -109,7 +110,7 @@ class Tracker:
                 for track in tracks:
                     track.coast(body.box, time_s)
             elif tracks or not self._is_part_of_a_track(body):
-                alone.append((self._follow(tracks[0] if tracks else None, body.box, time_s), body))
+                alone.append((self._follow(tracks[0] if tracks else None, body, time_s), body))
         present = frozenset(track.id for track in self._tracks if track.seen_s == time_s)
         return [
             seen
@@ -140,8 +141,11 @@ class Tracker:
             for track in self._tracks
         )
 
-    def _follow(self, track: _Track | None, box: Box, time_s: float) -> _Track:
-        if track and (track.first_whole is None or time_s - track.whole_s <= LONGEST_HIDDEN_S):
+    def _follow(self, track: _Track | None, body: Body, time_s: float) -> _Track:
+        box = body.box
+        at_the_side = box.left == 0 or box.right == body.mask.shape[1]
+        patience_s = LONGEST_AT_THE_SIDE_S if at_the_side else LONGEST_HIDDEN_S
+        if track and (track.first_whole is None or time_s - track.whole_s <= patience_s):
             track.follow(box, time_s)
             return track
         if track:

@@ -1,7 +1,6 @@
 """`fused` for silhouettes: each strip of the outline votes, and one that is spoilt abstains."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -27,7 +26,8 @@ ONE_WALK_NOISE = 3e-4
 OTHER_BODIES_PX2 = 0.1
 """How far, squared, the outlines of unseen people are taken to lie off. It fades likewise."""
 LIFT = 8.0
-ZOOM = 10
+"""A few people say little about where the centre lies, from which a cosine is seen. One more
+number, the same for all walks, lifts the eye: in a small gallery a cosine is nearly a distance."""
 FARTHEST = 4.0
 """No direction counts for more than this many times the usual one's spread, so that a bag, or a
 camera that only one subject was enrolled with, cannot outvote the others."""
@@ -45,8 +45,7 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
             _fit_block(own[block], subjects[chosen], _scaled(own_changes[block]), slopes[block])
             for block in BLOCKS
         ]
-        fitted = {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
-        return fitted | _viewpoint(len(set(subjects[chosen])))
+        return {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
 
     return fit
 
@@ -68,17 +67,8 @@ def _fit_block(images: Floats, subjects: np.ndarray, changes: Floats, slopes: Fl
         "centre": scatter.centre,
         "projection": projection.astype(np.float32),
         "bound": np.array([FARTHEST * np.sqrt(1 + np.median(ratios))], np.float32),
+        "lift": np.array([np.sqrt(LIFT * DIRECTIONS / (people + 0.5))], np.float32),
     }
-
-
-def _viewpoint(people: int) -> Arrays:
-    """A cosine is an angle seen from the gallery's centre, and a few people say little about where
-    that lies: from there, all who are enrolled before the next fit would look alike. So a constant
-    lifts the eye until the angle is nearly a distance, and a higher power zooms back in.
-    """
-    zoom = 1 + ZOOM // people**2
-    lift = np.sqrt(zoom * LIFT * DIRECTIONS / people)
-    return {"lift": np.array([lift], np.float32), "power": np.array([2 * zoom])}
 
 
 def _warps(slopes: Floats) -> Floats:
@@ -107,22 +97,21 @@ def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
         projected = (offsets @ fitted[f"projection {n}"]).clip(
             -fitted[f"bound {n}"], fitted[f"bound {n}"]
         )
-        blocks.append(np.column_stack([projected, fitted["lift"].repeat(len(walks))]))
+        blocks.append(np.column_stack([projected, fitted[f"lift {n}"].repeat(len(walks))]))
     return blocks
 
 
-def _cues(power: int, cosines: Floats) -> Floats:
-    """At least squared, so that a strip under a coat, which fits nobody well, says little."""
-    votes = np.maximum(cosines, 0) ** power
+def _cues(cosines: Floats) -> Floats:
+    """Squared, so that a strip under a coat, which fits nobody well, says little."""
+    votes = np.square(np.maximum(cosines, 0))
     return np.array([1 - votes[blocks].mean(axis=0) for blocks in CUES.values()])
 
 
 def _table(fitted: Arrays | None) -> TemplateTable:
     blank = {"outline": np.zeros(OUTLINE_SHAPE, np.int8)}
     widths = [block.shape[1] for block in _embed(fitted, [blank])]
-    cues = partial(_cues, 2 if fitted is None else int(fitted["power"][0]))
     return TemplateTable(
-        Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, cues)
+        Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, _cues)
     )
 
 
