@@ -1,6 +1,6 @@
 """A gallery in memory: the server's recognition with no server."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -9,13 +9,16 @@ from pathlib import Path
 
 from gaitway.errors import GaitwayError, InvalidInputError, NotFoundError, UnusableWalkError
 from gaitway.measured import Measured, Pass, Samples, fit_passes, measure_passes, no_samples
+from gaitway.parallel import spread
 from gaitway.recognition import Index, Method, Quality, Result, take_samples
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
+from gaitway.recognition.model import MOST_WALKS
 from gaitway.recordings import read_walks
 from gaitway.walk import Walk
 
 Recording = str | PathLike[str] | bytes | Walk | list[Walk] | Measured
 """A file's path or content, or what `read_walks` or `measure_file` made of one."""
+Reader = Callable[[Path], list[Walk]]
 
 
 class Gallery:
@@ -87,26 +90,30 @@ class Gallery:
         self._revision += 1
 
 
-def measure_file(
-    path: Path, *, fps: float | None = None, body: str | None = None, sample_now: bool = True
-) -> Measured:
+def measure_files(paths: Sequence[Path], read: Reader, *, enrolling: bool) -> Iterator[Measured]:
+    """In order, and on all cores where that pays."""
+    # A fit looks at so many walks at most. Of far more, it is quicker to read those again.
+    sample_now = enrolling and len(paths) <= 2 * MOST_WALKS
+    return spread(partial(measure_file, read=read, sample_now=sample_now), paths)
+
+
+def measure_file(path: Path, read: Reader = read_walks, *, sample_now: bool = True) -> Measured:
     """A file that cannot be read is refused, as an unusable walk is, and nothing is raised.
 
     sample_now: False saves half the time and most of the memory, but a fit that chooses this
         recording has to read it again.
     """
-    read = partial(read_walks, path, fps=fps, body=body)
     try:
-        walks = read()
+        walks = read(path)
     except GaitwayError as refusal:
         return Measured([], [copy(refusal)])  # Without the traceback, which holds the file.
     if sample_now:
         return measure_passes(walks)
-    return measure_passes(walks, lambda walk: partial(_sample_again, read, walks.index(walk)))
+    return measure_passes(walks, lambda walk: partial(_sample_again, path, read, walks.index(walk)))
 
 
-def _sample_again(read: Callable[[], list[Walk]], number: int) -> bytes:
-    return take_samples(read()[number])
+def _sample_again(path: Path, read: Reader, number: int) -> bytes:
+    return take_samples(read(path)[number])
 
 
 def _measured(recording: Recording, sample: Callable[[Walk], Samples]) -> Measured:

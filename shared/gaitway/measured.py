@@ -1,6 +1,6 @@
 """A recording that is measured once, to be enrolled or matched any number of times."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 
@@ -18,6 +18,7 @@ from gaitway.recognition import (
     take_samples,
 )
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
+from gaitway.recognition.recipe import Recipe
 from gaitway.walk import Walk
 
 Samples = bytes | Callable[[], bytes]
@@ -78,9 +79,13 @@ def no_samples(_: Walk) -> bytes:
     return b""
 
 
-def fit_passes(enrolled: Iterable[tuple[str, Pass]], methods: Collection[Method]) -> Model:
+def fit_passes(
+    enrolled: Iterable[tuple[str, Pass]],
+    methods: Collection[Method],
+    recipes: Mapping[Method, Recipe] | None = None,
+) -> Model:
     passes = {
         Enrolled(subject, each.digest, each.signature.quality.kinds): each
         for subject, each in enrolled
     }
-    return fit(list(passes), lambda walk: passes[walk].load(), methods)
+    return fit(list(passes), lambda walk: passes[walk].load(), methods, recipes)

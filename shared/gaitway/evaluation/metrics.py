@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import inf, sqrt
 
 import numpy as np
@@ -22,6 +23,14 @@ class Estimate:
     high: float
 
 
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """The person and the event behind each trial."""
+
+    people: Ints
+    events: Ints
+
+
 def rank_of(subject: str, result: Result) -> float:
     listed = (rank for rank, each in enumerate(result.candidates, 1) if each.subject == subject)
     return next(listed, inf)
@@ -32,12 +41,12 @@ def cmc(ranks: Floats, longest: int) -> Floats:
     return np.searchsorted(np.sort(ranks), np.arange(1, longest + 1), side="right") / len(ranks)
 
 
-def mean_over_people(values: Floats | Bools, people: Ints) -> Estimate:
+def mean_over_people(values: Floats | Bools, sources: Sources) -> Estimate:
     """The mean of values from 0 to 1. One person's walks succeed and fail together, so the
     interval resamples people, and not walks."""
-    _, people = np.unique(people, return_inverse=True)
+    _, people = np.unique(sources.people, return_inverse=True)
     sums, counts = np.bincount(people, values), np.bincount(people)
-    return _estimate(lambda draws: draws @ sums / (draws @ counts), len(counts), len(values))
+    return _estimate(lambda draws: draws @ sums / (draws @ counts), len(counts), sources.events)
 
 
 def det(own: Floats, strangers: Floats) -> tuple[Floats, Floats]:
@@ -52,13 +61,11 @@ def det(own: Floats, strangers: Floats) -> tuple[Floats, Floats]:
 
 
 def misses_at(
-    false_alarm_rate: float, own: Floats, owners: Ints, strangers: Floats, who: Ints
+    false_alarm_rate: float, own: Floats, of_own: Sources, strangers: Floats, of_strangers: Sources
 ) -> Estimate:
-    """At the lowest threshold that keeps to the rate. Each resample finds its own threshold.
-
-    owners, who: the person behind each of `own`, and each of `strangers`.
-    """
-    everybody, people = np.unique(np.concatenate([owners, who]), return_inverse=True)
+    """At the lowest threshold that keeps to the rate. Each resample finds its own threshold."""
+    both = np.concatenate([of_own.people, of_strangers.people])
+    everybody, people = np.unique(both, return_inverse=True)
     falling = np.argsort(-strangers)
     owners, who = people[: len(own)], people[len(own) :][falling]
 
@@ -70,22 +77,29 @@ def misses_at(
         return float(np.average(own <= strangers[falling[first_too_many]], weights=draw[owners]))
 
     return _estimate(
-        lambda draws: np.array([share_missed(draw) for draw in draws]), len(everybody), len(own)
+        lambda draws: np.array([share_missed(draw) for draw in draws]),
+        len(everybody),
+        of_own.events,
     )
 
 
-def _estimate(statistic: Callable[[Floats], Floats], people: int, trials: int) -> Estimate:
+def _estimate(statistic: Callable[[Floats], Floats], people: int, events: Ints) -> Estimate:
     """statistic: takes (resamples, people), how often each person was drawn.
 
     Resampling sees no spread where all trials went alike, so the interval is never narrower than
-    Wilson's, which holds for independent trials. One person says nothing about the next.
+    Wilson's, which holds for independent events. One person says nothing about the next.
     """
     value = float(statistic(np.ones((1, people)))[0])
     if people < 2:
         return Estimate(value, 0.0, 1.0)
-    draws = np.random.default_rng(0).multinomial(people, np.full(people, 1 / people), RESAMPLES)
-    low, high = np.nanquantile(statistic(draws.astype(float)), [0.025, 0.975]).tolist()
-    prior = _Z_95**2 / trials
+    low, high = np.nanquantile(statistic(_draws(people)), [0.025, 0.975]).tolist()
+    prior = _Z_95**2 / len(np.unique(events))
     middle = (value + prior / 2) / (1 + prior)
     reach = sqrt(max(prior * value * (1 - value) + prior**2 / 4, 0)) / (1 + prior)
     return Estimate(value, max(min(low, middle - reach), 0.0), min(max(high, middle + reach), 1.0))
+
+
+@lru_cache(maxsize=4)
+def _draws(people: int) -> Floats:
+    random = np.random.default_rng(0)
+    return random.multinomial(people, np.full(people, 1 / people), RESAMPLES).astype(float)

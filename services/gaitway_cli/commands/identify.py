@@ -1,0 +1,85 @@
+"""`gaitway identify`: the server's recognition, on files, with no server."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gaitway import limits
+from gaitway.errors import InvalidInputError
+from gaitway.gallery import Gallery, Reader, measure_files
+from gaitway.measured import Measured
+from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
+from gaitway.recognition.results import Method
+from gaitway.recordings import BadRow, ManifestRow, read_manifest, read_walks
+from gaitway_cli.options import Body, Fps
+from gaitway_cli.output import AsJson, warn, with_progress
+from gaitway_cli.results import print_result
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def identify(
+    gallery: Annotated[Path, typer.Option(help="A CSV file of walks to enrol: path, subject.")],
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE...]", help="Each is one probe.")
+    ] = None,
+    probes: Annotated[Path | None, typer.Option(help="A CSV file of probes: path.")] = None,
+    method: Method = Method.FUSED,
+    top: Annotated[int, typer.Option(min=1, max=limits.TOP, help="Candidates to list.")] = 10,
+    false_alarm_rate: Annotated[
+        float, typer.Option(help="The share of strangers' walks that may get a name.")
+    ] = DEFAULT_FALSE_ALARM_RATE,
+    fps: Fps = None,
+    body: Body = None,
+    as_json: AsJson = False,
+) -> None:
+    """Recognise walks against a gallery of files, with no server.
+
+    A bad probe is `unusable`, and a bad gallery walk gets a warning. Neither ends the run.
+    """
+    if not (files or probes):
+        raise InvalidInputError("Name the probes: give files, or a CSV file with --probes.")
+    known = Gallery(false_alarm_rate)
+    asked = _probes_in(probes) if probes else []
+    asked += [ManifestRow(0, file, Path(file)) for file in files or ()]
+    read = partial(read_walks, fps=fps, body=body)
+    _enrol(known, gallery, read)
+    paths = [row.path for row in asked if isinstance(row, ManifestRow)]
+    measured = measure_files(paths, read, enrolling=False)
+    for row in with_progress(asked, len(asked), "Matching"):
+        probe = _refused(row) if isinstance(row, BadRow) else next(measured)
+        print_result(row.given, known.match(probe, method, top), as_json=as_json)
+
+
+def _probes_in(path: Path) -> list[ManifestRow | BadRow]:
+    """Bad rows keep their places, so that results pair up with the file's rows."""
+    manifest = read_manifest(path, needs_subject=False)
+    rows: list[ManifestRow | BadRow] = [*manifest.rows, *manifest.bad_rows]
+    return sorted(rows, key=lambda row: row.line)
+
+
+def _refused(row: BadRow) -> Measured:
+    return Measured([], [InvalidInputError(str(row))])
+
+
+def _enrol(gallery: Gallery, path: Path, read: Reader) -> None:
+    manifest = read_manifest(path)
+    for bad_row in manifest.bad_rows:
+        warn(f"{path}, {bad_row}")
+    everything = measure_files([row.path for row in manifest.rows], read, enrolling=True)
+    owners: dict[str, str] = {}
+    for row, measured in zip(
+        with_progress(manifest.rows, len(manifest.rows), "Enrolling"), everything, strict=True
+    ):
+        place = f"{path}, line {row.line}: {row.given}"
+        for refusal in measured.refusals:
+            warn(f"{place}: {'a pass' if measured.passes else 'it'} was left out. {refusal}")
+        if measured.passes:
+            gallery.enroll(row.subject, measured)
+            if (owner := owners.setdefault(measured.passes[0].digest, row.subject)) != row.subject:
+                warn(f"{place}: the same walk is enrolled as {owner} and as {row.subject}.")
+    if not gallery.subjects:
+        warn(f"{path} holds no usable walk, so nobody can be recognised.")

@@ -1,0 +1,1 @@
+"""What `gaitway evaluate` reads, prints and writes."""

@@ -1,0 +1,208 @@
+"""The tables, once for both the terminal and the report."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.evaluation import Design, Estimate, Evaluation, Experiment, Score, Setting
+from gaitway.evaluation.trials import sweep_name
+from gaitway.recognition import Method
+from gaitway.skeleton.features import BODY, FEATURES
+
+TITLES = {
+    Experiment.SAME: "same view",
+    Experiment.PSEUDO: "pseudo",
+    Experiment.QUASI: "quasi",
+    Experiment.FULL: "full",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A figure, with a lesser one beside it. `share` is for shading."""
+
+    text: str
+    aside: str = ""
+    share: float | None = None
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.aside})" if self.aside else self.text
+
+
+@dataclass(frozen=True)
+class Table:
+    """asides: what the cells' lesser figures are."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    asides: str = "95% interval"
+
+    def narrowed(self) -> "Table":
+        """Without the lesser figures, for a terminal."""
+        rows = [[c.text if isinstance(c, Cell) else c for c in row] for row in self.rows]
+        return Table(self.title, self.columns, rows, "")
+
+
+ABSENT = Cell("-")
+_LATER_RANKS = "rank-5, rank-10"
+
+
+def view_label(view: str | None) -> str:
+    return "all views" if view is None else view or "(no view)"
+
+
+def grouping(design: Design) -> list[str]:
+    recordings, events = len(design.people), len(np.unique(design.events))
+    each = np.bincount(design.people[np.unique(design.events, return_index=True)[1]])
+    span = f"{each.min()} to {each.max()}" if np.ptp(each) else str(each[0])
+    lines = [
+        f"Recordings: {recordings}. People: {len(design.subjects)}."
+        f" Views: {len(design.view_names)}. Events: {events}, {span} for each person."
+    ]
+    if events < recordings:
+        lines.append("An event's recordings never fall on both sides of a split.")
+    elif len(design.view_names) > 1:
+        lines.append(
+            "Each recording counts as a pass of its own. If several cameras saw one pass, give its"
+            " recordings the same event, or the figures will be too good."
+        )
+    return lines
+
+
+def views(design: Design) -> Table:
+    rows = []
+    for number, view in enumerate(design.view_names):
+        own = design.views == number
+        counts = len(set(design.people[own])), own.sum(), len(set(design.events[own]))
+        rows.append([view_label(view), *(Cell(str(count)) for count in counts)])
+    return Table("Grouping", ["view", "people", "recordings", "events"], rows, "")
+
+
+def summary(evaluation: Evaluation) -> Table:
+    rows = [
+        [TITLES[s.setting.experiment], s.method, Cell(str(s.probes)), *_figures(s)]
+        for experiment in Experiment
+        for method in evaluation.methods
+        if (s := evaluation.find(Setting(experiment), method))
+    ]
+    columns = ["experiment", "method", "probes", "rank-1", "rank-5", "rank-10", "mAP", "refused"]
+    return Table("Identification, %", columns, rows)
+
+
+def strangers(evaluation: Evaluation) -> Table:
+    facts = {
+        "misses at 1% false alarms": "misses_at_1_percent",
+        "misses at 10% false alarms": "misses_at_10_percent",
+        "default verdict: strangers named": "strangers_named",
+        "default verdict: named rightly": "named_rightly",
+        "default verdict: named wrongly": "named_wrongly",
+    }
+    tests = evaluation.open_set
+    rows: list[list[Cell | str]] = [
+        ["enrolled people's probes", *(Cell(str(test.enrolled_probes)) for test in tests)],
+        ["strangers' probes", *(Cell(str(test.stranger_probes)) for test in tests)],
+    ]
+    rows += [[words, *(_percent(getattr(t, name)) for t in tests)] for words, name in facts.items()]
+    return Table("Open set, %", ["", *(test.method for test in tests)], rows if tests else [])
+
+
+def across_views(design: Design, evaluation: Evaluation, method: Method) -> Table:
+    """The paper's Table 4, with the same view on its diagonal."""
+
+    def cell(enrolled: str, probing: str) -> Cell:
+        experiment = Experiment.SAME if enrolled == probing else Experiment.FULL
+        return _ranks(evaluation.find(Setting(experiment, enrolled, probing), method))
+
+    names = design.view_names
+    rows: list[list[Cell | str]] = [
+        [view_label(enrolled), *(cell(enrolled, probing) for probing in names)]
+        for enrolled in names
+    ]
+    return Table(
+        f"{method}, gallery view by probe view: rank-1, %",
+        ["gallery \\ probe", *map(view_label, names)],
+        rows if evaluation.find(Setting(Experiment.FULL), method) else [],
+        _LATER_RANKS,
+    )
+
+
+def by_view(design: Design, evaluation: Evaluation, experiment: Experiment) -> Table:
+    """For quasi, the paper's Table 3."""
+    rankings = cues_and_wholes(evaluation)
+    settings = [
+        Setting(experiment, view if experiment == Experiment.SAME else None, view)
+        for view in (*design.view_names, None)
+    ]
+    rows: list[list[Cell | str]] = [
+        [view_label(each.probe_view), *(_ranks(evaluation.find(each, *r)) for r in rankings)]
+        for each in settings[-1 if len(design.view_names) == 1 else 0 :]
+    ]
+    return Table(
+        f"{TITLES[experiment].capitalize()}, by probe view: rank-1, %",
+        ["probe view", *(f"{method} {variant}".strip() for method, variant in rankings)],
+        rows if evaluation.find(Setting(experiment), evaluation.methods[0]) else [],
+        _LATER_RANKS,
+    )
+
+
+def cues_and_wholes(evaluation: Evaluation) -> list[tuple[Method, str]]:
+    """Each method's cues alone, and then the method."""
+    found = dict.fromkeys((each.method, each.variant) for each in evaluation.scores)
+    cues = [(method, cue) for method, cue in found if cue not in FEATURES and "=" not in cue]
+    return sorted(cues, key=lambda each: (evaluation.methods.index(each[0]), not each[1]))
+
+
+def features(evaluation: Evaluation) -> Table:
+    """Best first, by the first experiment that there is."""
+    settings = [Setting(each) for each in Experiment]
+    settings = [each for each in settings if evaluation.find(each, Method.NAMBIAR, FEATURES[0])]
+    scores = {f: [evaluation.find(each, Method.NAMBIAR, f) for each in settings] for f in FEATURES}
+    ranked = sorted(scores, key=lambda name: [-s.rank_1.value for s in scores[name] if s])
+    rows: list[list[Cell | str]] = [
+        [name, "body" if name in BODY else "gait", *_rank_1s(scores[name])] for name in ranked
+    ]
+    columns = ["feature", "cue", *(TITLES[each.experiment] for each in settings)]
+    return Table("Each of the paper's features alone: rank-1, %", columns, rows if settings else [])
+
+
+def sweeps(evaluation: Evaluation, sweep: Sequence[tuple[int, int]]) -> list[Table]:
+    strips, components = (sorted({pair[n] for pair in sweep}) for n in (0, 1))
+
+    def row(setting: Setting, m: int) -> list[Cell | str]:
+        scores = (evaluation.find(setting, Method.AEI_AMI, sweep_name(k, m)) for k in strips)
+        return [f"M = {m}", *_rank_1s(scores)]
+
+    return [
+        Table(
+            f"aei-ami by strips K and components M, {TITLES[experiment]}: rank-1, %",
+            ["", *(f"K = {k}" for k in strips)],
+            [row(Setting(experiment), m) for m in components],
+        )
+        for experiment in Experiment
+        if sweep and evaluation.find(Setting(experiment), Method.AEI_AMI)
+    ]
+
+
+def _figures(score: Score) -> list[Cell]:
+    found = score.rank_1, score.rank_5, score.rank_10, score.mean_average_precision, score.refused
+    return [_percent(each) for each in found]
+
+
+def _rank_1s(scores: Iterable[Score | None]) -> list[Cell]:
+    return [_percent(score and score.rank_1, shaded=True) for score in scores]
+
+
+def _percent(estimate: Estimate | None, shaded: bool = False) -> Cell:
+    if estimate is None:
+        return ABSENT
+    interval = f"{100 * estimate.low:.1f}-{100 * estimate.high:.1f}"
+    return Cell(f"{100 * estimate.value:.1f}", interval, estimate.value if shaded else None)
+
+
+def _ranks(score: Score | None) -> Cell:
+    if score is None:
+        return ABSENT
+    first, *later = (f"{100 * e.value:.1f}" for e in (score.rank_1, score.rank_5, score.rank_10))
+    return Cell(first, ", ".join(later), score.rank_1.value)

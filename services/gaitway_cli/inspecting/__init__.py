@@ -1,0 +1,1 @@
+"""What `gaitway inspect` finds out and draws."""

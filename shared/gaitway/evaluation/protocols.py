@@ -1,0 +1,134 @@
+"""Who is enrolled and who probes, in the experiments of Nambiar et al. (2017), sections 3.5 and 4.
+
+An event is one pass by one person, however many cameras saw it. Whatever the gallery, a probe is
+matched against it without the probe's own event, and under a fit that never saw that event.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+
+from gaitway.arrays import Bools, Ints
+from gaitway.errors import InvalidInputError
+
+MOST_VIEWS = 32
+FOLDS = 3
+"""A fit for each event would take hours, so each fit leaves out a third of the events."""
+
+
+class Experiment(StrEnum):
+    SAME = "same-view"
+    PSEUDO = "pseudo"
+    QUASI = "quasi"
+    FULL = "full"
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Labels as numbers: people in the order of their ids, views as they come."""
+
+    people: Ints
+    views: Ints
+    events: Ints
+    subjects: list[str]
+    view_names: list[str]
+
+    @classmethod
+    def of(cls, subjects: Sequence[str], views: Sequence[str], events: Sequence[str]) -> Self:
+        """A recording with no event is a pass of its own."""
+        names, view_names = sorted(set(subjects)), list(dict.fromkeys(views))
+        if len(view_names) > MOST_VIEWS:
+            raise InvalidInputError(
+                f"There are {len(view_names)} views, and at most {MOST_VIEWS} can be compared in"
+                " pairs. A view is a camera or an angle, shared by many recordings."
+            )
+        passes = [
+            (subject, view if not event else "", event, 0 if event else row)
+            for row, (subject, view, event) in enumerate(zip(subjects, views, events, strict=True))
+        ]
+        view_numbers = np.array([view_names.index(view) for view in views], int)
+        return cls(_numbered(subjects), view_numbers, _numbered(passes), names, view_names)
+
+    @property
+    def folds(self) -> Ints:
+        """Events are numbered person by person and view by view, so each fold has a share of all."""
+        return self.events % FOLDS
+
+    @property
+    def everything(self) -> Bools:
+        return np.ones(len(self.people), bool)
+
+    def has_other_event(self, gallery: Bools) -> Bools:
+        """For each recording: does the gallery hold its person, outside its own event?"""
+        of_person, of_event = (
+            np.bincount(labels[gallery], minlength=len(labels))[labels]
+            for labels in (self.people, self.events)
+        )
+        return np.asarray(of_person > of_event)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """`gallery_view` is None where the gallery has several."""
+
+    experiment: Experiment
+    gallery_view: str | None
+    probe_view: str
+    gallery: Bools
+    probes: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """Probes that can share a fit, which sees only `fitted`."""
+
+    gallery: Bools
+    fitted: Bools
+    probes: Bools
+
+
+def closed_set_splits(design: Design) -> list[Split]:
+    """Those in which there is somebody to find, and somebody else to mistake them for."""
+    splits = []
+    for experiment, enrolled, probing, gallery in _galleries(design):
+        probes = (design.views == design.view_names.index(probing)) & design.has_other_event(
+            gallery
+        )
+        if probes.any() and len(np.unique(design.people[gallery])) > 1:
+            splits.append(Split(experiment, enrolled, probing, gallery, probes))
+    return splits
+
+
+def _galleries(design: Design) -> Iterator[tuple[Experiment, str | None, str, Bools]]:
+    views = {name: design.views == number for number, name in enumerate(design.view_names)}
+    for probing, own in views.items():
+        for enrolled, gallery in views.items():
+            experiment = Experiment.SAME if enrolled == probing else Experiment.FULL
+            yield experiment, enrolled, probing, gallery
+        if len(views) > 1:
+            yield Experiment.PSEUDO, None, probing, design.everything
+            yield Experiment.QUASI, None, probing, ~own
+
+
+def open_set_galleries(design: Design) -> list[Bools]:
+    """Every second person is enrolled and the others are strangers; then the other way round."""
+    return [design.people % 2 == half for half in (0, 1)] if len(design.subjects) > 1 else []
+
+
+def rounds(design: Design, gallery: Bools, probes: Bools) -> list[Round]:
+    """A probe whose event is not in the gallery anyway gets the fit that a server would have."""
+    inside = np.isin(design.events, design.events[gallery])
+    in_folds = (design.folds == fold for fold in range(FOLDS))
+    every = [
+        Round(gallery, gallery, probes & ~inside),
+        *(Round(gallery, gallery & ~fold, probes & inside & fold) for fold in in_folds),
+    ]
+    return [each for each in every if each.probes.any()]
+
+
+def _numbered(labels: Sequence[str] | Sequence[tuple[str, str, str, int]]) -> Ints:
+    numbers = {label: number for number, label in enumerate(sorted(set(labels)))}
+    return np.array([numbers[label] for label in labels], int)

@@ -1,0 +1,150 @@
+"""Runs every experiment that a set of labelled recordings allows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitway.arrays import Bools
+from gaitway.errors import InvalidInputError
+from gaitway.evaluation.notes import explain
+from gaitway.evaluation.protocols import (
+    Design,
+    Experiment,
+    Round,
+    Split,
+    closed_set_splits,
+    open_set_galleries,
+    rounds,
+)
+from gaitway.evaluation.scores import OpenSet, Probes, Score, Setting, score, score_open_set
+from gaitway.evaluation.trials import Player, Trial, Trials
+from gaitway.measured import Measured
+from gaitway.parallel import spread
+from gaitway.recognition import Method
+from gaitway.recognition.kinds import KINDS
+from gaitway.skeleton.features import FEATURES
+
+Progress = Callable[[Iterable[Trials], int], Iterable[Trials]]
+_Played = dict[bytes, Trials]
+"""By gallery."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """notes: why a figure is absent, or says less than it seems to.
+    trials: for the experiments in which a recording probes once, what each method made of it.
+    """
+
+    methods: list[Method]
+    scores: list[Score]
+    open_set: list[OpenSet]
+    notes: list[str]
+    trials: dict[Experiment, Trials]
+
+    def find(self, setting: Setting, method: Method, variant: str = "") -> Score | None:
+        wanted = setting, method, variant
+        return next((s for s in self.scores if (s.setting, s.method, s.variant) == wanted), None)
+
+
+def evaluate(
+    design: Design,
+    recordings: Sequence[Measured],
+    methods: Collection[Method] = (),
+    sweep: Sequence[tuple[int, int]] = (),
+    progress: Progress = lambda played, _total: played,
+) -> Evaluation:
+    """methods: by default, all that can use these recordings.
+    sweep: pairs of K and M with which to rank `aei-ami` as well.
+    """
+    kinds = {kind for each in recordings for one in each.signatures for kind in one.parts}
+    methods = _usable(kinds, [*(methods or ()), *([Method.AEI_AMI] if methods and sweep else [])])
+    if sweep and Method.AEI_AMI not in methods:
+        raise InvalidInputError("K and M belong to aei-ami, and no recording has silhouettes.")
+    splits, halves = closed_set_splits(design), open_set_galleries(design)
+    player = Player(design, recordings, methods, sweep)
+    jobs = [(player, each) for each in _rounds_of(design, splits)]
+    for half in halves:
+        probes = ~half | design.has_other_event(half)
+        jobs += [(replace(player, sweep=()), each) for each in rounds(design, half, probes)]
+
+    played: _Played = defaultdict(dict)
+    for (_, round_), trials in zip(jobs, progress(spread(_play, jobs), len(jobs)), strict=True):
+        for row, trial in trials.items():
+            played[round_.gallery.tobytes()].setdefault(row, trial)
+    scores = [each for method in methods for each in _scores(design, method, splits, played)]
+    open_set = [each for method in methods for each in _open_set(design, method, halves, played)]
+    notes = list(explain(design, splits, open_set, kinds))
+    return Evaluation(methods, scores, open_set, notes, _single_trials(splits, played))
+
+
+def _usable(kinds: Collection[str], wanted: Collection[Method]) -> list[Method]:
+    usable = [method for method in Method if any(method in KINDS[k].recipes for k in kinds)]
+    if not usable:
+        raise InvalidInputError("No recording is usable. `gaitway inspect FILE` shows why.")
+    if unusable := [method for method in wanted if method not in usable]:
+        raise InvalidInputError(
+            f"The method {unusable[0]} can use none of these recordings. Use {' or '.join(usable)}."
+        )
+    return [method for method in usable if method in wanted or not wanted]
+
+
+def _rounds_of(design: Design, splits: Sequence[Split]) -> Iterator[Round]:
+    """Experiments that have the same gallery share its fits."""
+    alike = defaultdict(list)
+    for split in splits:
+        alike[split.gallery.tobytes()].append(split)
+    for group in alike.values():
+        yield from rounds(design, group[0].gallery, np.any([s.probes for s in group], axis=0))
+
+
+def _play(job: tuple[Player, Round]) -> Trials:
+    player, round_ = job
+    return player.play(round_)
+
+
+def _probes(played: _Played, gallery: Bools, rows: Bools, method: Method) -> Probes:
+    trials = played[gallery.tobytes()]
+    return [(row, trials[row][method]) for row in np.flatnonzero(rows).tolist()]
+
+
+def _scores(
+    design: Design, method: Method, splits: Sequence[Split], played: _Played
+) -> Iterator[Score]:
+    settings: dict[Setting, list[tuple[int, Trial]]] = defaultdict(list)
+    for split in sorted(splits, key=lambda split: list(Experiment).index(split.experiment)):
+        probes = _probes(played, split.gallery, split.probes, method)
+        settings[Setting(split.experiment)] += probes
+        settings[Setting(split.experiment, split.gallery_view, split.probe_view)] += probes
+    seen = (name for pooled in settings.values() for _, trial in pooled for name in trial.ranks)
+    variants = list(dict.fromkeys(seen))
+    for setting, pooled in settings.items():
+        # As in the paper, features are told apart view by view only where the view stays the same.
+        in_detail = setting.probe_view is None or setting.experiment == Experiment.SAME
+        wanted = [name for name in variants if in_detail or name not in FEATURES]
+        yield from score(design, setting, method, wanted, pooled)
+
+
+def _open_set(
+    design: Design, method: Method, halves: Sequence[Bools], played: _Played
+) -> Iterator[OpenSet]:
+    enrolled: list[tuple[int, Trial]] = []
+    strangers: list[tuple[int, Trial]] = []
+    for half in halves:
+        enrolled += _probes(played, half, design.has_other_event(half), method)
+        # A refused stranger raises no alarm, and counting them would flatter the rate.
+        strangers += [each for each in _probes(played, half, ~half, method) if not each[1].refused]
+    if strangers:
+        yield score_open_set(design, method, enrolled, strangers)
+
+
+def _single_trials(splits: Sequence[Split], played: _Played) -> dict[Experiment, Trials]:
+    trials: dict[Experiment, Trials] = {}
+    for split in splits:
+        if split.experiment != Experiment.FULL:
+            rows, of_gallery = np.flatnonzero(split.probes), played[split.gallery.tobytes()]
+            trials.setdefault(split.experiment, {}).update(
+                {r: of_gallery[r] for r in rows.tolist()}
+            )
+    return trials
