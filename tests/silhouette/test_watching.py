@@ -110,3 +110,16 @@ def test_somebody_who_enters_where_another_leaves_gets_a_track_of_their_own():
 
     assert len(tracks) == 2
     assert tracks[0][-1].time_s < (leaves + 10) / FPS < tracks[1][0].time_s
+
+
+def test_a_patch_in_the_background_s_colour_leaves_no_hole():
+    truth = crossing(duration_s=2)
+    patch = np.array([cv2.erode(m.view(np.uint8), np.ones((7, 7))) for m in truth]) > 0
+    patch[:, 105:] = patch[:, :88] = False
+
+    (track,) = tracks_in(film(truth & ~patch))
+
+    assert patch.sum(axis=(1, 2)).min() > 60
+    for seen in track:
+        chest = seen.silhouette.image[14:24] > 127
+        assert (np.diff(chest.astype(int), axis=1) == 1).sum(axis=1).mean() < 1.5

@@ -36,7 +36,7 @@ class Background:
         self._differs = np.zeros((height, width), np.uint8)
 
     def subtract(self, picture: Bytes) -> Bytes:
-        """The foreground, 0 or 255, with shadows taken out and small holes closed."""
+        """The foreground, 0 or 255, with shadows taken out and holes closed."""
         smooth = _smooth(picture)
         self._follow_camera(smooth)
         self._picture = smooth.astype(np.float32)
@@ -119,7 +119,19 @@ def _tidied(differs: Bytes, clear: Bools) -> Bytes:
     shade[0] = 0
     # Taller than wide: a belt-sized gap is closed, and the one between the legs is not.
     patch = np.ones((_odd(len(differs) / 30), 3), np.uint8)
-    return np.asarray(cv2.morphologyEx(shade.take(labels), cv2.MORPH_CLOSE, patch), np.uint8)
+    closed = np.asarray(cv2.morphologyEx(shade.take(labels), cv2.MORPH_CLOSE, patch), np.uint8)
+    return _without_holes(closed)
+
+
+def _without_holes(mask: Bytes) -> Bytes:
+    """Fills holes in the upper half of a shape. Lower ones are mostly the gap between the legs."""
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for number, outline in enumerate(outlines):
+        if (parent := int(family[0, number, 3])) >= 0:
+            _, top, _, height = cv2.boundingRect(outlines[parent])
+            if outline[..., 1].mean() < top + height / 2:
+                cv2.fillPoly(mask, [outline], 255)
+    return mask
 
 
 def _has_colour(pixels: Floats) -> Bools:
