@@ -32,7 +32,8 @@ def main() -> None:
         else:
             _overview()([name], prog_name="gaitway")
     except (GaitwayError, OSError) as error:
-        sys.exit(f"error: {error}")
+        import_module("gaitway_cli.output").complain(error)
+        sys.exit(1)
 
 
 def _overview() -> typer.Typer:

@@ -1,99 +1,76 @@
-"""How near do strangers come? Each of the gallery's people plays one, to a fit that never saw them."""
+"""How near do strangers come, and whom does the gallery confuse? From trials inside it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gaitway.arrays import Bools, Floats
 from gaitway.recognition.evidence import Calibration, Tail
-from gaitway.recognition.recipe import Arrays, Example, Part, Recipe, Table
+from gaitway.recognition.trials import Trial, Trials
 
-FOLDS = 4
-FEWEST_SUBJECTS = 4
-MOST_STRANGER_WALKS = 400
 LENGTH_CLASSES_S = (1.4, 4.0)
 """Probes are calibrated in three classes, which these durations divide."""
 BUILT_IN_WORTH_SUBJECTS = 10
+"""At this many subjects, the trials count as much as the built-in tail."""
+CAUTION = 1.5
+"""Estimates from different people scatter about twofold, so strangers are taken to be commoner."""
 
 
-@dataclass
-class _Trials:
-    """strangers: by length class, each probe's duration and its distance to every subject.
-    enrolled: each probe's duration, and its distance to its own subject and to the nearest other.
-    """
+def uncalibrated(built_in: Tail) -> Calibration:
+    return Calibration([1.0], [built_in], False, np.zeros((0, 2)), {})
 
-    strangers: dict[int, list[tuple[float, Floats]]] = field(
-        default_factory=lambda: defaultdict(list)
+
+def calibrate(trials: Trials, built_in: Tail) -> Calibration:
+    alike = _lookalikes(trials.as_a_whole, built_in)
+    trust = len(alike) ** 2 / (len(alike) ** 2 + BUILT_IN_WORTH_SUBJECTS**2)
+    by_length = defaultdict(list)
+    for trial in trials.as_stranger:
+        by_length[int(np.searchsorted(LENGTH_CLASSES_S, trial.duration_s))].append(trial)
+    classes = [by_length[length] for length in sorted(by_length)]
+    calibration = replace(
+        uncalibrated(built_in),
+        durations_s=[float(np.median([trial.duration_s for trial in each])) for each in classes],
+        tails=[_tail(_strangers_distances(each, alike), built_in, trust) for each in classes],
+        calibrated=trust >= 0.5,
+        lookalikes={n: np.flatnonzero(row).tolist() for n, row in enumerate(alike) if row.any()},
     )
-    enrolled: list[tuple[float, Floats]] = field(default_factory=list)
+    evidence = [
+        calibration.tail(trial.duration_s).evidence(_own_and_nearest_other(trial))
+        for trial in trials.as_enrolled
+    ]
+    return replace(calibration, trials=np.reshape(evidence, (-1, 2)))
 
 
-def calibrate(
-    recipe: Recipe, fit: Callable[[Bools], Arrays], examples: Sequence[Example]
-) -> Calibration:
-    subjects = list(dict.fromkeys(example.subject for example in examples))
-    if len(subjects) < FEWEST_SUBJECTS:
-        return Calibration([1.0], [recipe.built_in], False, np.zeros((0, 2)))
-    trials = run_trials(recipe, fit, examples, subjects)
-    trust = len(subjects) ** 2 / (len(subjects) ** 2 + BUILT_IN_WORTH_SUBJECTS**2)
-    classes = [trials.strangers[length] for length in sorted(trials.strangers)]
-    durations_s = [float(np.median([seconds for seconds, _ in probes])) for probes in classes]
-    tails = [_tail([row for _, row in probes], recipe.built_in, trust) for probes in classes]
-    by_length = Calibration(durations_s, tails, trust > 0.5, np.zeros((0, 2)))
-    evidence = [by_length.tail(seconds).evidence(pair) for seconds, pair in trials.enrolled]
-    return Calibration(durations_s, tails, trust > 0.5, np.reshape(evidence, (-1, 2)))
+def _lookalikes(trials: Sequence[Trial], built_in: Tail) -> Bools:
+    """(subjects, subjects). Twins, or one person under two names.
+
+    A fit that has seen both finds some difference between them, real or not, so only these trials
+    can tell. They would also pass for very near strangers, and raise everybody's threshold.
+    """
+    distances = np.array([trial.distances for trial in sorted(trials, key=lambda t: t.subject)])
+    np.fill_diagonal(distances, np.inf)
+    return np.asarray(distances + distances.T < 2 * built_in.distance)
 
 
-def run_trials(
-    recipe: Recipe, fit: Callable[[Bools], Arrays], examples: Sequence[Example], subjects: list[str]
-) -> _Trials:
-    trials = _Trials()
-    for fold in range(FOLDS):
-        left_out = set(subjects[fold::FOLDS])
-        strangers = [example for example in examples if example.subject in left_out]
-        table = recipe.table(fit(np.array([each.subject not in left_out for each in examples])))
-        _enrol(table, [example for example in examples if example.subject not in left_out])
-        for stranger in strangers[:: -(-len(strangers) * FOLDS // MOST_STRANGER_WALKS)]:
-            for part in (stranger.whole, *stranger.cuts):
-                length = int(np.searchsorted(LENGTH_CLASSES_S, part.duration_s))
-                trials.strangers[length].append((part.duration_s, _distances(table, part)[1]))
-        trials.enrolled += _own_walk_trials(table, strangers)
-    return trials
+def _strangers_distances(trials: Sequence[Trial], alike: Bools) -> Floats:
+    distances = np.concatenate([trial.distances[~alike[trial.subject]] for trial in trials])
+    return np.asarray(distances[np.isfinite(distances)])
 
 
-def _own_walk_trials(table: Table, people: Sequence[Example]) -> list[tuple[float, Floats]]:
-    """Enrols people whom the fit has not seen, but for one walk of each, and probes with that."""
-    probes = {example.subject: example for example in people}
-    rest = [example for example in people if example is not probes[example.subject]]
-    _enrol(table, rest)
-    trials = []
-    for subject in dict.fromkeys(example.subject for example in rest):
-        part = probes[subject].whole
-        subjects, distances = _distances(table, part)
-        own = subjects.index(subject)
-        trials.append(
-            (part.duration_s, np.array([distances[own], np.delete(distances, own).min()]))
-        )
-    return trials
+def _own_and_nearest_other(trial: Trial) -> Floats:
+    others = np.delete(trial.distances, trial.subject)
+    return np.array([trial.distances[trial.subject], others.min()])
 
 
-def _enrol(table: Table, examples: Sequence[Example]) -> None:
-    if examples:
-        table.add([each.subject for each in examples], [each.whole.features for each in examples])
-
-
-def _distances(table: Table, probe: Part) -> tuple[list[str], Floats]:
-    comparison = table.compare([probe.features], None, None)
-    return comparison.subjects, comparison.distances
-
-
-def _tail(probes: Sequence[Floats], built_in: Tail, trust: float) -> Tail:
-    """Hill's estimate of the power, from the nearest few in a hundred."""
-    distances = np.sort(np.maximum(np.concatenate(probes), 1e-6))
-    count = min(max(len(distances) // 50, 8), len(distances) - 1)
+def _tail(distances: Floats, built_in: Tail, trust: float) -> Tail:
+    """Hill's estimate of the power from the nearest one in 25, blended with the built-in tail."""
+    count = max(len(distances) // 25, 8)
+    if len(distances) <= count:
+        return built_in
+    distances = np.sort(np.maximum(distances, 1e-6))
     edge = distances[count]
     spread = trust * np.log(edge / distances[:count]).mean() + (1 - trust) / built_in.power
-    distance = edge * (1e-3 * len(distances) / count) ** spread
+    distance = edge * (1e-3 / CAUTION * len(distances) / count) ** spread
     return Tail(float(distance**trust * built_in.distance ** (1 - trust)), float(1 / spread))

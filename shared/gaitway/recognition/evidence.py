@@ -36,12 +36,14 @@ class Calibration:
     tails: for probes of each of `durations_s`, which rise.
     calibrated: whether the trials outweigh the built-in tail.
     trials: (trials, 2), for enrolled people's walks: the evidence for them, and for the best other.
+    lookalikes: by subject's number in the fit, those who cannot well be told from it.
     """
 
     durations_s: list[float]
     tails: list[Tail]
     calibrated: bool
     trials: np.ndarray
+    lookalikes: dict[int, list[int]]
 
     def tail(self, duration_s: float) -> Tail:
         at, known = log(duration_s), np.log(self.durations_s)

@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from importlib import import_module
 from itertools import islice
 
-import numpy as np
 from fasteners import ReaderWriterLock
 
 from gaitway.recognition.kinds import KINDS
@@ -14,7 +12,7 @@ from gaitway.recognition.model import Model
 from gaitway.recognition.recipe import Table
 from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
 from gaitway.recognition.signature import Signature
-from gaitway.recognition.verdict import Finding, decide, expect
+from gaitway.recognition.verdict import UNSEEN, Finding, decide, expect
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
 RIVALS = 5
@@ -32,7 +30,7 @@ class Index:
         self._tables: dict[str, dict[Method, Table]] = {}
         self._members: dict[str, set[str]] = defaultdict(set)
         self._subjects: set[str] = set()
-        self._in_fit: dict[str, set[str]] = defaultdict(set)
+        self._in_fit: dict[str, dict[str, int]] = defaultdict(dict)
 
     def add(self, walks: Iterable[tuple[str, Signature]]) -> None:
         """Adds walks, each under its subject."""
@@ -49,7 +47,7 @@ class Index:
             for kind, members in self._members.items():
                 if subject in members:
                     members.remove(subject)
-                    self._in_fit[kind].discard(subject)
+                    self._in_fit[kind].pop(subject, None)
                     for table in self._tables[kind].values():
                         table.remove(subject)
 
@@ -115,8 +113,10 @@ class Index:
             table.add(subjects, [signature.parts[kind].features for _, signature in walks])
         self._members[kind].update(subjects)
         self._subjects.update(subjects)
-        seen = next((fitted.walks for fitted in fits.values()), frozenset())
-        self._in_fit[kind].update(s for s, walk in walks if walk.parts[kind].fingerprint() in seen)
+        seen = next((fitted.walks for fitted in fits.values()), {})
+        for subject, signature in walks:
+            if (fingerprint := signature.parts[kind].fingerprint()) in seen:
+                self._in_fit[kind][subject] = seen[fingerprint]
 
     def _find(
         self,
@@ -134,9 +134,8 @@ class Index:
             comparison = self._tables[kind][method].compare(
                 [part.features for part in parts], top if len(kinds) == 1 else None, claimed
             )
-            if fitted := self._fits.get(kind, {}).get(method):
-                in_fit = [subject in self._in_fit[kind] for subject in comparison.subjects]
-                distances = comparison.distances * np.where(in_fit, 1, fitted.newcomer_penalty)
-                comparison = replace(comparison, distances=distances)
-            findings.append(Finding(kind, comparison, fitted, sum(p.duration_s for p in parts)))
+            fitted = self._fits.get(kind, {}).get(method)
+            numbers = [self._in_fit[kind].get(subject, UNSEEN) for subject in comparison.subjects]
+            duration_s = sum(part.duration_s for part in parts)
+            findings.append(Finding(kind, comparison, fitted, numbers, duration_s))
         return findings

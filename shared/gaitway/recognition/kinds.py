@@ -1,4 +1,4 @@
-"""The kinds of walk. Each skeleton model is one, and silhouettes are one; like is compared with like."""
+"""The kinds of walk. Each skeleton model is one, as are silhouettes: like meets like."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -9,12 +9,13 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from gaitway.arrays import pack, unpack
-from gaitway.recognition.calibration import calibrate
+from gaitway.recognition.calibration import calibrate, uncalibrated
 from gaitway.recognition.evidence import Calibration
 from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.recipe import Arrays, Example, Recipe
 from gaitway.recognition.results import Method
 from gaitway.recognition.signature import Signature, read_samples
+from gaitway.recognition.trials import run_trials
 
 MOST_SUBJECTS = 400
 MOST_WALKS = 1_000
@@ -32,10 +33,12 @@ class Enrolled:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """subjects, walks: how many people the fit saw, and the fingerprints of their walks."""
+    """subjects: how many people the fit saw.
+    walks: the fingerprints of their walks, each with its subject's number.
+    """
 
     subjects: int
-    walks: frozenset[int]
+    walks: dict[int, int]
     parameters: Arrays
     calibration: Calibration
 
@@ -104,10 +107,16 @@ def _example(subject: str, kind: str, signature: Signature, samples: bytes) -> E
 
 
 def _fit(recipe: Recipe, examples: Sequence[Example]) -> Fitted:
+    subjects = dict.fromkeys(example.subject for example in examples)
+    numbers = {subject: number for number, subject in enumerate(subjects)}
     fit_chosen = recipe.study(examples)
+    if len(numbers) > 1:
+        calibration = calibrate(run_trials(recipe, fit_chosen, examples, numbers), recipe.built_in)
+    else:
+        calibration = uncalibrated(recipe.built_in)
     return Fitted(
-        len({example.subject for example in examples}),
-        frozenset(example.whole.fingerprint() for example in examples),
+        len(numbers),
+        {example.whole.fingerprint(): numbers[example.subject] for example in examples},
         fit_chosen(np.ones(len(examples), bool)),
-        calibrate(recipe, fit_chosen, examples),
+        calibration,
     )

@@ -9,27 +9,45 @@ from math import inf, log10
 
 import numpy as np
 
-from gaitway.recognition.evidence import Tail, confidence, is_clear, threshold
+from gaitway.recognition.evidence import confidence, is_clear, threshold
 from gaitway.recognition.fusion import rank
 from gaitway.recognition.model import Fitted
 from gaitway.recognition.recipe import Comparison
 from gaitway.recognition.results import Expectation, Method, Result, Verdict
 
 FEWEST_TRIALS = 10
+LOOKALIKE_HANDICAP = 3.0
+"""The further lead in evidence that a subject needs over one who is known to look alike."""
+UNSEEN = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """One kind of the probe's frames against the gallery; `fitted` is None before the first fit."""
+    """One kind of the probe's frames against the gallery.
+
+    fitted: None before the first fit.
+    numbers: each compared subject's number in the fit, or `UNSEEN`.
+    """
 
     kind: str
     comparison: Comparison
     fitted: Fitted | None
+    numbers: list[int]
     duration_s: float
 
-    @property
-    def tail(self) -> Tail | None:
-        return self.fitted.calibration.tail(self.duration_s) if self.fitted else None
+    def evidence(self, subject: str) -> tuple[float, float]:
+        """For the subject, and for the best other."""
+        if self.fitted is None:
+            return -inf, -inf
+        numbers, calibration = np.array(self.numbers), self.fitted.calibration
+        penalties = np.where(numbers == UNSEEN, self.fitted.newcomer_penalty, 1)
+        evidence = calibration.tail(self.duration_s).evidence(self.comparison.distances * penalties)
+        if subject not in self.comparison.subjects:
+            return -inf, float(evidence.max())
+        place = self.comparison.subjects.index(subject)
+        for lookalike in calibration.lookalikes.get(self.numbers[place], []):
+            evidence[numbers == lookalike] += LOOKALIKE_HANDICAP
+        return float(evidence[place]), float(np.delete(evidence, place).max(initial=-inf))
 
 
 def decide(
@@ -51,7 +69,8 @@ def decide(
     result = Result(Verdict.UNKNOWN, method=method, candidates=candidates, left_out=left_out)
 
     first = candidates[0].subject
-    own, rival = _evidence(findings, first)
+    # Each kind of frames is one more try for a stranger.
+    own, rival = (np.max([f.evidence(first) for f in findings], 0) - log10(len(findings))).tolist()
     if own == -inf:
         return replace(result, reason="No verdict is given before the gallery's first fit is done.")
     calibrated = all(each.fitted and each.fitted.calibration.calibrated for each in findings)
@@ -90,24 +109,11 @@ def expect(
     )
 
 
-def _evidence(findings: Sequence[Finding], subject: str) -> tuple[float, float]:
-    """For the subject and for the best other. Each kind is one more try for a stranger."""
-    own = rival = -inf
-    for finding in findings:
-        if tail := finding.tail:
-            subjects = finding.comparison.subjects
-            evidence = tail.evidence(finding.comparison.distances) - log10(len(findings))
-            if subject in subjects:
-                place = subjects.index(subject)
-                own, evidence[place] = max(own, float(evidence[place])), -inf
-            rival = max(rival, float(evidence.max()))
-    return own, rival
-
-
 def _anchored(finding: Finding, needed: float) -> Comparison:
     """Where some subjects lack a kind, being the nearest of the few who have it must earn nothing:
     each cue's range is stretched from a match's distance to that of unrelated walks."""
     least, greatest = finding.comparison.ranges
-    near = tail.distance_for(needed) if (tail := finding.tail) else 0
+    fitted = finding.fitted
+    near = fitted.calibration.tail(finding.duration_s).distance_for(needed) if fitted else 0
     ranges = np.array([np.minimum(least, near), np.maximum(greatest, 1)])
     return replace(finding.comparison, ranges=ranges)

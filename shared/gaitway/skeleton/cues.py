@@ -11,36 +11,44 @@ import numpy as np
 from gaitway.arrays import Floats
 from gaitway.skeleton.clips import CLIP_FRAMES, Clips
 from gaitway.skeleton.geometry import bone_vectors_m, length
-from gaitway.skeleton.joints import Joint as J  # noqa: N817
-from gaitway.skeleton.joints import SPINE, chain
+from gaitway.skeleton.joints import SPINE, Joint, chain
 from gaitway.skeleton.orientation import FORWARD, UP
 
 # Hands are left out: trackers place them worst, and many recordings have none.
 _LIMBS = (
-    *chain(J.SPINE_SHOULDER, J.SHOULDER_LEFT, J.ELBOW_LEFT, J.WRIST_LEFT),
-    *chain(J.SPINE_BASE, J.HIP_LEFT, J.KNEE_LEFT, J.ANKLE_LEFT, J.FOOT_LEFT),
+    *chain(Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT, Joint.WRIST_LEFT),
+    *chain(Joint.SPINE_BASE, Joint.HIP_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT),
 )
 _WIDTHS = (
-    (J.SPINE_BASE, J.SPINE_SHOULDER),
-    (J.SPINE_BASE, J.HEAD),
-    (J.SHOULDER_LEFT, J.SHOULDER_RIGHT),
-    (J.HIP_LEFT, J.HIP_RIGHT),
+    (Joint.SPINE_BASE, Joint.SPINE_SHOULDER),
+    (Joint.SPINE_BASE, Joint.HEAD),
+    (Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT),
+    (Joint.HIP_LEFT, Joint.HIP_RIGHT),
 )
 _SPANS = (
-    (J.SHOULDER_LEFT, J.HIP_LEFT),
-    (J.SHOULDER_LEFT, J.WRIST_LEFT),
-    (J.HEAD, J.SHOULDER_LEFT),
-    (J.HEAD, J.ANKLE_LEFT),
-    (J.HIP_LEFT, J.ANKLE_LEFT),
-    (J.SPINE_MID, J.SHOULDER_LEFT),
-    (J.SPINE_MID, J.HIP_LEFT),
+    (Joint.SHOULDER_LEFT, Joint.HIP_LEFT),
+    (Joint.SHOULDER_LEFT, Joint.WRIST_LEFT),
+    (Joint.HEAD, Joint.SHOULDER_LEFT),
+    (Joint.HEAD, Joint.ANKLE_LEFT),
+    (Joint.HIP_LEFT, Joint.ANKLE_LEFT),
+    (Joint.SPINE_MID, Joint.SHOULDER_LEFT),
+    (Joint.SPINE_MID, Joint.HIP_LEFT),
 )
-_GAPS = tuple((j, j.opposite) for j in (J.ELBOW_LEFT, J.WRIST_LEFT, J.KNEE_LEFT, J.ANKLE_LEFT))
+_GAPS = tuple(
+    (j, j.opposite) for j in (Joint.ELBOW_LEFT, Joint.WRIST_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT)
+)
 _BONES = (*SPINE, *_LIMBS)
 _SIZES = (*_BONES, *_WIDTHS, *_SPANS)
-_TRUNK = [J.SPINE_MID, J.SPINE_SHOULDER, J.HEAD, J.SHOULDER_LEFT, J.ELBOW_LEFT, J.HIP_LEFT]
-_SWINGING = [J.WRIST_LEFT, J.KNEE_LEFT, J.ANKLE_LEFT, J.FOOT_LEFT]
-_MOVING = [J.HEAD, J.WRIST_LEFT, J.KNEE_LEFT, J.ANKLE_LEFT]
+_TRUNK = [
+    Joint.SPINE_MID,
+    Joint.SPINE_SHOULDER,
+    Joint.HEAD,
+    Joint.SHOULDER_LEFT,
+    Joint.ELBOW_LEFT,
+    Joint.HIP_LEFT,
+]
+_SWINGING = [Joint.WRIST_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT]
+_MOVING = [Joint.HEAD, Joint.WRIST_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT]
 
 # How far each signal commonly varies, in metres or metres a second, in the order of `_signals`.
 _SPREADS = np.concatenate(
@@ -118,8 +126,8 @@ def _harmonics(clips: Clips, signals: Floats) -> Floats:
     The phase is the angle of the left leg's lead against its rate, so it needs no peaks.
     """
     lead_m, rate_m_s = (
-        (joints[:, :, J.ANKLE_LEFT] + joints[:, :, J.KNEE_LEFT])[..., FORWARD]
-        - (joints[:, :, J.ANKLE_RIGHT] + joints[:, :, J.KNEE_RIGHT])[..., FORWARD]
+        (joints[:, :, Joint.ANKLE_LEFT] + joints[:, :, Joint.KNEE_LEFT])[..., FORWARD]
+        - (joints[:, :, Joint.ANKLE_RIGHT] + joints[:, :, Joint.KNEE_RIGHT])[..., FORWARD]
         for joints in (clips.joints_m, clips.velocities_m_s)
     )
     radians_a_second = 5.5

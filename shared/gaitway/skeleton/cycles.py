@@ -13,6 +13,8 @@ from gaitway.skeleton.orientation import FORWARD
 SHORTEST_STEP_M = 0.1
 STEP_TIME_S = (0.25, 1.4)
 LONGEST_GAP_S = 0.35
+ANKLES_SHARE_OF_STEP = 0.86
+"""The ankles never part by a whole step: the rear heel has risen before the front one lands."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,11 @@ class Step:
 @dataclass(frozen=True)
 class Cycle:
     steps: tuple[Step, Step, Step]
+    stride_length_m: float
 
     @property
     def frames(self) -> slice:
         return slice(self.steps[0].frame, self.steps[2].frame)
-
-    @property
-    def stride_length_m(self) -> float:
-        """Equation 1: the left step plus the right step."""
-        return self.steps[1].length_m + self.steps[2].length_m
 
     @property
     def stride_time_s(self) -> float:
@@ -72,18 +70,30 @@ def find_steps(times_s: Floats, lead_m: Floats) -> list[Step]:
             time_s = float(top @ times_s[frames] / top.sum())
             frame = int(np.searchsorted(times_s, time_s))
             leading: Literal["left", "right"] = "left" if lead_m[frames[0]] > 0 else "right"
-            steps.append(Step(frame, time_s, float(length_m), leading))
+            steps.append(Step(frame, time_s, float(length_m) / ANKLES_SHARE_OF_STEP, leading))
     return steps
 
 
-def find_cycles(times_s: Floats, steps: list[Step]) -> list[Cycle]:
-    """Every three steps in a row with no pause or gap in them: left and right strides overlap."""
+def find_cycles(times_s: Floats, steps: list[Step], path_m: Floats | None) -> list[Cycle]:
+    """Every three steps in a row with no pause or gap in them: left and right strides overlap.
+
+    path_m: (frames, 3), the hips over the ground; None where they stay put.
+    """
     linked = [_follows(last, step, times_s) for last, step in pairwise(steps)]
+    threes = zip(steps, steps[1:], steps[2:], strict=False)
     return [
-        Cycle((steps[first], steps[first + 1], steps[first + 2]))
-        for first, links in enumerate(pairwise(linked))
+        Cycle(three, _stride_length_m(three, times_s, path_m))
+        for three, links in zip(threes, pairwise(linked), strict=True)
         if all(links)
     ]
+
+
+def _stride_length_m(steps: tuple[Step, ...], times_s: Floats, path_m: Floats | None) -> float:
+    """Equation 1, the left step plus the right: the ground covered, or else by the ankles."""
+    if path_m is None:
+        return steps[1].length_m + steps[2].length_m
+    ends_m = [np.interp([steps[0].time_s, steps[2].time_s], times_s, axis) for axis in path_m.T]
+    return float(np.linalg.norm(np.diff(ends_m)))
 
 
 def _follows(last: Step, step: Step, times_s: Floats) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.skeleton.cleaning import HIP_ANGLES
+from gaitway.skeleton.cycles import ANKLES_SHARE_OF_STEP
 from gaitway.skeleton.gait import Gait
 from gaitway.skeleton.geometry import angles_deg, bone_lengths_m
 from gaitway.skeleton.joints import LEFT_ARM, LEFT_LEG, SPINE, Bone, Joint, other_side
@@ -89,6 +90,6 @@ def paper_features(gait: Gait) -> Floats:
 
 def _part_of_a_stride(gait: Gait) -> tuple[float, float]:
     """Length and time of a stride, taking the lead of one foot to swing like a pendulum."""
-    step_m = max(float(np.abs(gait.lead_m).max()), 0.01)
-    swept_m = max(float(np.abs(np.diff(gait.lead_m)).sum()), step_m)
-    return 2 * step_m, gait.duration_s * 4 * step_m / swept_m
+    widest_m = max(float(np.abs(gait.lead_m).max()), 0.01)
+    swept_m = max(float(np.abs(np.diff(gait.lead_m)).sum()), widest_m)
+    return 2 * widest_m / ANKLES_SHARE_OF_STEP, gait.duration_s * 4 * widest_m / swept_m

@@ -83,8 +83,8 @@ def analyse(skeletons: Skeletons) -> Gait:
 
     lead_m = foot_lead_m(body_m)
     steps = find_steps(times_s, lead_m)
-    cycles = find_cycles(times_s, steps)
     hips_m = joints_m[walking, Joint.SPINE_BASE]
+    cycles = find_cycles(times_s, steps, hips_m if oriented.travelling else None)
     if not cycles and _is_shuffling(times_s, hips_m):
         raise UnusableWalkError("Nobody walks: the feet shuffle, but make no stride.", "standing")
     directions = _directions(hips_m, oriented.axes[walking])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.skeleton.geometry import Windows, cross, dot, length, unit
+from gaitway.skeleton.geometry import Windows, bone_vectors_m, cross, dot, length, unit
 from gaitway.skeleton.joints import Joint
 
 FORWARD, UP, RIGHT = range(3)
@@ -17,17 +17,21 @@ STANCE_REACH_S = 0.11
 EXCHANGED_BELOW_M = -0.15
 """Shoulders and hips that overlap by less than this are seen from the side, not mislabelled."""
 
+_ACROSS = ((Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT), (Joint.HIP_LEFT, Joint.HIP_RIGHT))
+
 
 @dataclass(frozen=True, eq=False)
 class Oriented:
     """joints_m: (frames, 25, 3) from the spine's base, along FORWARD, UP and RIGHT.
     axes: (frames, 3, 3), those three directions in the sensor's coordinates.
     swing_m: (frames,), the deviation of the ankles' separation over the stride around each frame.
+    travelling: whether the ground stands still in the sensor's coordinates.
     """
 
     joints_m: Floats
     axes: Floats
     swing_m: Floats
+    travelling: bool
 
 
 def orient(times_s: Floats, joints_m: Floats) -> Oriented:
@@ -39,12 +43,9 @@ def orient(times_s: Floats, joints_m: Floats) -> Oriented:
     up = unit(stride.mean(centred_m[:, Joint.SPINE_SHOULDER] - (left_m + right_m) / 2))
     separation_m = _level(left_m - right_m, up)
     separation_m -= stride.mean(separation_m)
-    across_m = sum(
-        centred_m[:, joint.opposite] - centred_m[:, joint]
-        for joint in (Joint.SHOULDER_LEFT, Joint.HIP_LEFT)
-    )
+    across_m = bone_vectors_m(centred_m, _ACROSS).sum(axis=1)
 
-    if _is_travelling(times_s, joints_m):
+    if travelling := _is_travelling(times_s, joints_m):
         forward = unit(_level(stride.change(hips_m), up))
     else:
         guess = stride.mean(_facing(centred_m, cross(up, across_m)))
@@ -58,7 +59,7 @@ def orient(times_s: Floats, joints_m: Floats) -> Oriented:
     if exchanged.any():
         body_m[exchanged] = body_m[exchanged][:, OPPOSITES]
     swing_m = np.sqrt(np.maximum(stride.mean(dot(separation_m, separation_m)), 0))
-    return Oriented(body_m, axes, swing_m)
+    return Oriented(body_m, axes, swing_m, travelling)
 
 
 def _level(vectors: Floats, up: Floats) -> Floats:

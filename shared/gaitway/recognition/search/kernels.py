@@ -1,15 +1,17 @@
 """One pass over a large gallery. A kernel only shortlists: the plain formula gives the answer."""
 
+from functools import partial
+
 import numpy as np
 from numba import njit
 
 from gaitway.recognition.search.storage import TILE_ROWS
 
 # Given signatures compile at import, or load from the cache, and never at a first call.
-_compiled = {"nogil": True, "fastmath": True, "cache": True}
+_kernel = partial(njit, nogil=True, fastmath=True, cache=True)
 
 
-@njit("f4[:, ::1](i1[:, :, ::1], f4[::1], i8[::1])", **_compiled)  # type: ignore[untyped-decorator]
+@_kernel("f4[:, ::1](i1[:, :, ::1], f4[::1], i8[::1])")
 def block_products(tiles: np.ndarray, probe: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """(blocks, rows): the probe's dot product with each row, over each block of columns."""
     products = np.empty((len(edges) - 1, len(tiles) * TILE_ROWS), np.float32)
@@ -37,7 +39,7 @@ def block_products(tiles: np.ndarray, probe: np.ndarray, edges: np.ndarray) -> n
     return products
 
 
-@njit("Tuple((f4[::1], f4[:, ::1]))(f4[:, :, ::1], i8, f4[::1], f4[::1])", **_compiled)  # type: ignore[untyped-decorator]
+@_kernel("Tuple((f4[::1], f4[:, ::1]))(f4[:, :, ::1], i8, f4[::1], f4[::1])")
 def weighted_distances(
     tiles: np.ndarray, rows: int, probe: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -65,7 +65,9 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
     return fit
 
 
-def _projection(scatter: Scatter, clips: int, walks: Floats, people: Floats) -> tuple[Floats, Floats]:
+def _projection(
+    scatter: Scatter, clips: int, walks: Floats, people: Floats
+) -> tuple[Floats, Floats]:
     """Onto the discriminants, and a constant to append.
 
     A cosine is an angle seen from the gallery's centre, and a few people say little about where
@@ -92,7 +94,7 @@ def _changes(clips: Clips, seen: _Rows, by: Variation, count: int) -> _Rows:
     random = np.random.default_rng(0)
     picks = random.integers(len(clips), size=count)
     varied = _features(vary(clips[picks], by, random))
-    changes = {cue: varied[cue] - seen.features[cue][picks] for cue in varied}
+    changes: dict[str, Floats] = {cue: varied[cue] - seen.features[cue][picks] for cue in varied}
     return _Rows(changes, seen.examples[picks])
 
 

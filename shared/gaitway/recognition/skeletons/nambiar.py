@@ -1,22 +1,28 @@
 """The method of Nambiar, Bernardino, Nascimento and Fred (2017), section 3.4."""
 
-from collections.abc import Callable, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats, Ints
+from gaitway.arrays import Floats, Ints
 from gaitway.recognition.evidence import Tail
 from gaitway.recognition.fusion import min_max, ranges_of, scales_of
-from gaitway.recognition.recipe import Arrays, Comparison, Example, Recipe
+from gaitway.recognition.recipe import Arrays, Comparison, Recipe
 from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Tiles
-from gaitway.skeleton.features import BODY, FEATURES, SCALARS, SIGNALS
+from gaitway.skeleton.features import BODY, FEATURES, SCALARS, SIGNALS, STRIDE
 
 COLUMNS = len(FEATURES) + len(SIGNALS)
 # Weighting each cue by its number of features makes their mean rank as the paper's sum does.
 WEIGHTS = {"body": float(len(BODY)), "gait": float(len(FEATURES) - len(BODY))}
 LONGEST_SHORTLIST = 4_000
-_LEAST_SPREADS = np.array([10 if "angle" in name else 0.01 for name in FEATURES], np.float32)
+
+# About how far one person's walks lie apart in each feature. The verdict counts in these units.
+_SPREADS = np.array(
+    [0.015] * len(BODY)
+    + [0.05] * len(STRIDE)
+    + [40 if "angle" in signal else 0.02 for signal in SIGNALS],
+    np.float32,
+)
 
 
 def feature_distances(probe: Floats, gallery: Floats) -> Floats:
@@ -35,8 +41,7 @@ def normalised_distances(probe: Floats, gallery: Floats) -> Floats:
 class NambiarTable:
     """One row for each walk. A subject ranks by its best."""
 
-    def __init__(self, fitted: Arrays | None) -> None:
-        self._spreads = _LEAST_SPREADS if fitted is None else fitted["spreads"]
+    def __init__(self) -> None:
         self._subjects: list[str] = []
         self._rows: dict[str, list[int]] = {}
         self._walks = Tiles(COLUMNS, np.float32)
@@ -63,7 +68,7 @@ class NambiarTable:
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         vector = np.mean([walk["paper"] for walk in probe], axis=0)
         if top is None or len(self._subjects) <= SHORTLIST_FROM_ROWS or len(self._rows) <= top:
-            rows = np.arange(len(self._subjects))
+            rows: Ints = np.arange(len(self._subjects))
             distances = feature_distances(vector, self._walks[rows])
             ranges = ranges_of(distances)
         else:
@@ -76,7 +81,7 @@ class NambiarTable:
             best.setdefault(self._subjects[rows[place]], place)
         places = list(best.values())
         cues = [part.mean(axis=1) for part in np.split(normalised[places], [len(BODY)], axis=1)]
-        in_spreads = (distances[places] / self._spreads).mean(axis=1)
+        in_spreads = (distances[places] / _SPREADS).mean(axis=1)
         already_normalised = np.array([[0.0, 0.0], [1.0, 1.0]])
         return Comparison(list(best), WEIGHTS, np.transpose(cues), already_normalised, in_spreads)
 
@@ -119,20 +124,9 @@ class NambiarTable:
             rank *= 8
 
 
-def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
-    """The ranking learns nothing. The verdict learns how far one person's walks lie apart."""
-
-    def fit(chosen: Bools) -> Arrays:
-        gaps = [_LEAST_SPREADS[None]]
-        kept = (example for example, keep in zip(examples, chosen, strict=True) if keep)
-        for _, walks in groupby(kept, key=lambda example: example.subject):
-            own = list(walks)
-            parts = [walk.whole for walk in own] if len(own) > 1 else [own[0].whole, *own[0].cuts]
-            vectors = np.array([part.features["paper"] for part in parts])
-            gaps.append(feature_distances(vectors[:-1], vectors[1:]))
-        return {"spreads": np.concatenate(gaps).mean(axis=0) + _LEAST_SPREADS / 4}
-
-    return fit
-
-
-RECIPE = Recipe(_study, NambiarTable, built_in=Tail(distance=0.8, power=8))
+# The method learns nothing: only its verdict is calibrated.
+RECIPE = Recipe(
+    study=lambda _examples: lambda _chosen: {},
+    table=lambda _fitted: NambiarTable(),
+    built_in=Tail(distance=0.54, power=12),
+)

@@ -1,0 +1,173 @@
+"""Fits, verdicts and help at enrolment, on real Kinect v2 walks."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from gaitway import Method, Verdict, Walk, read_walks
+from gaitway.recognition import Enrolled, Index, Model, advice, fit, measure, model, take_samples
+from gaitway.recognition.evidence import Tail, threshold
+from gaitway.simulation import Person, simulate_walk
+from gaitway.skeleton.joints import SkeletonModel
+from tests.data import real_data
+
+SENSORS = (1, 3, 4, 6)
+
+
+@cache
+def taken(person, walk, sensor):
+    name = f"human{person}_normal{walk}"
+    [walk] = read_walks(real_data("gist") / name / f"{name}_SkeletonData{sensor}.csv")
+    return walk.digest(), measure(walk), take_samples(walk)
+
+
+def enrolled(people, walks=(1, 2, 3), name=str):
+    found = [(name(p), taken(p, w, s)) for p in people for w in walks for s in SENSORS]
+    return {
+        Enrolled(subject, digest, signature.quality.kinds): (signature, samples)
+        for subject, (digest, signature, samples) in found
+    }
+
+
+def index_of(walks, fitted_on=None):
+    fitted_on = fitted_on or walks
+    index = Index(Model.from_bytes(fit(list(fitted_on), fitted_on.__getitem__).to_bytes()))
+    index.add((walk.subject, signature) for walk, (signature, _) in walks.items())
+    return index
+
+
+def probes(people, walks=(7, 8, 9, 10)):
+    return [(str(p), taken(p, w, s)[1]) for p in people for w in walks for s in SENSORS]
+
+
+def share_named(index, labelled, **options):
+    return np.mean([index.match([p], **options).subject is not None for _, p in labelled])
+
+
+@pytest.fixture(scope="module")
+def six():
+    return index_of(enrolled(range(1, 7)))
+
+
+@pytest.mark.parametrize("method", [Method.FUSED, Method.NAMBIAR])
+def test_a_result_is_sound(six, method):
+    result = six.match([taken(3, 8, 3)[1]], method, top=4)
+    distances = [candidate.distance for candidate in result.candidates]
+    assert (result.verdict, result.subject, result.method) == (Verdict.MATCH, "3", method)
+    assert result.evidence >= result.threshold
+    assert len({candidate.subject for candidate in result.candidates}) == 4
+    assert distances == sorted(distances)
+    assert 0 <= distances[0] <= distances[-1] <= 1
+    assert all(set(candidate.cues) == {"body", "gait"} for candidate in result.candidates)
+
+
+@pytest.mark.parametrize("method", [Method.FUSED, Method.NAMBIAR])
+def test_strangers_are_unknown_but_still_ranked(six, method):
+    strangers = probes(range(7, 11))
+    assert share_named(six, strangers, method=method) <= 0.03
+    assert all(len(six.match([probe], method).candidates) == 6 for _, probe in strangers)
+
+
+def test_a_stricter_false_alarm_rate_names_fewer(six):
+    own = probes(range(1, 7))
+    strict, usual = (share_named(six, own, false_alarm_rate=rate) for rate in (1e-6, 0.01))
+    assert strict < usual
+    assert usual > 0.8
+
+
+def test_verifying_accepts_only_the_walker(six):
+    probe = [taken(3, 8, 3)[1]]
+    results = {claimed: six.match(probe, claimed=claimed) for claimed in "123456"}
+    assert [result.subject for result in results.values()] == [None, None, "3", None, None, None]
+    assert all([c.subject for c in r.candidates] == [claimed] for claimed, r in results.items())
+
+
+@pytest.mark.parametrize("others", [[], [1, 3, 4, 6]])
+@pytest.mark.parametrize(
+    ("person", "twins_walks"), [(2, (4, 5, 6)), (5, (4, 5, 6)), (5, (1, 2, 3))]
+)
+def test_one_person_under_two_names_is_not_guessed_at(others, person, twins_walks):
+    index = index_of(
+        enrolled([person, *others]) | enrolled([person], twins_walks, lambda _: "twin")
+    )
+    results = [index.match([probe]) for _, probe in probes([person])]
+    assert all({c.subject for c in r.candidates[:2]} == {str(person), "twin"} for r in results)
+    assert [result.subject for result in results] == [None] * len(results)
+    assert any("Another subject" in (result.reason or "") for result in results)
+    assert not others or share_named(index, probes(others)) > 0.8
+
+
+@pytest.mark.parametrize("fitted", [[1], [2, 3]])
+def test_people_enrolled_since_the_fit_rank_at_once_and_name_no_stranger(fitted):
+    index = index_of(enrolled(range(1, 7)), fitted_on=enrolled(fitted))
+    newcomers = probes([4, 5, 6])
+    assert np.mean([index.match([p]).candidates[0].subject == own for own, p in newcomers]) > 0.9
+    assert share_named(index, probes(range(7, 11))) == 0
+
+
+def test_before_the_first_fit_walks_are_ranked_but_nobody_is_named():
+    index = Index()
+    index.add((walk.subject, signature) for walk, (signature, _) in enrolled([1, 2, 3]).items())
+    result = index.match([taken(3, 8, 3)[1]])
+    assert (result.verdict, result.candidates[0].subject) == (Verdict.UNKNOWN, "3")
+    assert "first fit" in result.reason
+
+
+def test_only_walks_of_the_same_kind_are_compared(six):
+    skeletons = simulate_walk(Person.random(1), 0).skeletons
+    other_sensor = measure(Walk(replace(skeletons, model=SkeletonModel.AZURE_KINECT)))
+    result = six.match([other_sensor])
+    assert (result.verdict, result.candidates, result.left_out) == (Verdict.UNKNOWN, (), 6)
+    assert "nothing comparable" in result.reason
+    assert six.match([other_sensor], Method.AEI_AMI).verdict == Verdict.UNUSABLE
+
+
+def test_an_emptied_gallery_holds_nothing_comparable():
+    index = index_of(enrolled([1], walks=[1]))
+    index.remove("1")
+    index.remove("nobody")
+    assert "nothing comparable" in index.match([taken(1, 8, 3)[1]]).reason
+    assert index.subjects_by_kind() == {}
+
+
+def test_a_walk_filed_under_the_wrong_person_raises_doubts(six):
+    walk = taken(3, 8, 3)[1]
+    wrong, right = six.doubts("5", walk), six.doubts("3", walk)
+    assert (wrong.looks_like, wrong.unlike_own_walks) == ("3", True)
+    assert (right.looks_like, right.unlike_own_walks) == (None, False)
+
+
+def test_a_fit_is_bounded_and_the_same_in_any_order(monkeypatch):
+    monkeypatch.setattr(model, "MOST_WALKS", 9)
+    walks, loaded = enrolled([1, 2, 3]), []
+
+    def load(walk):
+        loaded.append(walk.subject)
+        return walks[walk]
+
+    assert fit(list(walks), load).to_bytes() == fit(list(walks)[::-1], walks.get).to_bytes()
+    assert sorted(loaded) == ["1"] * 3 + ["2"] * 3 + ["3"] * 3
+
+
+@pytest.mark.parametrize("subjects", [1, 30, 3_000])
+def test_the_threshold_gives_the_false_alarm_rate_asked_for(subjects):
+    """Against simulated strangers whose distances follow the tail exactly."""
+    tail, random = Tail(distance=0.4, power=8), np.random.default_rng(0)
+    nearest = random.beta(1, subjects, 200_000)
+    distances = tail.distance * (nearest * 1000) ** (1 / tail.power)
+    named = tail.evidence(distances) >= threshold(0.01, subjects)
+    assert named.mean() == pytest.approx(0.01, rel=0.1)
+
+
+def test_advice_asks_for_what_an_enrolment_lacks():
+    def qualities(*headings_deg):
+        walks = (
+            simulate_walk(Person.random(1), 0, heading_deg=h, duration_s=4) for h in headings_deg
+        )
+        return [measure(walk).quality for walk in walks]
+
+    assert "2 more" in advice(qualities(0))[0]
+    assert advice(qualities(0, 0, 0)) == ["Enrol a walk away from the camera."]
+    assert advice(qualities(0, 0, 180)) == []
