@@ -5,6 +5,7 @@ import uuid
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
+from unittest import mock
 from urllib.parse import quote
 
 from gaitway.client.answers import messages
@@ -14,13 +15,17 @@ from gaitway.simulation import Person, simulate_walk
 from gaitway.store import live_walks, subjects, verdicts
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.schema import now
+from gaitway_gallery import fitter
 from gaitway_gallery.service import service as gallery
 from gaitway_matching.service import service as matching
 from tests.servers import http_client, serving, wait_for
 
 
+@contextmanager
 def open_site(settings):
-    return serving(settings, matching, gallery)
+    """A fit takes a second, so it is put off until a test calls `settled_model`."""
+    with mock.patch.object(fitter, "QUIET_S", 60), serving(settings, matching, gallery) as http:
+        yield http
 
 
 @cache
@@ -63,7 +68,8 @@ def items(http, path, **query):
 
 
 def settled_model(http):
-    return wait_for(lambda: not (m := ok(http.get("/model")))["pending"] and m, "the fit")
+    with mock.patch.object(fitter, "QUIET_S", 0):
+        return wait_for(lambda: not (m := ok(http.get("/model")))["pending"] and m, "the fit")
 
 
 def client_with_role(http, role):

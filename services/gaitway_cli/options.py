@@ -23,5 +23,7 @@ Url = Annotated[
 Key = Annotated[
     str | None, typer.Option(help="Other users can see a key given so.", show_default="GAITWAY_KEY")
 ]
-Fps = Annotated[float | None, typer.Option(help="The frame rate of files that have no times.")]
+Fps = Annotated[
+    float | None, typer.Option(min=1, max=1000, help="The frame rate of files that have no times.")
+]
 Body = Annotated[str | None, typer.Option(help="Which of several people or passes to take.")]

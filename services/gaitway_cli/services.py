@@ -28,7 +28,7 @@ MAKERS: dict[ServiceName, list[str]] = {
         "gaitway_matching.service:service",
         CAMERA_ROUTES,
     ],
-    ServiceName.GALLERY: ["gaitway_gallery.service:service"],
+    ServiceName.GALLERY: ["gaitway_gallery.service:service", "gaitway_console.service:service"],
     ServiceName.FEATURES: ["gaitway_features.service:service"],
 }
 EVERYTHING = [maker for makers in MAKERS.values() for maker in makers]

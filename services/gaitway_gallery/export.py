@@ -9,7 +9,7 @@ from gaitway.documents.export import Export, ExportedSighting, ExportedWalk
 from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import Subject
 from gaitway.recordings import to_json
-from gaitway.store import audit, live_walks, sightings, walks
+from gaitway.store import audit, live_walks, removals, sightings, walks
 from gaitway.store.schema import now
 from gaitway.walk import Walk
 
@@ -27,7 +27,11 @@ def gather(snapshot: Connection, subject: Subject) -> Export:
         ],
         sightings=[_for_this_subject(snapshot, sighting, subject) for sighting in seen],
         candidacies=[place for place in places if place.sighting_id not in own],
-        audit=audit.latest(snapshot, None, subject_uid=subject.uid),
+        audit=[
+            entry
+            for uid in (subject.uid, *removals.merged_into(snapshot, subject.uid))
+            for entry in audit.latest(snapshot, None, subject_uid=uid)
+        ],
     )
 
 

@@ -64,7 +64,7 @@ def erase_subject(caller: Admin, context: Shared, subject: Label) -> None:
         uid = subjects.uid_of(connection, subject)
         removals.erase(connection, uid)
         audit.record(connection, caller, "erase", uid)
-    context.database.scrub()
+    context.database.scrub(wait_s=0.5)
 
 
 @router.post("/subjects/{subject}/merge")

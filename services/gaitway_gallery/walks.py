@@ -1,8 +1,8 @@
 """Routes for a subject's walks."""
 
+from functools import partial
 from typing import Any
 
-from anyio import to_thread
 from fastapi import APIRouter, Response
 
 from gaitway.documents.base import Label, Moment, Page
@@ -32,9 +32,8 @@ async def enroll(
     caller: Admin, context: Shared, subject: Label, recording: Recording, response: Response
 ) -> Enrolment:
     """Enrols each usable pass, and says how good it was. With none, the answer is 422."""
-    passes = await recording.make_of_each_pass(walks.prepare)
-    reply = await to_thread.run_sync(enrolment.enroll_upload, context, caller, subject, passes)
-    return _with_status(reply, response)
+    store = partial(enrolment.enroll_upload, context, caller, subject)
+    return _with_status(await recording.answer(walks.prepare, store), response)
 
 
 @router.post("/subjects/{subject}/walks/from-sighting", status_code=201, responses=_NOTHING_NEW)

@@ -1,8 +1,8 @@
 """Routes that ask who a recording shows."""
 
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
-from anyio import to_thread
 from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
@@ -15,33 +15,15 @@ from gaitway.store.subjects import Member
 from gaitway.walk import Walk
 from gaitway.web.access import Operator
 from gaitway.web.follower import Follower, Mirror
-from gaitway.web.service import Context, Shared
+from gaitway.web.service import Context
 from gaitway.web.uploads import RECORDING_IN_OPENAPI, Passes, Recording
 
 router = APIRouter(tags=["matching"])
 
-_EXAMPLE = {
-    "verdict": "match",
-    "subject": "ada",
-    "method": "fused",
-    "gallery_revision": 41,
-    "model_version": 7,
-    "candidates": [
-        {"subject": "ada", "name": "Ada", "distance": 0.02, "cues": {"body": 0.0, "gait": 0.04}}
-    ],
-    "left_out": 0,
-}
-_DOCUMENTED: dict[str, Any] = {
-    "response_model": Result,
-    "responses": {200: {"content": {"application/json": {"example": _EXAMPLE}}}},
-    "openapi_extra": RECORDING_IN_OPENAPI,
-}
 
-
-@router.post("/match", **_DOCUMENTED)
+@router.post("/match", response_model=Result, openapi_extra=RECORDING_IN_OPENAPI)
 async def match(
     caller: Operator,
-    context: Shared,
     recording: Recording,
     top: Annotated[int, Query(ge=1, le=limits.TOP, description="Candidates to list.")] = 10,
     method: Method = Method.FUSED,
@@ -50,21 +32,22 @@ async def match(
 
     A walk from which nobody can be recognised gets `unusable`; an unreadable file gets 422.
     """
-    passes = await recording.make_of_each_pass(_signature)
-    return await to_thread.run_sync(_answer, context, caller, passes, method, top, None)
+    judge = partial(_answer, recording.context, caller, method, top, None)
+    return await recording.answer(_signature, judge)
 
 
-@router.post("/subjects/{subject}/verify", **_DOCUMENTED)
+@router.post(
+    "/subjects/{subject}/verify", response_model=Result, openapi_extra=RECORDING_IN_OPENAPI
+)
 async def verify(
     caller: Operator,
-    context: Shared,
     subject: Label,
     recording: Recording,
     method: Method = Method.FUSED,
 ) -> Response:
     """Is this that subject? The result has that one candidate."""
-    passes = await recording.make_of_each_pass(_signature)
-    return await to_thread.run_sync(_answer, context, caller, passes, method, 1, subject)
+    judge = partial(_answer, recording.context, caller, method, 1, subject)
+    return await recording.answer(_signature, judge)
 
 
 def _signature(walk: Walk, _name: str) -> Signature:
@@ -74,10 +57,10 @@ def _signature(walk: Walk, _name: str) -> Signature:
 def _answer(
     context: Context,
     caller: Caller,
-    passes: Passes[Signature],
     method: Method,
     top: int,
     claimed: str | None,
+    passes: Passes[Signature],
 ) -> Response:
     def question(mirror: Mirror) -> tuple[Result, Member | None]:
         if claimed is not None and claimed not in mirror.members:

@@ -19,8 +19,16 @@ class Settings(BaseSettings):
     redis_url: Annotated[str | None, Field(repr=False)] = None
     admin_key: SecretStr | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
-    camera_offline_s: Annotated[float, Field(ge=2, le=86_400)] = 15
+    camera_offline_s: Annotated[float, Field(ge=5, le=86_400)] = 15
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("admin_key")
+    @classmethod
+    def _fit_for_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("a key may hold printable ASCII only")
+        return SecretStr(text) if text else None
 
     @field_validator("cors_origins", mode="before")
     @classmethod

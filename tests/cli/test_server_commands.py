@@ -16,6 +16,7 @@ def test_up_shows_the_admin_key_once_and_keeps_the_gallery_when_killed(tmp_path)
         server.kill()
         server.start()
         assert ranked(match(server.http, 1)) == ["ada"]
+        wait_for(lambda: match(server.http, 1)["model_version"] == 1, "the fit")
 
         taken = run_gaitway("up", "--port", server.port, "--data-dir", tmp_path / "second")
         assert (taken.returncode, taken.stderr.count("\n")) == (1, 1)

@@ -43,10 +43,10 @@ def test_a_walk_filed_under_the_wrong_subject_is_flagged(embedded_site):
     for person in range(1, 7):
         enroll(embedded_site, f"p{person}", person, takes=range(3))
     settled_model(embedded_site)
-    [right] = ok(embedded_site.post("/subjects/p1/walks", files=upload_of(1, 5)), 201)["walks"]
-    [wrong] = ok(embedded_site.post("/subjects/p1/walks", files=upload_of(2, 5)), 201)["walks"]
+    [right] = ok(embedded_site.post("/subjects/p1/walks", files=upload_of(1, 0)), 200)["walks"]
+    [wrong] = ok(embedded_site.post("/subjects/p1/walks", files=upload_of(2, 0)), 201)["walks"]
     assert right["doubts"] == {"looks_like": None, "unlike_own_walks": False}
-    assert wrong["doubts"]["looks_like"] == "p2"
+    assert wrong["doubts"] == {"looks_like": "p2", "unlike_own_walks": True}
 
 
 def test_bad_recordings_are_refused_with_their_cause_and_store_nothing(embedded_site):

@@ -2,6 +2,7 @@ import re
 
 import pytest
 import redis
+from pydantic import SecretStr
 
 from gaitway.documents.keys import Role
 from tests.servers import ADMIN_KEY, http_client
@@ -67,6 +68,14 @@ def test_a_revoked_preset_key_stays_revoked_after_a_restart(settings):
         ok(successor.delete(f"/keys/{ok(site.get('/me'))['id']}"), 204)
     with open_site(settings) as site:
         assert site.get("/me").status_code == 401
+
+
+def test_a_new_preset_key_revokes_the_one_before(settings):
+    with open_site(settings):
+        pass
+    with open_site(settings.model_copy(update={"admin_key": SecretStr("another")})) as site:
+        assert site.get("/me").status_code == 401
+        assert ok(site.get("/me", headers={"Authorization": "Bearer another"}))["role"] == "admin"
 
 
 def test_no_key_is_stored(embedded_site, embedded_settings):

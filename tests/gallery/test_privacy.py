@@ -165,9 +165,9 @@ def test_the_audit_log_says_who_did_what_and_names_nobody(site):
     log = items(site, "/audit")[::-1]
 
     assert [(entry["key_name"], entry["action"]) for entry in log] == [
-        *(("first admin", action) for action in ("create-subject", "enroll", "create-key")),
+        *(("GAITWAY_ADMIN_KEY", action) for action in ("create-subject", "enroll", "create-key")),
         *(("desk", action) for action in ("match", "search-sightings", "review")),
-        *(("first admin", action) for action in ("export", "erase")),
+        *(("GAITWAY_ADMIN_KEY", action) for action in ("export", "erase")),
     ]
     assert len(items(site, "/audit", key_id=operator.key_id)) == 3
     assert items(site, "/audit", subject_uid=uid)[0]["action"] == "erase"

@@ -29,13 +29,13 @@ def test_a_live_walk_becomes_a_sighting_that_can_be_replayed(site):
     for person in range(1, 7):
         enroll(site, f"p{person}", person, takes=range(3), name=f"P {person}")
     settled_model(site)
-    sighting = pass_by(site, 2, started_at=NOON, late=True)
+    sighting = pass_by(site, 2, take=0, started_at=NOON, late=True)
     assert (sighting["verdict"], sighting["subject"], ranked(sighting)[0]) == ("match", "p2", "p2")
     assert (sighting["subject_name"], sighting["camera"]) == ("P 2", "lobby")
     assert (sighting["started_at"], sighting["late"]) == ("2027-01-01T12:00:00Z", True)
     assert sighting["review"] == "unreviewed"
     [replayed] = read_walks(site.get(f"/sightings/{sighting['id']}/frames").content)
-    np.testing.assert_array_equal(replayed.skeletons.joints_m, walk_of(2, 99).skeletons.joints_m)
+    np.testing.assert_array_equal(replayed.skeletons.joints_m, walk_of(2, 0).skeletons.joints_m)
     measured = ok(site.get(f"/sightings/{sighting['id']}/measurements"))
     assert 1.2 < measured["measurements"]["height_m"] < 2.2
     assert 'gaitway_sightings_total{cause="",verdict="match"} 1' in site.get("/metrics").text

@@ -6,7 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import gaitway.store
-from gaitway.errors import ConflictError, InvalidInputError
+from gaitway.errors import ConflictError, InvalidInputError, UnavailableError
 from gaitway.settings import Settings
 from gaitway.store.database import Database
 from gaitway.store.migrations import migrate
@@ -25,6 +25,13 @@ def test_a_store_of_a_later_release_is_left_alone(database):
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(ConflictError, match="later release"):
         migrate(database)
+
+
+def test_a_file_that_is_no_store_is_named_as_such(embedded_settings):
+    with closing(Database(embedded_settings)) as database:
+        (embedded_settings.data_dir / "gaitway.db").write_text("somebody's notes")
+        with pytest.raises(UnavailableError, match="not a database"):
+            migrate(database)
 
 
 def test_a_failed_transaction_leaves_nothing(database):

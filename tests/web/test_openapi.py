@@ -4,10 +4,28 @@ from pkgutil import resolve_name
 
 from gaitway_cli.services import EVERYTHING
 from tests.servers import ADMIN_KEY, serving
-from tests.site import enroll, sighted
+from tests.site import enroll, items, match, ok, sighted, upload_of
 
 # Streams never end, and a webhook with a made-up address would call strangers.
 LEFT_OUT = "^/(events|cameras/live|webhooks)$"
+
+
+def test_each_example_has_the_fields_of_a_real_answer(embedded_site):
+    site = embedded_site
+    enroll(site, "ada", 1)
+    sighted(site, "ada")
+    real = {
+        "Result": match(site, 1),
+        "Enrolment": ok(site.post("/subjects/ada/walks", files=upload_of(1))),
+        "EnrolledWalk": items(site, "/subjects/ada/walks")[0],
+        "Subject": items(site, "/subjects")[0],
+        "Sighting": items(site, "/sightings")[0],
+        "Key": items(site, "/keys")[0],
+        "AuditEntry": items(site, "/audit")[0],
+    }
+    schemas = ok(site.get("/openapi.json"))["components"]["schemas"]
+    shown = {name: set(each["examples"][0]) for name, each in schemas.items() if "examples" in each}
+    assert shown == {name: set(answer) for name, answer in real.items()}
 
 
 def test_generated_requests_find_no_server_error(postgres_settings, tmp_path):

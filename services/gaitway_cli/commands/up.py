@@ -44,12 +44,11 @@ def _run(settings: Settings, listener: socket) -> None:
     prepare_store(context)
 
     def greet() -> None:
-        secret = keys.new_secret()
         with context.database.write() as connection:
-            is_first_time = keys.ensure_admin(connection, secret, even_beside_others=False)
+            secret = keys.create_first_admin(connection)
         where = "Postgres" if settings.database_url else settings.data_dir.resolve()
         say(f"Gaitway is at {address_of(listener)} and keeps its data in {where}")
-        if is_first_time:
+        if secret:
             say(f"Admin key, shown only this once: {secret}")
 
     run_services(context, EVERYTHING, listener, greet)

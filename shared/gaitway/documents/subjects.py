@@ -111,7 +111,7 @@ class Merge(Order):
 
 
 class FromSighting(Order):
-    sighting: Label = Field(examples=["5f0c2b9e7a414d6c8e3b1a2d9c7f4e60"])
+    sighting: Label = Field(examples=["d728e916e17ebeb1"])
 
 
 class Refresh(Order):

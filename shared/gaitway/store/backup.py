@@ -22,7 +22,7 @@ from sqlalchemy import Connection, Table, exc, func, select
 from gaitway.errors import ConflictError, InvalidInputError
 from gaitway.store import policy, state
 from gaitway.store.audit import audit
-from gaitway.store.database import Database
+from gaitway.store.database import Database, cause_of
 from gaitway.store.keys import keys
 from gaitway.store.models import models
 from gaitway.store.removals import removals
@@ -98,9 +98,8 @@ def open_backup(file: Path) -> Iterator[Backup]:
         *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError),
         *(KeyError, TypeError, ValueError, exc.StatementError),
     ) as error:
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise InvalidInputError(
-            f"{file} is damaged, or is no Gaitway backup ({cause}). Nothing was changed."
+            f"{file} is damaged, or is no Gaitway backup ({cause_of(error)}). Nothing was changed."
         ) from None
 
 

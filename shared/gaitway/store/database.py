@@ -49,8 +49,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            cause = str(getattr(error, "orig", "every connection is busy")).partition("\n")[0]
-            raise UnavailableError(f"The database is not available: {cause}") from None
+            raise UnavailableError(f"The database is not available: {cause_of(error)}") from None
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -82,13 +81,14 @@ class Database:
             finally:
                 driver.execute("PRAGMA synchronous = FULL")
 
-    def scrub(self) -> None:
+    def scrub(self, wait_s: float = 0.01) -> None:
         """Empties SQLite's write-ahead log, which holds copies of deleted rows.
 
-        A long reader can prevent that, so retention calls this again and again.
+        Readers prevent that, and writers stand still while it waits for them. So it soon gives up,
+        and retention calls it again and again.
         """
         if self.is_embedded:
-            with self._turn_to_write(), closing(sqlite3.connect(self._file, timeout=0.5)) as file:
+            with self._turn_to_write(), closing(sqlite3.connect(self._file, wait_s)) as file:
                 file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def check(self) -> None:
@@ -109,6 +109,11 @@ class Database:
             yield
         finally:
             self._sqlite_writer.release()
+
+
+def cause_of(error: Exception) -> str:
+    """The driver's own first line. Later ones may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
 def open_existing(settings: Settings) -> Database:

@@ -25,6 +25,7 @@ keys = Table(
     Column("revoked_at", Instant),
 )
 
+_PRESET_NAME = "GAITWAY_ADMIN_KEY"
 _IN_USE = keys.c.revoked_at.is_(None)
 _CALLER = select(
     keys.c.id, keys.c.role, keys.c.camera, select(gallery_state.c.revision).scalar_subquery()
@@ -74,16 +75,22 @@ def create(
     return key
 
 
-def ensure_admin(connection: Connection, secret: str, *, even_beside_others: bool) -> bool:
-    """Stores the first admin key, and says whether it did. A revoked key stays revoked."""
+def create_first_admin(connection: Connection) -> str | None:
+    """The new key, or None if there is an admin key already."""
     hold(connection, Lock.KEYS)
-    known = keys.c.digest == digest_of(secret)
-    if connection.scalar(select(keys.c.id).where(known).exists().select()):
-        return False
-    if _admins(connection) and not even_beside_others:
-        return False
-    create(connection, secret, "first admin", Role.ADMIN)
-    return True
+    if _admins(connection):
+        return None
+    create(connection, secret := new_secret(), "first admin", Role.ADMIN)
+    return secret
+
+
+def preset_admin(connection: Connection, secret: str) -> None:
+    """A new value revokes the one before, as whoever changes it expects. Revoked stays revoked."""
+    hold(connection, Lock.KEYS)
+    if not connection.scalar(select(keys.c.id).filter_by(digest=digest_of(secret))):
+        earlier = keys.update().where(keys.c.name == _PRESET_NAME, _IN_USE)
+        connection.execute(earlier.values(revoked_at=now()))
+        create(connection, secret, _PRESET_NAME, Role.ADMIN)
 
 
 def get(connection: Connection, key_id: str) -> StoredKey:

@@ -71,5 +71,9 @@ def remove(
     connection.execute(removals.insert(), mark)
 
 
+def merged_into(connection: Connection, uid: str) -> Sequence[str]:
+    return connection.scalars(select(removals.c.uid).filter_by(merged_into=uid)).all()
+
+
 def since(connection: Connection, revision: int) -> Sequence[str]:
     return connection.scalars(select(removals.c.uid).where(removals.c.revision > revision)).all()

@@ -18,6 +18,7 @@ from gaitway.errors import UnavailableError
 from gaitway.store import keys
 from gaitway.store.migrations import migrate
 from gaitway.web import problems
+from gaitway.web.examples import with_examples
 from gaitway.web.gate import Gate
 from gaitway.web.health import health_router
 from gaitway.web.service import Context, Job, ServiceMaker
@@ -29,7 +30,7 @@ def prepare_store(context: Context) -> None:
     migrate(context.database)
     if preset := context.settings.admin_key:
         with context.database.write() as connection:
-            keys.ensure_admin(connection, preset.get_secret_value(), even_beside_others=True)
+            keys.preset_admin(connection, preset.get_secret_value())
 
 
 def create_app(
@@ -45,7 +46,8 @@ def create_app(
     routers = [router for service in services for router in service.routers]
     routers.insert(0, health_router({"database": context.database.check, **checks}))
     app = _app_with(routers, lifespan=lambda _: _running(context, list(jobs.values())))
-    app.openapi = _app_with([*routers, *served_elsewhere]).openapi  # type: ignore[method-assign]
+    whole_api = _app_with([*routers, *served_elsewhere])
+    app.openapi = lambda: with_examples(whole_api.openapi())  # type: ignore[method-assign]
     app.state.context = context
     ProcessCollector(registry=context.registry)
     app.add_middleware(Gate, registry=context.registry)
@@ -138,6 +140,6 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: object) -> None:
-        """Uvicorn's own raises the signal again at the end, which skips the caller's clean-up."""
-        self.force_exit = self.should_exit
+        """Uvicorn's own skips the drain on a second signal, which make and timeout do send, and
+        raises the signal again at the end, which skips the caller's clean-up."""
         self.should_exit = True

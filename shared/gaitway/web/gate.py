@@ -5,7 +5,7 @@ import time
 
 from fastapi import Request
 from prometheus_client import CollectorRegistry, Histogram
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -15,8 +15,8 @@ from gaitway.web.problems import problem_for
 
 log = logging.getLogger("gaitway.requests")
 
+_WORTH_A_LOOK = {401, 403, 413, 429, 500, 503}
 _BODY_LIMIT = "gaitway.body_limit"
-_ANSWER_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
 
 def allow_body(request: Request, size_bytes: int) -> None:
@@ -44,7 +44,10 @@ class Gate:
             nonlocal answered
             if message["type"] == "http.response.start":
                 answered = True
-                message["headers"] = [*message.get("headers", ()), *_ANSWER_HEADERS]
+                headers = MutableHeaders(scope=message)
+                headers.setdefault("x-content-type-options", "nosniff")
+                # Answers hold personal data, which no browser or proxy should keep past erasure.
+                headers.setdefault("cache-control", "no-store")
                 self._record(scope, message["status"], time.perf_counter() - started)
             await send(message)
 
@@ -63,7 +66,7 @@ class Gate:
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         route = _route(scope)
         self._seconds.labels(route, status).observe(seconds)
-        level = logging.INFO if status >= 400 else logging.DEBUG
+        level = logging.INFO if status in _WORTH_A_LOOK else logging.DEBUG
         if log.isEnabledFor(level):
             key_id = scope.get("state", {}).get("key_id")
             facts = {"status": status, "ms": round(seconds * 1000, 1), "key_id": key_id}

@@ -50,6 +50,10 @@ async def _ours(_: Request, error: errors.GaitwayError) -> Response:
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> Response:
+    if isinstance(error.body, bytes):
+        return problem_for(
+            errors.InvalidInputError("Send JSON as `Content-Type: application/json`.")
+        )
     faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
     return problem_for(errors.InvalidInputError("; ".join(faults)[: limits.NOTE_LENGTH]))
 

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -24,6 +25,7 @@ HEAVY_BYTES = 2 * 2**20
 _PACKED_STARTS, _PACKED_WEIGHT = (b"\x1f\x8b", b"PK"), 10
 
 Made = TypeVar("Made")
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -47,26 +49,32 @@ class Upload:
     fps: float | None
     body: str | None
 
-    async def make_of_each_pass(self, make: Callable[[Walk, str], Made]) -> Passes[Made]:
-        """`make` takes a walk and its file's name, and must be a module's own function."""
+    async def answer(
+        self, make: Callable[[Walk, str], Made], conclude: Callable[[Passes[Made]], Answer]
+    ) -> Answer:
+        """Calls `make` on each pass and its file's name, then `conclude`, off the event loop.
+
+        `make` may be run by another process, so it must be a module's own function.
+        """
+        study = partial(_study, make, self.fps, self.body)
         if sum(map(_weight, self.files)) <= HEAVY_BYTES:
-            return await to_thread.run_sync(_study, await self._read(), self.fps, self.body, make)
+            return await to_thread.run_sync(lambda: conclude(study(self._contents())))
         # Those that wait their turn do so on disk.
         async with self.context.shared(_heavy_turns):
             try:
-                work = (await self._read(), self.fps, self.body, make)
-                return await to_process.run_sync(_study, *work)
+                passes = await to_process.run_sync(study, await to_thread.run_sync(self._contents))
             except anyio.BrokenWorkerProcess:
                 raise UnreadableRecordingError("The reader broke down on this file.") from None
+        return await to_thread.run_sync(conclude, passes)
 
-    async def _read(self) -> list[tuple[str, bytes]]:
-        return [(_clean(file.filename or ""), await file.read()) for file in self.files]
+    def _contents(self) -> list[tuple[str, bytes]]:
+        return [(_clean(file.filename or ""), file.file.read()) for file in self.files]
 
 
 async def _receive(
     request: Request,
     fps: Annotated[
-        float | None, Query(gt=0, le=1000, description="The frame rate of a file with no times.")
+        float | None, Query(ge=1, le=1000, description="The frame rate of a file with no times.")
     ] = None,
     body: Annotated[
         Label | None, Query(description="Which of several people or passes to take.")
@@ -98,10 +106,10 @@ def _files_among(parts: Sequence[tuple[str, UploadFile | str]]) -> list[UploadFi
 
 
 def _study(
-    files: Sequence[tuple[str, bytes]],
+    make: Callable[[Walk, str], Made],
     fps: float | None,
     body: str | None,
-    make: Callable[[Walk, str], Made],
+    files: Sequence[tuple[str, bytes]],
 ) -> Passes[Made]:
     passes: Passes[Made] = Passes([], [])
     for name, data in files:

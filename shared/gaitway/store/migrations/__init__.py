@@ -5,9 +5,10 @@ from pathlib import Path
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from sqlalchemy.exc import DBAPIError
 
-from gaitway.errors import ConflictError
-from gaitway.store.database import Database
+from gaitway.errors import ConflictError, UnavailableError
+from gaitway.store.database import Database, cause_of
 from gaitway.store.locks import Lock, hold
 
 
@@ -15,12 +16,14 @@ def migrate(database: Database) -> None:
     """One transaction under a lock: of replicas that start together, the first does the work."""
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    with database.write() as connection:
-        hold(connection, Lock.MIGRATION)
-        config.attributes["connection"] = connection
-        try:
+    try:
+        with database.write() as connection:
+            hold(connection, Lock.MIGRATION)
+            config.attributes["connection"] = connection
             command.upgrade(config, "head")
-        except CommandError as error:
-            raise ConflictError(
-                f"This store was written by a later release of Gaitway; upgrade. ({error})"
-            ) from None
+    except CommandError as error:
+        raise ConflictError(
+            f"This store was written by a later release of Gaitway; upgrade. ({error})"
+        ) from None
+    except DBAPIError as error:
+        raise UnavailableError(f"The store cannot be set up: {cause_of(error)}") from None
