@@ -1,0 +1,44 @@
+import { h } from "../core/dom.js";
+import { count, number, sentence } from "../core/format.js";
+import { card, empty, twoLines } from "./parts.js";
+
+const ABOUT =
+  "Longer bars are more alike. They compare subjects with each other, so somebody comes first " +
+  "even for a stranger.";
+
+/** The ranking, with a bar for each cue. With `onChoose`, one candidate at a time is chosen. */
+export function candidatesCard(result, chosen, onChoose) {
+  const row = (candidate, place) => {
+    const onchange = () => onChoose(candidate);
+    const radio = { type: "radio", name: "candidate", checked: candidate === chosen, onchange };
+    return h(
+      "li",
+      h(
+        "label.candidate",
+        onChoose && h("input.unseen", radio),
+        h("span.rank", place + 1),
+        twoLines(candidate.name || candidate.subject, `Distance ${number(candidate.distance, 2)}`),
+        h("span.cues", Object.entries(candidate.cues).map(cueBar)),
+      ),
+    );
+  };
+  const leftOut = `${count(result.left_out, "subject")} could not be compared: they have no walk of this kind.`;
+  return card(
+    "Nearest subjects",
+    { about: result.candidates.length > 0 && ABOUT },
+    result.candidates.length
+      ? h("ol.candidates", result.candidates.map(row))
+      : empty("people", "No candidates", "Nobody was compared with this walk."),
+    result.left_out > 0 && h("p.muted", leftOut),
+  );
+}
+
+function cueBar([cue, distance]) {
+  const likeness = Math.round(100 * (1 - distance));
+  const meter = {
+    role: "meter",
+    "aria-label": `${sentence(cue)} likeness`,
+    "aria-valuenow": likeness,
+  };
+  return [h("small", sentence(cue)), h("span.bar", { ...meter, "--share": likeness / 100 })];
+}

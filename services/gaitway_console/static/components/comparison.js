@@ -1,0 +1,81 @@
+// A result, laid out for a person to judge: the walk beside a candidate's, and the numbers.
+
+import { api, everything, path, unlessGone } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { links } from "../core/router.js";
+import { may } from "../core/session.js";
+import { directionInWords, walkerOf } from "../core/words.js";
+import { candidatesCard } from "./candidates.js";
+import { evidenceCard } from "./evidence.js";
+import { load } from "./load.js";
+import { measurementsTable, usualMeasurements } from "./measurements.js";
+import { card, empty, twoLines } from "./parts.js";
+import { Player } from "./player.js";
+
+const MEASURED =
+  "Between the tracker's joints, so they differ from a tape's. Enrolled is the mean of the candidate's walks.";
+
+/** `result` is a sighting, or a match's result, whose walk the server does not keep. */
+export function comparison(result, ...moreCards) {
+  if (!may("operator")) {
+    return h(".columns", candidatesCard(result), h(".stack", evidenceCard(result), moreCards));
+  }
+  const { candidates } = result;
+  let chosen = candidates.find((each) => each.subject === walkerOf(result)) ?? candidates[0];
+  const enrolledWalks = async () => (chosen ? comparableWalks(chosen.subject, result.quality) : []);
+
+  const player = new Player();
+  const enrolled =
+    chosen && load(async () => enrolledScreen(player, chosen, await enrolledWalks()));
+  const measured = load(async () => {
+    const [own, walks] = await Promise.all([measurementsOf(result), enrolledWalks()]);
+    return measurementsTable({
+      "This walk": own,
+      Enrolled: walks.length && usualMeasurements(walks),
+    });
+  });
+  const choose = (candidate) => {
+    chosen = candidate;
+    enrolled.reload();
+    measured.reload();
+  };
+  const screens = h(".screens", result.id && seenScreen(player, result), enrolled);
+  return h(
+    ".columns",
+    h(
+      ".stack",
+      h("section.card.replay", { "aria-label": "Replay" }, screens, player.controls()),
+      card("Measurements", { about: MEASURED }, measured),
+    ),
+    h(".stack", evidenceCard(result), candidatesCard(result, chosen, choose), moreCards),
+  );
+}
+
+async function measurementsOf({ id, verdict }) {
+  if (!id || verdict === "unusable") return null;
+  return (await api.get(path`/sightings/${id}/measurements`).catch(unlessGone))?.measurements;
+}
+
+/** Those of the probe's kind, the latest that goes the same way last. */
+async function comparableWalks(subject, quality) {
+  const walks = (await everything(path`/subjects/${subject}/walks`).catch(unlessGone)) ?? [];
+  if (!quality) return walks;
+  const goesAlike = (walk) => walk.quality.direction === quality.direction;
+  return walks
+    .filter((walk) => walk.quality.kinds.some((kind) => quality.kinds.includes(kind)))
+    .sort((a, b) => goesAlike(a) - goesAlike(b));
+}
+
+function seenScreen(player, { id, quality, camera }) {
+  const caption = twoLines("This walk", quality ? directionInWords(quality) : camera);
+  return player.screen(path`/sightings/${id}/frames`, caption, "seen");
+}
+
+function enrolledScreen(player, { subject, name }, walks) {
+  const walk = walks.at(-1);
+  if (!walk)
+    return h(".screen", empty("walk", "Nothing to compare", "They have no such walk now."));
+  const who = h("a", { href: links.subject(subject) }, name || subject);
+  const caption = twoLines(who, `Enrolled · ${directionInWords(walk.quality)}`);
+  return player.screen(path`/subjects/${subject}/walks/${walk.id}/frames`, caption, "enrolled");
+}

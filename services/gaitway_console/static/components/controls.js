@@ -1,0 +1,66 @@
+import { h } from "../core/dom.js";
+import { icon } from "./icon.js";
+import { toast } from "./toast.js";
+
+/** Runs `action` unless `control` is busy with it already. Unlike `disabled`, this keeps focus. */
+export async function whileBusy(control, action, onError) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = "true";
+  try {
+    await action();
+  } catch (error) {
+    onError(error);
+  } finally {
+    control.ariaBusy = null;
+  }
+}
+
+/** kind: `primary`, `danger` or `plain`. With `iconOnly`, the label is its name and tooltip. */
+export function button(label, action, { picture, kind, iconOnly } = {}) {
+  const onclick = () => whileBusy(control, action, (error) => toast(error.message, "bad"));
+  const named = iconOnly && { "aria-label": label, title: label };
+  const control = h(
+    "button.button",
+    { type: "button", "data-kind": kind, onclick, ...named },
+    picture && icon(picture),
+    !iconOnly && label,
+  );
+  return control;
+}
+
+export function linkButton(label, href, { picture, kind } = {}) {
+  return h("a.button", { href, "data-kind": kind }, picture && icon(picture), label);
+}
+
+export const field = (label, control, hint) =>
+  h("label.field", h("span", label), control, hint && h("small", hint));
+
+export const input = (name, attributes) => h("input", { name, autocomplete: "off", ...attributes });
+
+/** `options` holds pairs of a value and its label. */
+export function select(name, options, chosen) {
+  const option = ([value, label]) => h("option", { value, selected: value === chosen }, label);
+  return h("select", { name }, options.map(option));
+}
+
+export const choice = (type, name, value, label, checked) =>
+  h("label.choice", h("input", { type, name, value, checked }), label);
+
+/** A row of radio buttons that looks like one control. `options` maps labels to values. */
+export function segments(label, options, onChoose) {
+  const name = `segments-${Math.random()}`;
+  const segment = ([text, value], place) => {
+    const onchange = () => onChoose(value);
+    return h("label", h("input", { type: "radio", name, checked: place === 0, onchange }), text);
+  };
+  return h(
+    ".segments",
+    { role: "radiogroup", "aria-label": label },
+    Object.entries(options).map(segment),
+  );
+}
+
+export function searchBox(label, oninput, value) {
+  const attributes = { type: "search", placeholder: label, "aria-label": label, maxlength: 200 };
+  return h(".search", icon("search"), input(null, { ...attributes, oninput, value }));
+}

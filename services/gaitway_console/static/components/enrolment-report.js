@@ -1,0 +1,41 @@
+import { api, path } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { links } from "../core/router.js";
+import { directionInWords, lengthInWords } from "../core/words.js";
+import { button } from "./controls.js";
+import { notice } from "./parts.js";
+
+/** What became of each offered walk. One that may be somebody else's can be taken back here. */
+export function enrolmentReport(enrolment, onChange) {
+  return [
+    enrolment.walks.map((walk) => outcome(enrolment.subject, walk, onChange)),
+    enrolment.skipped.map((reason) => notice("warn", `A pass was left out. ${reason}`)),
+  ];
+}
+
+export const adviceNotices = ({ advice }) =>
+  advice.length
+    ? advice.map((tip) => notice("quiet", tip))
+    : notice("good", "The enrolment is complete.");
+
+function outcome(subject, walk, onChange) {
+  const { looks_like: other, unlike_own_walks: isUnlike } = walk.doubts;
+  const source = h("strong", walk.source || "The walk");
+  if (!walk.created) return notice("quiet", [source, " was enrolled already."]);
+  if (!other && !isUnlike) {
+    const summary = `${directionInWords(walk.quality)} · ${lengthInWords(walk.quality)}`;
+    return notice("good", [source, " is enrolled. ", summary]);
+  }
+  const takeBack = async () => {
+    await api.delete(path`/subjects/${subject}/walks/${walk.id}`);
+    fill(shown, notice("quiet", [source, " was removed again."]));
+    onChange();
+  };
+  const doubts = [
+    isUnlike && " It is unlike this subject's other walks.",
+    other && [" It looks like ", h("a", { href: links.subject(other) }, other), "."],
+  ];
+  const text = [source, " is enrolled, but is it the right person?", doubts];
+  const shown = h("", notice("warn", text, button("Remove it", takeBack)));
+  return shown;
+}

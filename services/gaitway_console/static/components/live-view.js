@@ -1,0 +1,43 @@
+import { api } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { poll } from "../core/timing.js";
+import { LiveScene } from "../drawing/live-scene.js";
+import { stage } from "../drawing/stage.js";
+
+const POLL_MS = 180;
+const PATIENCE_MS = 5000;
+const CAMERAS_AT_ONCE = 64;
+/** A view that has not been drawn for so long is off screen, and needs no frames. */
+const UNSEEN_S = 1;
+
+/** Returns a function that makes a camera's live view. One request feeds all that are on screen. */
+export function liveViews(signal) {
+  const views = new Map();
+  let cursor;
+  const fetchFrames = async () => {
+    const isSeen = (name) => performance.now() / 1000 - views.get(name).paintedS < UNSEEN_S;
+    const camera = [...views.keys()].filter(isSeen).slice(0, CAMERAS_AT_ONCE);
+    if (!camera.length) return;
+    const patience = { signal: AbortSignal.timeout(PATIENCE_MS) };
+    const answer = await api.get("/cameras/live", { camera, cursor }, patience);
+    cursor = answer.next;
+    for (const item of answer.items)
+      views.get(item.camera).scene.add(item, performance.now() / 1000);
+  };
+  poll(fetchFrames, POLL_MS, signal);
+
+  return (name) => {
+    const view = { scene: new LiveScene(), paintedS: -Infinity };
+    views.set(name, view);
+    const caption = h("small.in-view");
+    const canvas = stage(`What ${name} sees now`, (pen, size, nowS) => {
+      view.paintedS = nowS;
+      const people = view.scene.paint(pen, size, nowS);
+      const text = people ? `${people} in view` : "Nobody in view";
+      if (caption.textContent === text) return;
+      caption.textContent = text;
+      caption.dataset.tone = people ? "accent" : "quiet";
+    });
+    return [canvas, caption];
+  };
+}

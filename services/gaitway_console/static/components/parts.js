@@ -1,0 +1,66 @@
+// The small pieces that pages are laid out with.
+
+import { h } from "../core/dom.js";
+import { icon } from "./icon.js";
+
+export const brand = () =>
+  h("span.brand", h("img", { src: "console/icon.svg", alt: "" }), "Gaitway");
+
+export function pageHeader(title, { about, back, lead, beside, actions } = {}) {
+  return h(
+    "header.page-header",
+    back && h("a.back", { href: back.href }, icon("back"), back.label),
+    h(".title", lead, h("", h(".row", h("h1", title), beside), about && h("p.muted", about))),
+    h(".actions", actions),
+  );
+}
+
+export function card(title, { about, actions }, ...body) {
+  const heading = h("", h("h2", title), about && h("p.muted", about));
+  return h("section.card", { "aria-label": title }, h("header", heading, actions), body);
+}
+
+export const badge = ({ label, tone }) => h("span.badge", { "data-tone": tone }, label);
+
+const NOTICE_ICONS = { good: "check", warn: "alert", bad: "alert" };
+
+export function notice(tone, text, actions) {
+  return h(
+    ".notice",
+    { "data-tone": tone, role: tone === "bad" && "alert" },
+    icon(NOTICE_ICONS[tone] ?? "info"),
+    h("p", text),
+    actions && h(".actions", actions),
+  );
+}
+
+export function empty(picture, title, text, action) {
+  return h(".empty", h("span.halo", icon(picture)), h("strong", title), h("p.muted", text), action);
+}
+
+/** The first letters of a name's first and last words, or a closing number. */
+export function avatar(name, tone = "accent") {
+  const words = name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
+  const [first, last] = [words[0], words.length > 1 ? words.at(-1) : ""];
+  const initials = [...first][0] + (/^\d{1,2}$/.test(last) ? last : ([...last][0] ?? ""));
+  return h("span.avatar", { "data-tone": tone, "aria-hidden": "true" }, initials.toUpperCase());
+}
+
+export const twoLines = (first, second) =>
+  h("span.two-lines", h("strong", first), h("small", second));
+
+/** Pairs of a term and its value. Those with no value are left out. */
+export function facts(pairs) {
+  const known = pairs.filter(([, value]) => value);
+  return h(
+    "dl.facts",
+    known.map(([term, value]) => h("", h("dt", term), h("dd", value))),
+  );
+}
+
+/** Large numbers side by side, each as `[label, value, remark]`. */
+export function figures(each) {
+  const figure = ([label, value, remark]) =>
+    h("", h("dt", label), h("dd", value, remark && h("small", remark)));
+  return h("dl.figures", each.map(figure));
+}

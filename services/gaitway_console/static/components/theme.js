@@ -1,0 +1,22 @@
+import { button } from "./controls.js";
+
+const STORED = "gaitway.theme";
+
+/** The system's, until the reader chooses. */
+export function applyTheme() {
+  document.documentElement.style.colorScheme = localStorage.getItem(STORED) ?? "";
+}
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  if (localStorage.getItem(STORED)) localStorage.removeItem(STORED);
+  else localStorage.setItem(STORED, system === "dark" ? "light" : "dark");
+  applyTheme();
+}
+
+export const themeButton = () =>
+  button("Switch between light and dark", switchTheme, {
+    picture: "theme",
+    kind: "plain",
+    iconOnly: true,
+  });

@@ -1,0 +1,43 @@
+// Every element is made here. A string only ever becomes a text node or an attribute's value.
+
+const isShown = (value) => value !== null && value !== undefined && value !== false;
+
+/**
+ * `h("a.button", { href, onclick }, "Open")`. The attributes are optional, and the tag is `div`
+ * unless named. Children may be nested in arrays; null, undefined and false are left out.
+ */
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (!isShown(value)) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...children.flat(Infinity).filter(isShown));
+  return element;
+}
+
+const CONTROLS = "a[href], button, input, select";
+const nameOf = (control) => control.ariaLabel ?? control.href ?? control.textContent;
+
+/** Replaces an element's children. Focus that was among them goes to the same control's successor. */
+export function fill(element, ...children) {
+  const focused = document.activeElement;
+  const hadFocus = element.contains(focused);
+  element.replaceChildren(...children.flat(Infinity).filter(isShown));
+  if (hadFocus && !element.contains(document.activeElement)) {
+    const controls = [...element.querySelectorAll(CONTROLS)];
+    const successor = controls.find((control) => nameOf(control) === nameOf(focused));
+    (successor ?? element.closest("[tabindex]"))?.focus({ preventScroll: true });
+  }
+  return element;
+}
+
+/** A form's values by name, without the empty ones. */
+export function filledIn(form) {
+  return Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
+}

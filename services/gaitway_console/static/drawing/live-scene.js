@@ -1,0 +1,96 @@
+import { drawEcho, drawFigure } from "./figure.js";
+import { boxOf, drawMask, drawMaskInset } from "./mask.js";
+import { drawFieldOfView, drawFloor } from "./room.js";
+import { between, hasFloor, mean, minus, projector } from "./space.js";
+import { INKS } from "./stage.js";
+import { Track } from "./track.js";
+
+/** Frames come in bursts, so they are shown this much later, and at their own pace. */
+const DELAY_S = 0.5;
+const LONGEST_DELAY_S = 1.5;
+const KEPT_S = 4;
+const ECHOES_AGO_S = [1.5, 1, 0.5];
+const FADE_S = 0.3;
+
+const VIEW = { yaw: 1.15, pitch: 0.22 };
+/** The eye follows people who are farther than this from the middle of the view. */
+const ROOM_M = 1.7;
+
+/** What one camera sees now. */
+export class LiveScene {
+  #tracks = new Map();
+  /** The sensor's clock, as it is played, less the browser's. */
+  #offsetS = -Infinity;
+  #floor = null;
+  #target = [0, 0.85, 3];
+  /** The API does not give the picture's size, so it grows to hold each mask that is seen. */
+  #picturePx = [1, 1];
+
+  /** Takes one item of `/cameras/live`. */
+  add({ frames, floor }, nowS) {
+    const newestS = frames.at(-1).time_s;
+    const delayS = newestS - (nowS + this.#offsetS);
+    if (delayS < 0 || delayS > LONGEST_DELAY_S) this.#offsetS = newestS - DELAY_S - nowS;
+    this.#floor = floor;
+    for (const [body, track] of this.#tracks) {
+      track.forgetBefore(newestS - KEPT_S);
+      // A track from the future means that the sensor's clock has been set back.
+      if (Math.abs(track.endS - newestS) > KEPT_S) this.#tracks.delete(body);
+    }
+    for (const [body, own] of Map.groupBy(frames, (frame) => frame.body)) {
+      this.#tracks.set(body, (this.#tracks.get(body) ?? new Track()).add(own, floor));
+    }
+  }
+
+  /** Returns how many people it drew. */
+  paint(pen, size, nowS) {
+    const timeS = nowS + this.#offsetS;
+    const tracks = [...this.#tracks.values()];
+    const posed = tracks.filter((track) => track.poseAt(timeS));
+    const masks = tracks.map((track) => track.maskAt(timeS)).filter(Boolean);
+    if (masks.length && !tracks.some((track) => track.skeletons.length)) {
+      for (const mask of masks) this.#paintInPicture(pen, size, mask);
+      return masks.length;
+    }
+    this.#paintRoom(pen, size, posed, timeS);
+    masks.forEach((mask, place) => drawMaskInset(pen, size, mask, INKS.seen, place));
+    return posed.length;
+  }
+
+  #paintRoom(pen, size, tracks, timeS) {
+    if (tracks.length) this.#follow(mean(tracks.map((track) => track.placeAt(timeS))));
+    const pixelsPerM = Math.min(size.height / 2.6, size.width / 3.7);
+    const project = projector(size, { ...VIEW, target: this.#target, pixelsPerM });
+    drawFloor(pen, project, this.#target);
+    if (hasFloor(this.#floor)) drawFieldOfView(pen, project);
+    for (const track of tracks) {
+      const opacity = Math.min(1, Math.max(0, 1 - (timeS - track.endS) / FADE_S));
+      for (const agoS of ECHOES_AGO_S) {
+        const echo = track.poseAt(timeS - agoS);
+        if (echo) drawEcho(pen, project, echo, INKS.seen, (0.05 / agoS) * opacity);
+      }
+      drawFigure(pen, project, track.poseAt(timeS), INKS.seen, opacity);
+    }
+  }
+
+  #follow([x, , z]) {
+    const wanted = [x, this.#target[1], z];
+    const awayM = Math.hypot(...minus(wanted, this.#target));
+    if (awayM > ROOM_M) this.#target = between(this.#target, wanted, 0.2 * (1 - ROOM_M / awayM));
+  }
+
+  #paintInPicture(pen, size, mask) {
+    const [left, top, width, height] = boxOf(mask);
+    const [right, bottom] = [left + width, top + height];
+    // Until more has been seen, guess at a picture of 4 by 3.
+    const tallPx = Math.max(this.#picturePx[1], bottom * 1.1);
+    const widePx = Math.max(this.#picturePx[0], right, (tallPx * 4) / 3);
+    this.#picturePx = [widePx, tallPx];
+    const scale = Math.min(size.width / widePx, size.height / tallPx);
+    drawMask(pen, mask, INKS.seen, {
+      x: size.width / 2 + (left + width / 2 - widePx / 2) * scale,
+      bottom: size.height / 2 + (bottom - tallPx / 2) * scale,
+      height: height * scale,
+    });
+  }
+}

@@ -1,0 +1,63 @@
+// From a sensor's coordinates to a level room (y is up, the floor is at 0), and on to the screen.
+
+import { isPoint, SIDES, SPINE } from "./joints.js";
+
+const SOLE_M = 0.03;
+
+export const minus = (a, b) => a.map((value, axis) => value - b[axis]);
+export const between = (a, b, share) => a.map((value, axis) => value + (b[axis] - value) * share);
+export const mean = (points) =>
+  [0, 1, 2].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const unit = (a) => a.map((value) => value / Math.hypot(...a));
+const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
+
+/**
+ * A function that puts a sensor's point into the room. Where the sensor gave no floor, the body
+ * shows which way is up and its feet where the floor is.
+ */
+export function leveller(floor, poses) {
+  const isGiven = hasFloor(floor);
+  const up = isGiven ? unit(floor.slice(0, 3)) : bodyUp(poses);
+  const heightM = isGiven ? floor[3] : SOLE_M - usualLowest(poses, up);
+  const right = unit(cross(up, Math.abs(up[2]) < 0.9 ? [0, 0, 1] : [0, 1, 0]));
+  const ahead = cross(right, up);
+  return (point) => [dot(point, right), dot(point, up) + heightM, dot(point, ahead)];
+}
+
+export const hasFloor = (floor) => Math.hypot(...(floor ?? []).slice(0, 3)) > 0.5;
+
+function bodyUp(poses) {
+  const rises = poses.flatMap((joints) =>
+    SIDES.map(({ ankle }) => [joints[SPINE.head], joints[ankle]])
+      .filter((ends) => ends.every(isPoint))
+      .map((ends) => minus(...ends)),
+  );
+  const up = unit(mean(rises));
+  return isPoint(up) ? up : [0, 1, 0];
+}
+
+function usualLowest(poses, up) {
+  const lowest = poses.map((joints) => Math.min(...joints.filter(isPoint).map((p) => dot(p, up))));
+  return lowest.sort((a, b) => a - b)[lowest.length >> 1];
+}
+
+const EYE_DISTANCE_M = 8;
+const NEAREST_M = 1;
+
+/**
+ * Looks at `target` from a compass angle `yaw`, and down by `pitch`. A projected point has `x` and
+ * `y` in pixels, and `scale` in pixels a metre, which is greater for nearer points.
+ */
+export function projector({ width, height }, { target, yaw, pitch, pixelsPerM }) {
+  return (point) => {
+    const [x, y, z] = minus(point, target);
+    const across = z * Math.sin(yaw) - x * Math.cos(yaw);
+    const ahead = x * Math.sin(yaw) + z * Math.cos(yaw);
+    const rise = y * Math.cos(pitch) + ahead * Math.sin(pitch);
+    const depth = EYE_DISTANCE_M + ahead * Math.cos(pitch) - y * Math.sin(pitch);
+    const scale = (pixelsPerM * EYE_DISTANCE_M) / Math.max(depth, NEAREST_M);
+    return { x: width / 2 + across * scale, y: height / 2 - rise * scale, scale };
+  };
+}

@@ -1,0 +1,23 @@
+import { load } from "./components/load.js";
+import { shell } from "./components/shell.js";
+import { applyTheme } from "./components/theme.js";
+import { api } from "./core/api.js";
+import { fill } from "./core/dom.js";
+import { followEvents } from "./core/events.js";
+import { session } from "./core/session.js";
+import { ROUTES } from "./pages/routes.js";
+import { signInPage } from "./pages/sign-in.js";
+
+async function signedIn() {
+  session.me = await api.get("/me");
+  // Pages load after the stream has started, so that nothing falls between the two.
+  await followEvents();
+  return shell(ROUTES);
+}
+
+function start() {
+  fill(document.getElementById("app"), session.key ? load(signedIn) : signInPage(start));
+}
+
+applyTheme();
+start();

@@ -1,0 +1,105 @@
+import { button } from "../../components/controls.js";
+import { liveViews } from "../../components/live-view.js";
+import { empty } from "../../components/parts.js";
+import { sightingRow } from "../../components/sighting-row.js";
+import { everything } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { onEvents } from "../../core/events.js";
+import { count, number, percent } from "../../core/format.js";
+import { may } from "../../core/session.js";
+import { poll } from "../../core/timing.js";
+import { kindsInWords } from "../../core/words.js";
+import { showCamera } from "./camera-details.js";
+
+const HEALTH_MS = 3000;
+const NAMED_FOR_MS = 6000;
+const MANY_UNUSABLE = 0.3;
+
+/** A tile for each camera. Tiles stay in place while their health changes, so views keep moving. */
+export async function cameraWall(signal) {
+  let cameras = await everything("/cameras");
+  const viewOf = may("operator") ? liveViews(signal) : () => null;
+  const wall = h(".cameras");
+  const tiles = new Map();
+  const show = () => {
+    const names = cameras.map((camera) => camera.name);
+    if (names.join() !== [...tiles.keys()].join() || !wall.firstChild) {
+      const kept = new Map(tiles);
+      tiles.clear();
+      for (const name of names) tiles.set(name, kept.get(name) ?? new Tile(name, viewOf(name)));
+      wall.style.setProperty("--across", Math.min(Math.ceil(Math.sqrt(names.length)), 4) || 1);
+      fill(wall, names.length ? [...tiles.values()].map((tile) => tile.element) : noCameras());
+    }
+    for (const camera of cameras) tiles.get(camera.name).showHealth(camera);
+  };
+  const refresh = async () => {
+    cameras = await everything("/cameras");
+    show();
+  };
+  show();
+  poll(refresh, HEALTH_MS, signal);
+  onEvents(["sighting", "update"], (seen) => tiles.get(seen.camera)?.announce(seen), signal);
+  onEvents(["erasure"], () => tiles.forEach((tile) => tile.announce(null)), signal);
+  return wall;
+}
+
+function noCameras() {
+  const command = h("code", "gaitway capture --camera lobby --kinect");
+  const text = ["Make a camera key under Settings, then run ", command, " beside the sensor."];
+  return h(".card", empty("camera", "No cameras yet", text));
+}
+
+class Tile {
+  #camera;
+  #status = h("span.status");
+  #cover = h(".cover");
+  #health = h("small.health");
+  #latest = h(".latest");
+  #latestTimer;
+
+  constructor(name, view) {
+    const details = { picture: "info", kind: "plain", iconOnly: true };
+    this.element = h(
+      "section.screen.camera",
+      { "aria-label": `Camera ${name}` },
+      view,
+      this.#cover,
+      h(
+        "header",
+        h("h2", name),
+        this.#status,
+        button(`About ${name}`, () => showCamera(this.#camera), details),
+      ),
+      h("footer", this.#health, this.#latest),
+    );
+  }
+
+  showHealth(camera) {
+    this.#camera = camera;
+    const worry = worryAbout(camera);
+    this.#status.dataset.tone = camera.online ? (worry ? "warn" : "good") : "bad";
+    fill(this.#status, camera.online ? (worry ?? "Online") : "Offline");
+    const rate = camera.fps && `${number(camera.fps)} frames/s`;
+    const health = [kindsInWords(camera.kinds), rate, count(camera.walks, "walk")];
+    fill(this.#health, health.filter(Boolean).join(" · "));
+    fill(this.#cover, coverFor(camera));
+  }
+
+  announce(sighting) {
+    if (sighting?.late) return;
+    fill(this.#latest, sighting && sightingRow(sighting));
+    clearTimeout(this.#latestTimer);
+    this.#latestTimer = setTimeout(() => fill(this.#latest), NAMED_FOR_MS);
+  }
+}
+
+function worryAbout({ recognisable_subjects, unusable_share, dropped_frames }) {
+  if (!recognisable_subjects) return "Can recognise nobody";
+  if (unusable_share > MANY_UNUSABLE) return `${percent(unusable_share)} unusable`;
+  return dropped_frames ? "Has dropped frames" : null;
+}
+
+function coverFor({ online, problem }) {
+  if (!online) return empty("alert", "This camera is not watching", problem);
+  return !may("operator") && empty("camera", "Watching", "The live view needs an operator's key.");
+}

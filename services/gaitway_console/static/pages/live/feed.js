@@ -1,0 +1,47 @@
+import { load } from "../../components/load.js";
+import { empty } from "../../components/parts.js";
+import { sightingRow } from "../../components/sighting-row.js";
+import { api } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { onEvents } from "../../core/events.js";
+
+const SHOWN = 30;
+/** So that what retention has deleted leaves a wall screen too. */
+const RELOAD_MS = 60_000;
+
+/** The latest sightings, as they arrive. */
+export function feed(signal) {
+  const list = h("ol.feed", { "aria-live": "polite" });
+  /** What the stream says while the list is on its way, which may be newer than the list. */
+  let meanwhile = [];
+  const region = load(async () => {
+    meanwhile = [];
+    const { items } = await api.get("/sightings", { limit: SHOWN });
+    fill(list, items.map(entry));
+    for (const news of meanwhile) show(list, ...news);
+    return [list, nobodyYet()];
+  });
+  const onSighting = (...news) => {
+    meanwhile = [...meanwhile.slice(-SHOWN), news];
+    show(list, ...news);
+  };
+  onEvents(["sighting", "update", "review"], onSighting, signal);
+  onEvents(["erasure", "merge"], region.reload, signal);
+  const timer = setInterval(region.reload, RELOAD_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+  return region;
+}
+
+const nobodyYet = () =>
+  empty("walk", "Nobody yet", "A sighting appears here a moment after somebody has walked past.");
+
+const entry = (sighting) => h("li", { "data-id": sighting.id }, sightingRow(sighting));
+
+function show(list, sighting, type) {
+  const known = [...list.children].find((item) => item.dataset.id === sighting.id);
+  if (known) fill(known, sightingRow(sighting));
+  if (known || type !== "sighting") return;
+  list.prepend(entry(sighting));
+  list.firstChild.classList.add("arriving");
+  list.children[SHOWN]?.remove();
+}

@@ -1,0 +1,55 @@
+import { button } from "../../components/controls.js";
+import { load } from "../../components/load.js";
+import { card, figures, pageHeader } from "../../components/parts.js";
+import { api } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { number } from "../../core/format.js";
+import { links, rememberQuery } from "../../core/router.js";
+import { poll } from "../../core/timing.js";
+import { cameraWall } from "./cameras.js";
+import { feed } from "./feed.js";
+
+const FIGURES_MS = 4000;
+
+export function livePage({ query, signal }) {
+  const switchWall = () => {
+    const isWall = page.classList.toggle("wall");
+    rememberQuery({ wall: isWall ? "yes" : "" });
+  };
+  const toReview = links.sightings({ verdict: "match", review: "unreviewed" });
+  const page = h(
+    ".live",
+    pageHeader("Live", {
+      about: "A name is a candidate until a person confirms it.",
+      actions: [
+        traffic(signal),
+        button("Wall screen", switchWall, { picture: "wall", iconOnly: true }),
+      ],
+    }),
+    h(
+      ".live-columns",
+      load(() => cameraWall(signal)),
+      card("Latest sightings", { actions: h("a", { href: toReview }, "Review") }, feed(signal)),
+    ),
+  );
+  page.classList.toggle("wall", "wall" in query);
+  return page;
+}
+
+function traffic(signal) {
+  const shown = h(".traffic");
+  const refresh = async () => {
+    const { traffic, subjects } = await api.get("/model");
+    fill(
+      shown,
+      figures([
+        ["Named in 24 h", number(traffic.match)],
+        ["Unknown", number(traffic.unknown)],
+        ["Unusable", number(traffic.unusable)],
+        ["Subjects", number(subjects)],
+      ]),
+    );
+  };
+  poll(refresh, FIGURES_MS, signal);
+  return shown;
+}

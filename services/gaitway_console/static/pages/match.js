@@ -1,0 +1,70 @@
+import { comparison } from "../components/comparison.js";
+import { field, input, select } from "../components/controls.js";
+import { dropZone } from "../components/drop-zone.js";
+import { loading } from "../components/load.js";
+import { badge, empty, notice, pageHeader } from "../components/parts.js";
+import { resultAvatar } from "../components/sighting-row.js";
+import { path, upload } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { headline, stateOf } from "../core/words.js";
+
+const METHODS = [
+  ["fused", "Fused: the default"],
+  ["nambiar", "Nambiar: the skeleton paper"],
+  ["aei-ami", "AEI-AMI: the silhouette paper"],
+];
+
+export function matchPage() {
+  const prompt = "Several files are taken as passes of one person, which makes the answer surer.";
+  const outcome = h(".stack", { "aria-live": "polite" }, empty("file", "No file yet", prompt));
+  let latest = 0;
+  const match = async (files, { claimed, ...options }) => {
+    const turn = ++latest;
+    fill(outcome, loading("Matching"));
+    const address = claimed ? path`/subjects/${claimed}/verify` : "/match";
+    const shown = await upload(address, files, options).then(
+      (result) => answer(result, files, claimed),
+      (error) => notice("bad", error.message),
+    );
+    if (turn === latest) fill(outcome, shown);
+  };
+  const moreOptions = [
+    field("Method", select("method", METHODS)),
+    field(
+      "Only check against",
+      input("claimed", { maxlength: 200 }),
+      "A subject's id, to ask: is it them?",
+    ),
+  ];
+  return h(
+    ".stack",
+    pageHeader("Match a file", { about: "Ask who a recording shows. Nothing of it is stored." }),
+    h(
+      ".card",
+      dropZone("Drop a recording here, or choose one", match, { moreOptions, retakes: true }),
+    ),
+    outcome,
+  );
+}
+
+function answer(result, files, claimed) {
+  const state = stateOf(result);
+  const usual = result.subject
+    ? "This is a candidate, not a proof: check before you act."
+    : `${claimed ? "That subject is not" : "No subject is"} near enough to this walk.`;
+  const title =
+    claimed && result.verdict === "unknown" ? `Not recognised as ${claimed}` : headline(result);
+  return [
+    h(
+      ".title",
+      resultAvatar(result),
+      h(
+        "",
+        h(".row", h("h2.large", title), badge(state)),
+        h("p.muted", files.map((file) => file.name).join(", ")),
+      ),
+    ),
+    notice(state.tone, result.reason ?? usual),
+    result.candidates.length > 0 && comparison(result),
+  ];
+}

@@ -1,0 +1,62 @@
+import { button, choice, field, input } from "../../components/controls.js";
+import { dialog, showSecret } from "../../components/dialog.js";
+import { badge, card, empty, twoLines } from "../../components/parts.js";
+import { pagedTable } from "../../components/table.js";
+import { api, path } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { day, sentence } from "../../core/format.js";
+import { session } from "../../core/session.js";
+
+const ROLES = {
+  viewer: "Reads sightings and cameras' health.",
+  operator: "Also watches, matches and reviews.",
+  admin: "Also enrols, erases and changes settings.",
+  camera: "Only sends frames, as the camera of this name.",
+};
+
+const isOwn = (key) => key.id === session.me.id;
+
+export function keysTab() {
+  const columns = {
+    Name: (key) =>
+      h(".row", h("strong", key.name), isOwn(key) && badge({ label: "Yours", tone: "accent" })),
+    Role: (key) => (key.camera ? `Camera ${key.camera}` : sentence(key.role)),
+    Made: (key) => day(key.created_at),
+    Action: (key) => button("Revoke", () => revoke(key, list.reload), { kind: "plain" }),
+  };
+  const whenEmpty = () => empty("key", "No keys", "Make one for each person and camera.");
+  const list = pagedTable("/keys", { columns, whenEmpty });
+  const add = button("New key", () => create(list.reload), { picture: "add", kind: "primary" });
+  const about =
+    "Give each person, dashboard and camera its own, so that the audit log can tell them apart.";
+  return card("Keys", { about, actions: add }, list);
+}
+
+function create(reload) {
+  const role = ([name, about]) =>
+    choice("radio", "role", name, twoLines(sentence(name), about), name === "viewer");
+  dialog("New key", {
+    fields: [
+      field("Name", input("name", { required: true, maxlength: 200 }), "Who or what will use it."),
+      h(".picker", { role: "radiogroup", "aria-label": "Role" }, Object.entries(ROLES).map(role)),
+    ],
+    action: "Make the key",
+    submit: (values) => api.post("/keys", Object.fromEntries(values)),
+    done: (issued) => {
+      reload();
+      showSecret(`The key for ${issued.name}`, ROLES[issued.role], issued.key);
+    },
+  });
+}
+
+function revoke(key, done) {
+  dialog(`Revoke ${key.name}?`, {
+    about: isOwn(key)
+      ? "This is your own key: you will be signed out."
+      : "It stops working at once.",
+    action: "Revoke the key",
+    kind: "danger",
+    submit: () => api.delete(path`/keys/${key.id}`),
+    done,
+  });
+}

@@ -1,0 +1,36 @@
+import { empty, pageHeader } from "../../components/parts.js";
+import { h } from "../../core/dom.js";
+import { may } from "../../core/session.js";
+import { accuracyTab } from "./accuracy.js";
+import { auditTab } from "./audit.js";
+import { keysTab } from "./keys.js";
+import { retentionTab } from "./retention.js";
+import { webhooksTab } from "./webhooks.js";
+
+const TABS = [
+  { id: "accuracy", title: "Accuracy", role: "viewer", tab: accuracyTab },
+  { id: "retention", title: "Retention", role: "viewer", tab: retentionTab },
+  { id: "keys", title: "Keys", role: "admin", tab: keysTab },
+  { id: "webhooks", title: "Webhooks", role: "admin", tab: webhooksTab },
+  { id: "audit", title: "Audit log", role: "admin", tab: auditTab },
+];
+
+export function settingsPage({ id, query }) {
+  const tabs = TABS.filter(({ role }) => may(role));
+  const current = id ? tabs.find((each) => each.id === id) : tabs[0];
+  const link = (each) =>
+    h(
+      "a",
+      { href: `#/settings/${each.id}`, "aria-current": each === current && "page" },
+      each.title,
+    );
+  const about = may("admin")
+    ? "They hold for the whole site, at once."
+    : "Only an admin can change them.";
+  return h(
+    ".stack",
+    pageHeader("Settings", { about }),
+    h("nav.tabs", { "aria-label": "Settings" }, tabs.map(link)),
+    current?.tab(query) ?? empty("key", "Not for this key", "It has no such settings."),
+  );
+}

@@ -1,0 +1,63 @@
+import { button, field, input } from "../../components/controls.js";
+import { dialog } from "../../components/dialog.js";
+import { notice } from "../../components/parts.js";
+import { editSubject } from "../../components/subject-form.js";
+import { chosenSubject, subjectPicker } from "../../components/subject-picker.js";
+import { toast } from "../../components/toast.js";
+import { api, download, path } from "../../core/api.js";
+import { count } from "../../core/format.js";
+import { go, links } from "../../core/router.js";
+import { nameOf } from "../../core/words.js";
+
+export function subjectActions(subject, reload) {
+  const edited = ({ id }) => (id === subject.id ? reload() : location.replace(links.subject(id)));
+  const exportAll = () =>
+    download(path`/subjects/${subject.id}/export`, `subject-${subject.uid}.json`);
+  return [
+    button("Rename or edit", () => editSubject(subject, edited), { picture: "edit" }),
+    button("Merge", () => merge(subject, reload), { picture: "merge" }),
+    button("Export", exportAll, { picture: "download" }),
+    button("Erase", () => erase(subject), { picture: "erase" }),
+  ];
+}
+
+function merge(subject, reload) {
+  dialog(`Merge into ${nameOf(subject)}`, {
+    about: "For one person who was enrolled twice. Choose their other entry.",
+    fields: [
+      subjectPicker({ except: subject.id }),
+      notice(
+        "warn",
+        "That entry gives up its walks and sightings, and is gone. This cannot be undone.",
+      ),
+    ],
+    action: "Merge",
+    kind: "danger",
+    submit: (values) =>
+      api.post(path`/subjects/${subject.id}/merge`, { other: chosenSubject(values) }),
+    done: () => {
+      toast("Merged.");
+      reload();
+    },
+  });
+}
+
+function erase(subject) {
+  const submit = (values) => {
+    if (values.get("id").trim() !== subject.id) throw new Error("That is not this subject's id.");
+    return api.delete(path`/subjects/${subject.id}`);
+  };
+  dialog(`Erase ${nameOf(subject)}?`, {
+    about:
+      `Their ${count(subject.walks, "walk")} and all their sightings go for good. ` +
+      "Old backups and files on camera nodes are not reached.",
+    fields: field(`Type their id to go on: ${subject.id}`, input("id", { required: true })),
+    action: "Erase for good",
+    kind: "danger",
+    submit,
+    done: () => {
+      toast("Erased.");
+      go("#/subjects");
+    },
+  });
+}

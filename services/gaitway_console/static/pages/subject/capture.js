@@ -1,0 +1,107 @@
+// "Walk past camera X now": each track that the camera captures is replayed for the admin to pick.
+
+import { button, field, linkButton, select } from "../../components/controls.js";
+import { adviceNotices, enrolmentReport } from "../../components/enrolment-report.js";
+import { liveViews } from "../../components/live-view.js";
+import { load } from "../../components/load.js";
+import { card, empty, notice, pageHeader, twoLines } from "../../components/parts.js";
+import { Player } from "../../components/player.js";
+import { api, everything, path } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { onEvents } from "../../core/events.js";
+import { clock } from "../../core/format.js";
+import { links } from "../../core/router.js";
+import { directionInWords, headline, lengthInWords, nameOf } from "../../core/words.js";
+
+const OTHERS_PASS = "Others may pass too. Enrol only the walks that you saw this person make.";
+const ONLY_COUNTED =
+  "This site only counts passers-by, so the walk of somebody who is not yet recognised is not kept " +
+  "and cannot be picked. Enrol from files, or keep passers-by for a while under Settings.";
+
+export function capturePage({ id, signal }) {
+  return load(async () => {
+    const [subject, cameras, policy] = await Promise.all([
+      api.get(path`/subjects/${id}`),
+      everything("/cameras"),
+      api.get("/settings"),
+    ]);
+    const online = cameras.filter((camera) => camera.online).map((camera) => camera.name);
+    return h(
+      ".stack",
+      pageHeader("Enrol at a camera", {
+        back: { href: links.subject(id), label: nameOf(subject) },
+        about: `Ask ${nameOf(subject)} to walk past now, at their usual pace, without stopping in view.`,
+        actions: linkButton("Done", links.subject(id)),
+      }),
+      !policy.passers_by_hours && notice("warn", ONLY_COUNTED),
+      online.length
+        ? capture(subject, online, signal)
+        : h(".card", empty("camera", "No camera is online", "Start one, or enrol from files.")),
+    );
+  });
+}
+
+function capture(subject, cameras, signal) {
+  const viewOf = liveViews(signal);
+  const [view, advice, tracks] = [h(".screen.camera"), h(".stack.tight"), h("ol.tracks")];
+  const chooser = select(
+    "camera",
+    cameras.map((name) => [name, name]),
+  );
+  const watch = () => fill(view, viewOf(chooser.value));
+  const advise = (current) => fill(advice, adviceNotices(current));
+  const isAskedFor = (seen) => seen.camera === chooser.value && !seen.late;
+  const offer = (seen) => isAskedFor(seen) && place(tracks, trackCard(subject, seen, advise));
+  chooser.addEventListener("change", watch);
+  onEvents(["sighting", "update"], offer, signal);
+  watch();
+  advise(subject);
+  const clear = button("Clear", () => fill(tracks), { kind: "plain" });
+  return h(
+    ".columns.reversed",
+    card("Camera", {}, field("Watch", chooser), view, advice),
+    card(
+      "Captured walks",
+      { about: OTHERS_PASS, actions: clear },
+      tracks,
+      empty("walk", "Waiting for a walk", "It appears a moment after they leave the view."),
+    ),
+  );
+}
+
+/** New tracks go last and none moves, so that a click never lands on another person's walk. */
+function place(tracks, track) {
+  const earlier = [...tracks.children].find((each) => each.dataset.id === track.dataset.id);
+  if (!earlier) tracks.append(track);
+  else if (!earlier.dataset.enrolled) earlier.replaceWith(track);
+}
+
+function trackCard(subject, seen, advise) {
+  const enrol = async () => {
+    const address = path`/subjects/${subject.id}`;
+    const enrolment = await api.post(`${address}/walks/from-sighting`, { sighting: seen.id });
+    track.dataset.enrolled = "yes";
+    fill(
+      outcome,
+      enrolmentReport(enrolment, async () => advise(await api.get(address))),
+    );
+    advise(enrolment);
+  };
+  const isSomebodyElse = seen.subject && seen.subject !== subject.id;
+  const outcome = h(
+    ".stack.tight",
+    isSomebodyElse && notice("warn", `This looks like ${headline(seen)}.`),
+    seen.verdict === "unusable"
+      ? notice("warn", seen.reason)
+      : button("Enrol this walk", enrol, { picture: "check" }),
+  );
+  const about =
+    seen.quality && `${directionInWords(seen.quality)} · ${lengthInWords(seen.quality)}`;
+  const replay = new Player().screen(
+    path`/sightings/${seen.id}/frames`,
+    twoLines(clock(seen.started_at), about),
+    "seen",
+  );
+  const track = h("li.stack.tight.arriving", { "data-id": seen.id }, replay, outcome);
+  return track;
+}

@@ -1,0 +1,65 @@
+import { button, choice, field, input, linkButton } from "../../components/controls.js";
+import { dialog } from "../../components/dialog.js";
+import { dropZone } from "../../components/drop-zone.js";
+import { enrolmentReport } from "../../components/enrolment-report.js";
+import { card, notice } from "../../components/parts.js";
+import { api, path, upload } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { links } from "../../core/router.js";
+
+export function enrolCard(subject, onChange) {
+  const reports = h(".stack.tight.slot", { role: "log" });
+  const report = (...content) => reports.appendChild(h(".stack.tight", content));
+
+  // A request for each file, so that a bad one is named and costs the others nothing.
+  const enrolFiles = async (files, options) => {
+    const lines = files.map((file) => report(notice("quiet", `Enrolling ${file.name}…`)));
+    for (const [place, file] of files.entries()) {
+      const outcome = await upload(path`/subjects/${subject}/walks`, [file], options).then(
+        (enrolment) => enrolmentReport(enrolment, onChange),
+        (error) => notice("bad", [h("strong", file.name), " was not enrolled. ", error.message]),
+      );
+      fill(lines[place], outcome);
+    }
+    onChange();
+  };
+  const refreshed = (enrolment) => {
+    report(enrolmentReport(enrolment, onChange));
+    onChange();
+  };
+  return card(
+    "Enrol walks",
+    {},
+    dropZone("Drop recordings here, or choose them", enrolFiles),
+    reports,
+    h(
+      ".row.even",
+      linkButton("Walk past a camera now", links.capture(subject), {
+        picture: "camera",
+        kind: "primary",
+      }),
+      button("Refresh from sightings", () => refresh(subject, refreshed), { picture: "refresh" }),
+    ),
+  );
+}
+
+function refresh(subject, done) {
+  const wanted = (values) => ({
+    walks: Number(values.get("walks")),
+    replace: values.has("replace"),
+  });
+  dialog("Refresh from confirmed sightings", {
+    about:
+      "For when somebody's gait has changed. Only sightings whose frames are still kept can be used.",
+    fields: [
+      field(
+        "How many of the latest",
+        input("walks", { type: "number", min: 1, max: 100, value: 3, required: true }),
+      ),
+      choice("checkbox", "replace", "yes", "Delete as many of the oldest enrolled walks"),
+    ],
+    action: "Refresh the enrolment",
+    submit: (values) => api.post(path`/subjects/${subject}/refresh`, wanted(values)),
+    done,
+  });
+}

@@ -1,0 +1,89 @@
+import { load } from "../../components/load.js";
+import { avatar, badge, card, facts, notice, pageHeader } from "../../components/parts.js";
+import { api, everything, path, withQuery } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { onEvents } from "../../core/events.js";
+import { day, daysUntil, moment } from "../../core/format.js";
+import { go, links } from "../../core/router.js";
+import { may } from "../../core/session.js";
+import { kindsInWords, nameOf } from "../../core/words.js";
+import { enrolmentState, EXPIRES_SOON_DAYS } from "../subjects.js";
+import { subjectActions } from "./actions.js";
+import { enrolCard } from "./enrol.js";
+import { timelineCard } from "./timeline.js";
+import { walksCards } from "./walks.js";
+
+export function subjectPage({ id, signal }) {
+  let uid;
+  // Made once, so that the reports on uploads outlive the reload that each upload causes.
+  const enrol = may("admin") && enrolCard(id, () => page.reload());
+  const page = load(async (reload) => {
+    const address = path`/subjects/${id}`;
+    const [subject, walks] = await Promise.all([api.get(address), everything(`${address}/walks`)]);
+    uid = subject.uid;
+    const [replays, measurements] = walksCards(subject, walks, reload);
+    return h(
+      ".stack",
+      header(subject, reload),
+      expiryWarning(subject),
+      h(
+        ".columns",
+        h(".stack", replays, timelineCard(subject)),
+        h(".stack", adviceCard(subject), enrol, recordCard(subject), measurements),
+      ),
+    );
+  });
+  onEvents(["erasure"], (gone) => gone.subject_uid === uid && go("#/subjects"), signal);
+  onEvents(
+    ["merge"],
+    (merge) => merge.other_uid === uid && go(links.subject(merge.subject)),
+    signal,
+  );
+  return page;
+}
+
+function header(subject, reload) {
+  return pageHeader(nameOf(subject), {
+    back: { href: "#/subjects", label: "Subjects" },
+    lead: avatar(nameOf(subject)),
+    beside: badge(enrolmentState(subject)),
+    about: subject.id,
+    actions: may("admin") && subjectActions(subject, reload),
+  });
+}
+
+function expiryWarning({ expires_at: at }) {
+  if (!at || daysUntil(at) >= EXPIRES_SOON_DAYS) return null;
+  return notice(
+    "warn",
+    `This subject, with all their walks and sightings, will be erased on ${moment(at)}.`,
+  );
+}
+
+function adviceCard({ advice }) {
+  if (!advice.length) return null;
+  return card(
+    "What the enrolment lacks",
+    {},
+    h(
+      "ul.advice",
+      advice.map((tip) => h("li", tip)),
+    ),
+  );
+}
+
+function recordCard(subject) {
+  const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const audit = withQuery("#/settings/audit", { subject_uid: subject.uid });
+  return card(
+    "Record",
+    { actions: may("admin") && h("a", { href: audit }, "Audit log") },
+    facts([
+      ["Lawful basis", subject.consent ?? badge({ label: "None noted", tone: "warn" })],
+      ["Added", day(subject.created_at)],
+      ["To be erased", subject.expires_at ? moment(subject.expires_at) : "No date set"],
+      ["Recognised by", kindsInWords(subject.kinds) || "No camera yet"],
+      ...Object.entries(subject.attributes).map(([name, value]) => [name, asText(value)]),
+    ]),
+  );
+}

@@ -1,0 +1,50 @@
+import { load } from "../../components/load.js";
+import { badge, card, empty } from "../../components/parts.js";
+import { table } from "../../components/table.js";
+import { api } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { recently } from "../../core/format.js";
+import { links } from "../../core/router.js";
+import { stateOf, walkerOf } from "../../core/words.js";
+
+const PLOTTED = 200;
+const LISTED = 5;
+
+const COLUMNS = {
+  When: (seen) => h("a.row-link", { href: links.sighting(seen.id) }, recently(seen.started_at)),
+  Camera: (seen) => seen.camera,
+  State: (seen) => badge(ownState(seen)),
+};
+
+/** A sighting that wrongly named somebody else is a confirmed one of whoever really walked. */
+const ownState = (seen) => stateOf(seen.reviewed_subject ? { review: "confirmed" } : seen);
+
+export function timelineCard({ id }) {
+  const timeline = load(async () => {
+    const { items } = await api.get("/sightings", { subject: id, limit: PLOTTED });
+    const own = items.filter((seen) => walkerOf(seen) === id);
+    if (!own.length)
+      return empty("camera", "Not seen yet", "Their sightings will appear here, camera by camera.");
+    return h(".stack", lanes(own), table(COLUMNS, own.slice(0, LISTED)));
+  });
+  const all = h("a", { href: links.sightings({ subject: id }) }, "All sightings");
+  return card("Timeline", { actions: all }, timeline);
+}
+
+/** A lane for each camera. The table and the list of sightings say the same to a keyboard. */
+function lanes(sightings) {
+  const firstMs = Date.parse(sightings.at(-1).started_at);
+  const spanMs = Math.max(Date.now(), Date.parse(sightings[0].started_at) + 1) - firstMs;
+  const dot = (seen) =>
+    h("a", {
+      href: links.sighting(seen.id),
+      tabindex: -1,
+      title: `${recently(seen.started_at)} · ${ownState(seen).label}`,
+      "data-tone": ownState(seen).tone,
+      "--at": (Date.parse(seen.started_at) - firstMs) / spanMs,
+    });
+  const byCamera = Map.groupBy(sightings, (seen) => seen.camera);
+  const lane = (camera) => [h("small", camera), h(".lane", byCamera.get(camera).map(dot))];
+  const axis = h(".axis", h("small", recently(firstMs)), h("small", "Now"));
+  return h(".lanes", { "aria-hidden": "true" }, [...byCamera.keys()].sort().map(lane), axis);
+}

@@ -1,0 +1,78 @@
+import { button, searchBox } from "../components/controls.js";
+import { avatar, badge, empty, pageHeader, twoLines } from "../components/parts.js";
+import { addSubject } from "../components/subject-form.js";
+import { pagedTable } from "../components/table.js";
+import { h } from "../core/dom.js";
+import { onEvents } from "../core/events.js";
+import { day, daysUntil, number } from "../core/format.js";
+import { go, links, rememberQuery } from "../core/router.js";
+import { may } from "../core/session.js";
+import { settled } from "../core/timing.js";
+import { kindsInWords, nameOf } from "../core/words.js";
+
+export const EXPIRES_SOON_DAYS = 30;
+
+const COLUMNS = {
+  Subject: (subject) =>
+    h(
+      "a.row-link",
+      { href: links.subject(subject.id) },
+      avatar(nameOf(subject)),
+      twoLines(nameOf(subject), subject.id),
+    ),
+  Enrolment: (subject) => badge(enrolmentState(subject)),
+  Walks: ({ walks, kinds }) => [
+    number(walks),
+    walks > 0 && h("span.muted", ` · ${kindsInWords(kinds)}`),
+  ],
+  "Lawful basis": ({ consent }) =>
+    consent ? h("span.clipped.muted", consent) : badge({ label: "None noted", tone: "warn" }),
+  "To be erased": ({ expires_at: at }) => {
+    if (!at) return h("span.muted", "No date set");
+    return daysUntil(at) < EXPIRES_SOON_DAYS ? badge({ label: day(at), tone: "warn" }) : day(at);
+  },
+};
+
+export function enrolmentState({ walks, advice }) {
+  if (!walks) return { label: "No walks yet", tone: "warn" };
+  return advice.length
+    ? { label: "Could be better", tone: "info" }
+    : { label: "Complete", tone: "good" };
+}
+
+export function subjectsPage({ query, signal }) {
+  const search = searchBox("Search by name or id", settled(find), query.q);
+  const words = search.querySelector("input");
+  const whenEmpty = () =>
+    words.value
+      ? empty("search", "Nobody by that name", "Names and ids are searched.")
+      : empty(
+          "people",
+          "No subjects yet",
+          "Add a person who has agreed to it, then enrol a few of their walks.",
+        );
+  const list = pagedTable("/subjects", {
+    columns: COLUMNS,
+    query: () => ({ q: words.value }),
+    whenEmpty,
+  });
+  onEvents(["erasure", "merge"], list.reload, signal);
+
+  function find() {
+    if (signal.aborted) return;
+    rememberQuery({ q: words.value });
+    list.reload();
+  }
+
+  const add = () => addSubject((subject) => go(links.subject(subject.id)));
+  return [
+    pageHeader("Subjects", {
+      about: "The people whom Gaitway can recognise.",
+      actions: [
+        search,
+        may("admin") && button("Add a subject", add, { picture: "add", kind: "primary" }),
+      ],
+    }),
+    h(".card.flush", list),
+  ];
+}
