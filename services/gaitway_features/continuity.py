@@ -11,7 +11,7 @@ import numpy as np
 from gaitway.arrays import Floats
 from gaitway.skeleton.geometry import bone_lengths_m, length, quantiles
 from gaitway.skeleton.joints import LEFT_ARM, LEFT_LEG, SPINE, Joint, other_side
-from gaitway.walk import Skeletons, Walk
+from gaitway.walk import Walk
 
 LONGEST_BREAK_S = 1.5
 """A track that has been absent for longer has left."""
@@ -29,7 +29,9 @@ _SURE_FRAMES = 10
 _FARTHEST_M = 100.0
 
 _PARTS = (SPINE, LEFT_ARM[:2] + other_side(LEFT_ARM[:2]), LEFT_LEG + other_side(LEFT_LEG))
-_MEASURED = sorted({joint for part in _PARTS for bone in part for joint in bone})
+_BONES = sum(_PARTS, ())
+_PART_STARTS = np.cumsum([0, *map(len, _PARTS[:-1])])
+_MEASURED = np.unique(_BONES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +51,20 @@ class End:
         return self.place_m + self.velocity_m_s * (time_s - self.time_s)
 
 
-def end_of(skeletons: Skeletons) -> End | None:
+def end_of(times_s: Floats, joints_m: Floats) -> End | None:
     """None where these frames show too little of a body."""
-    seen = skeletons[np.asarray(_is_seen(skeletons.joints_m[:, _MEASURED]).all(axis=1))]
-    half = len(seen) // 2
+    seen = _is_seen(joints_m.take(_MEASURED, axis=1)).all(axis=1)
+    times_s, joints_m = times_s[seen], joints_m[seen]
+    half = len(times_s) // 2
     if not half:
         return None
     # Medians of halves, since a track's first and last frames are its worst.
-    path = np.column_stack([seen.times_s, seen.joints_m[:, Joint.SPINE_BASE]])
-    early, late = np.median(path[:half], axis=0), np.median(path[half:], axis=0)
+    path = np.column_stack([times_s, joints_m[:, Joint.SPINE_BASE]])
+    (early,), (late,) = quantiles(path[:half], 0.5), quantiles(path[half:], 0.5)
     velocity_m_s = (late - early)[1:] / max(late[0] - early[0], 1e-3)
     middle = (early + late) / 2
-    parts_m = [quantiles(bone_lengths_m(seen.joints_m, part), 0.5).sum() for part in _PARTS]
-    return End(middle[0], middle[1:], velocity_m_s, np.array(parts_m))
+    (bones_m,) = quantiles(bone_lengths_m(joints_m, _BONES), 0.5)
+    return End(middle[0], middle[1:], velocity_m_s, np.add.reduceat(bones_m, _PART_STARTS))
 
 
 def continues(before: End, after: End, break_s: float, *, early: bool) -> bool:
@@ -108,7 +111,7 @@ def _is_steady(hips_m: Floats) -> bool:
 
 def _is_seen(points_m: Floats) -> np.ndarray:
     """Trackers give NaN, zeros or wild numbers for what they cannot see."""
-    size_m = np.abs(points_m).max(axis=-1)
+    size_m = length(points_m)
     return np.asarray((size_m > 0) & (size_m < _FARTHEST_M))
 
 

@@ -56,13 +56,11 @@ class Track:
 
     @cached_property
     def head(self) -> End | None:
-        skeletons = _skeletons_in(self._in_order()[:END_FRAMES])
-        return end_of(skeletons[:END_FRAMES]) if skeletons else None
+        return self._end(slice(END_FRAMES))
 
     @cached_property
     def tail(self) -> End | None:
-        skeletons = _skeletons_in(self._in_order()[-END_FRAMES:])
-        return end_of(skeletons[-END_FRAMES:]) if skeletons else None
+        return self._end(slice(-END_FRAMES, None))
 
     def fresh(self, consumed: Sequence[Range]) -> tuple[Ints, Walk]:
         """The numbers of the frames that no walk has consumed, and those frames, each once."""
@@ -76,6 +74,10 @@ class Track:
             posed = skeletons[np.asarray(~np.isnan(skeletons.joints_m).all(axis=(1, 2)))]
             skeletons, masks = (posed, shown) if posed or shown else (skeletons, None)
         return numbers, Walk(skeletons or None, masks or None)
+
+    def _end(self, frames: slice) -> End | None:
+        pieces = [piece for piece in self._in_order()[frames] if piece.joints]
+        return end_of(_times_s(pieces)[frames], _joints_m(pieces)[frames]) if pieces else None
 
     def _in_order(self) -> list[Piece]:
         return [self.pieces[place] for place in sorted(self.pieces)]
@@ -100,14 +102,14 @@ def span_s(walk: Walk) -> tuple[float, float]:
     return float(times_s.min()), float(times_s.max())
 
 
-def _skeletons_in(pieces: Sequence[Piece], consumed: Sequence[Range] = ()) -> Skeletons | None:
+def _skeletons_in(pieces: Sequence[Piece], consumed: Sequence[Range]) -> Skeletons | None:
     pieces = [piece for piece in pieces if piece.joints]
     if not pieces:
         return None
     return Skeletons(
         pieces[0].skeleton,
         _times_s(pieces),
-        np.concatenate([piece.joints_m() for piece in pieces]),
+        _joints_m(pieces),
         np.concatenate([piece.tracking_states() for piece in pieces]),
         next((piece.floor for piece in reversed(pieces) if piece.floor), None),
     )[_fresh(pieces, consumed)[1]]
@@ -136,6 +138,10 @@ def _fresh(pieces: Sequence[Piece], consumed: Sequence[Range]) -> tuple[Ints, In
 
 def _times_s(pieces: Sequence[Piece]) -> Floats:
     return np.array([time_s for piece in pieces for time_s in piece.times_s], np.float64)
+
+
+def _joints_m(pieces: Sequence[Piece]) -> Floats:
+    return np.concatenate([piece.joints_m() for piece in pieces])
 
 
 def _in_time(parts: Sequence[tuple[np.ndarray, ...]]) -> list[np.ndarray]:

@@ -18,7 +18,7 @@ from gaitway_features.storing import store
 log = logging.getLogger(__name__)
 
 LEASE_EVERY_S = 0.5
-REPORT_EVERY_S = 1.0
+REPORT_EVERY_S = 2.0
 
 _READ_WAIT_S = 0.2
 _WALKS_PER_COMMIT = 100

@@ -9,7 +9,8 @@ import httpx
 import redis
 
 from gaitway.recordings import read_walks, to_json
-from tests.cameras import walk_of
+from gaitway_capture.replay import PAUSE_S
+from tests.cameras import FPS, walk_of
 from tests.servers import ADMIN_KEY, GAITWAY, Gaitway, environment, wait_for
 
 PEOPLE = (1, 2, 3)
@@ -82,12 +83,13 @@ def sightings(http, **wanted):
 
 
 def wait_until_mid_walk(http, camera):
-    """Returns while a walk is between its 20th and 50th frame, by the sensor's clock."""
+    """Returns while a replayed walk is between its 20th and 50th frame, by the sensor's clock."""
+    period_s = 74 / FPS + PAUSE_S
 
     def is_mid_walk():
         views = http.get("/cameras/live", params={"camera": camera}).json().get("items")
         frames = views[0]["frames"] if views else []
-        return len(frames) >= 12 and 0.6 < frames[-1]["time_s"] % 2.9667 < 1.7
+        return len(frames) >= 12 and 0.6 < frames[-1]["time_s"] % period_s < 1.7
 
     wait_for(is_mid_walk, f"a walk past {camera}")
 

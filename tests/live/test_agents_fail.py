@@ -21,8 +21,8 @@ from tests.servers import ADMIN_KEY, serving, wait_for
 def test_cut_off_agents_catch_up_and_their_walks_are_late(distributed, redis_server):
     (server,) = distributed.start("up")
     with closing(Cable(redis_server.port)) as to_redis, closing(Cable(server.port)) as to_server:
-        distributed.replay("direct", 3, redis_url=f"redis://127.0.0.1:{to_redis.port}")
-        distributed.replay("by-http", 3, url=f"http://127.0.0.1:{to_server.port}")
+        distributed.replay("direct", 4, redis_url=f"redis://127.0.0.1:{to_redis.port}")
+        distributed.replay("by-http", 4, url=f"http://127.0.0.1:{to_server.port}")
         wait_until_mid_walk(server.http, "by-http")
         wait_until_mid_walk(server.http, "direct")
         with to_redis.cut(), to_server.cut():
@@ -35,7 +35,6 @@ def test_cut_off_agents_catch_up_and_their_walks_are_late(distributed, redis_ser
     for camera in ("direct", "by-http"):
         found = sightings(server.http, camera=camera)
         assert any(sighting["late"] for sighting in found)
-        assert any(sighting["updated_at"] for sighting in found)
         assert all(datetime.fromisoformat(each["started_at"]) < mended_at for each in found)
 
 

@@ -14,7 +14,7 @@ def test_redis_is_killed(distributed, redis_server, loses_its_data):
     (server,) = distributed.start("up")
     distributed.replay("direct", 3, redis_url=redis_server.url)
     distributed.replay("by-http", 3, url=server.url)
-    wait_for(lambda: sightings(server.http, camera="by-http"))
+    wait_until_mid_walk(server.http, "by-http")
     wait_until_mid_walk(server.http, "direct")
     redis_server.kill()
     assert server.http.get("/readyz").status_code == 503
@@ -33,10 +33,10 @@ def test_postgres_is_killed(tmp_path, redis_server):
         Site(tmp_path, database_url=postgres.new_database(), redis_url=redis_server.url) as site,
     ):
         (server,) = site.start("up")
-        site.replay("direct", 4, redis_url=redis_server.url)
-        site.replay("by-http", 4, url=server.url)
-        wait_for(lambda: sightings(server.http, camera="by-http"))
         enrol(server.http, 1, seeds=[0])
+        site.replay("direct", 3, redis_url=redis_server.url)
+        site.replay("by-http", 3, url=server.url)
+        wait_until_mid_walk(server.http, "by-http")
         wait_until_mid_walk(server.http, "direct")
         postgres.kill()
         assert server.http.get("/sightings").status_code == 503
@@ -49,9 +49,9 @@ def test_postgres_is_killed(tmp_path, redis_server):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM], ids=lambda each: each.name)
 def test_the_embedded_server_is_ended(embedded, ending):
     (server,) = embedded.start("up")
+    enrol(server.http, 1, seeds=[0])
     embedded.replay("door", 3, url=server.url)
     wait_for(lambda: sightings(server.http))
-    enrol(server.http, 1, seeds=[0])
     wait_until_mid_walk(server.http, "door")
     server.process.send_signal(ending)
     assert server.process.wait(60) == (0 if ending == signal.SIGTERM else -ending)

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from gaitway import limits
 from gaitway.store.events import events
 from gaitway.streams.batch import encode
+from gaitway.web.service import Context
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
@@ -27,7 +28,7 @@ from tests.servers import ADMIN_KEY, http_client, serving, wait_for
 
 @pytest.fixture
 def http(settings):
-    quick = settings.model_copy(update={"camera_offline_s": 3})
+    quick = settings.model_copy(update={"camera_offline_s": 5})
     with serving(quick, matching, cameras, gallery, features) as client:
         yield client
 
@@ -75,16 +76,31 @@ def test_a_third_party_node_sends_plain_json_and_the_camera_is_described(http):
     assert [http.delete("/cameras/video").status_code for _ in range(2)] == [204, 404]
 
 
+def test_silence_gives_a_sighting_and_the_rest_of_the_walk_updates_it(http):
+    enrol(http, 1)
+    batches = batches_of(Replay([walk_of(1, seed=7)]))
+    for batch in batches[:2]:
+        push(http, "door", encode(batch))
+    (partial,) = wait_for(lambda: sightings(http))
+    for batch in batches:
+        push(http, "door", encode(batch))
+    (whole,) = wait_for(lambda: (found := sightings(http))[0]["updated_at"] and found)
+    assert (whole["id"], whole["quality"]["frames"]) == (partial["id"], 75)
+    assert whole["candidates"][0]["subject"] == "p1"
+    assert (listed(http)["door"]["walks"], listed(http)["door"]["unusable_share"]) == (1, 0)
+
+
 def test_a_blind_sensor_and_a_dead_agent_each_raise_one_offline_event(http):
-    second_replica = Watch(type(http.context)(http.context.settings))
+    second_replica = Context(http.context.settings)
+    watch = Watch(second_replica)
     sensor = Sensor()
 
     def has_announced(count):
-        second_replica.step()
+        watch.step()
         return len(announced(http)) >= count
 
     with (
-        closing(second_replica._database),
+        closing(second_replica.database),
         open_link("door", url=str(http.base_url), key=ADMIN_KEY) as link,
         ThreadPoolExecutor() as pool,
     ):

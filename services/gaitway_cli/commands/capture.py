@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from gaitway.errors import InvalidInputError, UnavailableError
+from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway_capture.agent import BUFFER_MB, Agent, Summary
 from gaitway_capture.check import Connect, check_server
 from gaitway_capture.links import open_link
@@ -132,7 +132,13 @@ def _replay(files: list[Path], fps: float | None, body: str | None) -> Source:
     from gaitway.recordings import read_walks
     from gaitway_capture.replay import Replay
 
-    return Replay([walk for file in files for walk in read_walks(file, fps=fps, body=body)])
+    walks = []
+    for file in files:
+        try:
+            walks += read_walks(file, fps=fps, body=body)
+        except GaitwayError as error:
+            raise InvalidInputError(f"{file}: {error}") from error
+    return Replay(walks)
 
 
 def _video(source: str) -> Source:
