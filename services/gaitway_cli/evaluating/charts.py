@@ -1,7 +1,7 @@
 """The report's charts, as SVG. No user's text is drawn: captions carry it."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,17 +16,25 @@ from gaitway_cli.drawing import BLUE, COLOURS, GREEN, INK, ORANGE, RED, picture
 METHOD_COLOURS = {Method.FUSED: BLUE, Method.NAMBIAR: ORANGE, Method.AEI_AMI: GREEN}
 NAMED_FEATURES = 7
 
+Curves = list[tuple[Score, str, dict[str, Any]]]
+"""Each with its name in the legend, and its look."""
+
 
 def methods(evaluation: Evaluation, setting: Setting) -> bytes | None:
     found = [score for method in evaluation.methods if (score := evaluation.find(setting, method))]
-    return _cmc([(each, each.method, {"color": METHOD_COLOURS[each.method]}) for each in found])
+    curves: Curves = [(each, each.method, {"color": METHOD_COLOURS[each.method]}) for each in found]
+    return _cmc(
+        curves, _floor(s for s in evaluation.scores if not s.variant and not s.setting.probe_view)
+    )
 
 
 def cues(evaluation: Evaluation, setting: Setting) -> bytes | None:
     """The paper's Figures 8 and 9, in its colours."""
     looks = {"body": RED, "gait": BLUE, "": GREEN}
     found = ((evaluation.find(setting, Method.NAMBIAR, cue), cue) for cue in looks)
-    return _cmc([(score, cue or "both", {"color": looks[cue]}) for score, cue in found if score])
+    curves: Curves = [(s, cue or "both", {"color": looks[cue]}) for s, cue in found if s]
+    alike = (s for s in evaluation.scores if s.method == Method.NAMBIAR and s.variant in looks)
+    return _cmc(curves, _floor(s for s in alike if s.setting.gallery_view == s.setting.probe_view))
 
 
 def features(evaluation: Evaluation, setting: Setting, cue: str) -> bytes | None:
@@ -37,13 +45,13 @@ def features(evaluation: Evaluation, setting: Setting, cue: str) -> bytes | None
     found = (evaluation.find(setting, Method.NAMBIAR, name) for name in names)
     scores = sorted(filter(None, found), key=lambda score: -score.rank_1.value)
     thin: dict[str, Any] = {"linewidth": 1.1, "marker": ""}
-    curves = [(together, f"all {cue}", {"color": INK, "marker": "D"})]
+    curves: Curves = [(together, f"all {cue}", {"color": INK, "marker": "D"})]
     curves += [
         (score, score.variant, thin | {"color": colour})
         for score, colour in zip(scores[:NAMED_FEATURES], COLOURS, strict=False)
     ]
     curves += [(s, "", thin | {"color": "#d3d8de", "zorder": 1}) for s in scores[NAMED_FEATURES:]]
-    return _cmc(curves, legend_beside=True)
+    return _cmc(curves, 0, legend_beside=True)
 
 
 def det(tests: Sequence[OpenSet]) -> bytes | None:
@@ -62,34 +70,43 @@ def det(tests: Sequence[OpenSet]) -> bytes | None:
                     at, 100 - 100 * test.named_rightly.value, "o", color=colour, clip_on=False
                 )
         axes.plot([], [], "o", color=INK, label="default verdict")
-        axes.set(xscale="log", xlim=(least, 100), ylim=(-2, 102))
+        axes.set(xscale="log", xlim=(least, 100))
+        top = min(max(1.3 * axes.get_ylim()[1], 10), 102)
+        axes.set_ylim(-top / 50, top)
         axes.set(xlabel="false alarms, % of strangers' walks", ylabel="misses, %")
         ticks = [tick for tick in (0.01, 0.1, 1, 10, 100) if tick >= least]
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
         axes.legend(loc="upper right")
 
-    return _svg(draw, 4.6)
+    return _svg(draw, 5.2)
 
 
-def _cmc(
-    curves: Sequence[tuple[Score, str, dict[str, Any]]], legend_beside: bool = False
-) -> bytes | None:
+def _floor(scores: Iterable[Score]) -> float:
+    """Where the axis starts, so that charts side by side share a scale."""
+    return max((min(100 * score.rank_1.value for score in scores) - 5) // 10 * 10, 0)
+
+
+def _cmc(curves: Curves, floor: float, legend_beside: bool = False) -> bytes | None:
     def draw(axes: Axes) -> None:
         for score, name, look in curves:
             label = f"{name}  {100 * score.rank_1.value:.1f}" if name else None
-            usual = {"linewidth": 2, "marker": "o", "markersize": 3, "clip_on": False}
+            usual: dict[str, Any] = {
+                "linewidth": 2,
+                "marker": "o",
+                "markersize": 3,
+                "clip_on": False,
+            }
             ranks = np.arange(len(score.cmc)) + 1
             axes.plot(ranks, 100 * np.array(score.cmc), label=label, **usual | look)
-        lowest = min(100 * score.cmc[0] for score, _, _ in curves)
-        axes.set(xlabel="rank", ylabel="found, %", ylim=(max((lowest - 5) // 10 * 10, 0), 100))
+        axes.set(xlabel="rank", ylabel="found, %", ylim=(floor, 100))
         axes.set_xlim(1, ranks[-1])
         axes.set_xticks([rank for rank in ranks if len(ranks) <= 10 or rank == 1 or rank % 5 == 0])
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
         beside: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5)}
         axes.legend(**beside if legend_beside else {"loc": "lower right"})
 
-    return _svg(draw, 5.6 if legend_beside else 3.5) if curves else None
+    return _svg(draw, 5.6 if legend_beside else 3.1) if curves else None
 
 
 def _svg(draw: Callable[[Axes], None], width_in: float) -> bytes:

@@ -45,6 +45,8 @@ class Table:
         return Table(self.title, self.columns, rows, "")
 
 
+Rows = list[list[Cell | str]]
+
 ABSENT = Cell("-")
 _LATER_RANKS = "rank-5, rank-10"
 
@@ -72,7 +74,7 @@ def grouping(design: Design) -> list[str]:
 
 
 def views(design: Design) -> Table:
-    rows = []
+    rows: Rows = []
     for number, view in enumerate(design.view_names):
         own = design.views == number
         counts = len(set(design.people[own])), own.sum(), len(set(design.events[own]))
@@ -81,7 +83,7 @@ def views(design: Design) -> Table:
 
 
 def summary(evaluation: Evaluation) -> Table:
-    rows = [
+    rows: Rows = [
         [TITLES[s.setting.experiment], s.method, Cell(str(s.probes)), *_figures(s)]
         for experiment in Experiment
         for method in evaluation.methods
@@ -100,7 +102,7 @@ def strangers(evaluation: Evaluation) -> Table:
         "default verdict: named wrongly": "named_wrongly",
     }
     tests = evaluation.open_set
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         ["enrolled people's probes", *(Cell(str(test.enrolled_probes)) for test in tests)],
         ["strangers' probes", *(Cell(str(test.stranger_probes)) for test in tests)],
     ]
@@ -116,7 +118,7 @@ def across_views(design: Design, evaluation: Evaluation, method: Method) -> Tabl
         return _ranks(evaluation.find(Setting(experiment, enrolled, probing), method))
 
     names = design.view_names
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [view_label(enrolled), *(cell(enrolled, probing) for probing in names)]
         for enrolled in names
     ]
@@ -135,7 +137,7 @@ def by_view(design: Design, evaluation: Evaluation, experiment: Experiment) -> T
         Setting(experiment, view if experiment == Experiment.SAME else None, view)
         for view in (*design.view_names, None)
     ]
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [view_label(each.probe_view), *(_ranks(evaluation.find(each, *r)) for r in rankings)]
         for each in settings[-1 if len(design.view_names) == 1 else 0 :]
     ]
@@ -160,7 +162,7 @@ def features(evaluation: Evaluation) -> Table:
     settings = [each for each in settings if evaluation.find(each, Method.NAMBIAR, FEATURES[0])]
     scores = {f: [evaluation.find(each, Method.NAMBIAR, f) for each in settings] for f in FEATURES}
     ranked = sorted(scores, key=lambda name: [-s.rank_1.value for s in scores[name] if s])
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [name, "body" if name in BODY else "gait", *_rank_1s(scores[name])] for name in ranked
     ]
     columns = ["feature", "cue", *(TITLES[each.experiment] for each in settings)]
@@ -191,7 +193,7 @@ def _figures(score: Score) -> list[Cell]:
 
 
 def _rank_1s(scores: Iterable[Score | None]) -> list[Cell]:
-    return [_percent(score and score.rank_1, shaded=True) for score in scores]
+    return [_percent(score.rank_1 if score else None, shaded=True) for score in scores]
 
 
 def _percent(estimate: Estimate | None, shaded: bool = False) -> Cell:

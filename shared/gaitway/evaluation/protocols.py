@@ -7,7 +7,7 @@ matched against it without the probe's own event, and under a fit that never saw
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from gaitway.errors import InvalidInputError
 MOST_VIEWS = 32
 FOLDS = 3
 """A fit for each event would take hours, so each fit leaves out a third of the events."""
+
+_Label = TypeVar("_Label", str, tuple[str, str, str, int])
 
 
 class Experiment(StrEnum):
@@ -54,7 +56,7 @@ class Design:
 
     @property
     def folds(self) -> Ints:
-        """Events are numbered person by person and view by view, so each fold has a share of all."""
+        """Events are numbered by person and then by view, so each fold has a share of all."""
         return self.events % FOLDS
 
     @property
@@ -129,6 +131,6 @@ def rounds(design: Design, gallery: Bools, probes: Bools) -> list[Round]:
     return [each for each in every if each.probes.any()]
 
 
-def _numbered(labels: Sequence[str] | Sequence[tuple[str, str, str, int]]) -> Ints:
+def _numbered(labels: Sequence[_Label]) -> Ints:
     numbers = {label: number for number, label in enumerate(sorted(set(labels)))}
     return np.array([numbers[label] for label in labels], int)

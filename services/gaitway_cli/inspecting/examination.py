@@ -1,0 +1,97 @@
+"""What became of each frame of a walk, also where the walk is refused."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Bytes, Floats
+from gaitway.errors import UnusableWalkError
+from gaitway.recognition.kinds import KINDS, frames_by_kind
+from gaitway.recognition.recipe import Description
+from gaitway.silhouette import gait as mask_gait
+from gaitway.silhouette.cleaning import faults
+from gaitway.skeleton import gait as skeleton_gait
+from gaitway.skeleton.cleaning import Fate, clean
+from gaitway.skeleton.joints import BONES, Joint, TrackingState
+from gaitway.walk import Masks, Skeletons, Walk
+
+KEPT = "kept"
+SURPLUS = "surplus"
+LINKED_JOINTS = sorted({joint for bone in BONES for joint in bone})
+
+
+@dataclass(frozen=True, eq=False)
+class Examined:
+    """One pass's skeletons, or its masks. It has a refusal, or else a description and a gait.
+
+    fates: for each frame, `KEPT` or why it was dropped.
+    """
+
+    number: int
+    kind: str
+    frames: Skeletons | Masks
+    fates: np.ndarray
+    refusal: UnusableWalkError | None = None
+    description: Description | None = None
+    gait: skeleton_gait.Gait | mask_gait.MaskGait | None = None
+
+    @property
+    def times_s(self) -> Floats:
+        """Of all frames, from the first."""
+        known = self.frames.times_s[np.isfinite(self.frames.times_s)]
+        return self.frames.times_s - (known[0] if len(known) else 0)
+
+    @property
+    def gait_start_s(self) -> float:
+        """What to add to the gait's times to put them on that clock."""
+        return float(self.times_s[self.fates == KEPT][0] - self.gait.times_s[0]) if self.gait else 0
+
+
+def examine(walks: list[Walk]) -> list[Examined]:
+    return [
+        _examine(number, kind, frames)
+        for number, walk in enumerate(walks, 1)
+        for kind, frames in frames_by_kind(walk)
+    ]
+
+
+def joint_states(skeletons: Skeletons) -> Bytes:
+    """(frames, 25) of `TrackingState`. Trackers write zeros for a joint that they lost."""
+    present = np.isfinite(skeletons.joints_m).all(axis=2)
+    present[:, Joint.SPINE_MID :] &= skeletons.joints_m[:, Joint.SPINE_MID :].any(axis=2)
+    return np.where(present, skeletons.states, TrackingState.NOT_TRACKED).astype(np.uint8)
+
+
+def _examine(number: int, kind: str, frames: Skeletons | Masks) -> Examined:
+    try:
+        description = KINDS[kind].describe(frames)
+    except UnusableWalkError as refusal:
+        fates = _names(clean(frames)[1]) if isinstance(frames, Skeletons) else _faults(frames)
+        if refusal.cause == "standing" or (fates == "").any():
+            fates[np.isin(fates, [KEPT, ""])] = refusal.cause
+        return Examined(number, kind, frames, fates, refusal)
+    if isinstance(frames, Skeletons):
+        gait = skeleton_gait.analyse(frames)
+        return Examined(number, kind, frames, _names(gait.fates), None, description, gait)
+    masks = mask_gait.analyse(frames)
+    fates = _faults(frames)
+    fates[(fates == KEPT) & ~np.isin(frames.times_s, masks.times_s)] = "standing"
+    if len(masks.times_s) == mask_gait.MOST_FRAMES:
+        fates[frames.times_s > masks.times_s[-1]] = SURPLUS
+    return Examined(number, kind, frames, fates, None, description, masks)
+
+
+def _names(fates: Bytes) -> np.ndarray:
+    return np.array([fate.name.lower() for fate in Fate], object)[fates]
+
+
+def _faults(masks: Masks) -> np.ndarray:
+    """Empty names where hardly a frame is whole: the refusal then gives the cause."""
+    fates = np.full(len(masks), "", object)
+    with suppress(UnusableWalkError):
+        found = faults(masks)
+        fates[:] = KEPT
+        for cause, frames in found.items():
+            fates[frames] = cause
+    return fates

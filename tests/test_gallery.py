@@ -1,0 +1,52 @@
+import pytest
+
+from gaitway import GaitwayError, Gallery, Verdict, Walk
+from gaitway.errors import UnusableWalkError
+from gaitway.gallery import measure_file
+from gaitway.recordings import to_json
+from tests.site import walk_of
+
+SCRAP = Walk(walk_of(1).skeletons[:3])
+
+
+def ranked(gallery, recording, **options):
+    return [each.subject for each in gallery.match(recording, "nambiar", **options).candidates]
+
+
+def test_it_follows_enrolments_and_removals(tmp_path):
+    gallery, path = Gallery(), tmp_path / "walk.json"
+    path.write_bytes(to_json(walk_of(2)))
+    assert gallery.match(path).verdict == Verdict.UNKNOWN
+
+    gallery.enroll("ada", walk_of(1))
+    assert ranked(gallery, walk_of(2, 1)) == ["ada"]
+    gallery.enroll("bob", str(path))
+    assert ranked(gallery, to_json(walk_of(2, 1))) == ["bob", "ada"]
+    assert ranked(gallery, walk_of(2, 1), claimed="ada") == ["ada"]
+    gallery.remove("bob")
+    assert ranked(gallery, walk_of(2, 1)) == gallery.subjects == ["ada"]
+
+
+def test_a_walk_is_held_once_and_an_unusable_pass_spoils_no_other():
+    gallery = Gallery()
+    with pytest.raises(UnusableWalkError):
+        gallery.enroll("eve", SCRAP)
+    assert len(gallery.enroll("ada", [SCRAP, walk_of(1)])) == 1
+    gallery.enroll("ada", walk_of(1))
+
+    result = gallery.match([walk_of(1, 1), SCRAP], "nambiar")
+
+    assert ([each.subject for each in result.candidates], result.gallery_revision) == (["ada"], 1)
+    assert gallery.match(SCRAP, "nambiar").verdict == gallery.match([]).verdict == Verdict.UNUSABLE
+
+
+@pytest.mark.parametrize("options", [{"method": "best"}, {"top": 0}, {"claimed": "nobody"}])
+def test_a_wrong_argument_is_named(options):
+    with pytest.raises(GaitwayError, match=str(*options.values())):
+        Gallery().match(walk_of(1), **options)
+
+
+def test_samples_taken_later_are_those_taken_at_once(tmp_path):
+    (path := tmp_path / "walk.json").write_bytes(to_json(walk_of(1)))
+    now, later = (measure_file(path, sample_now=when).passes[0] for when in (True, False))
+    assert now.load()[1] == later.load()[1]
