@@ -20,6 +20,7 @@ QUIET_S = 0.4
 QUIET_S_PER_SUBJECT = 0.001
 LONGEST_QUIET_S = 60
 QUIETS_TO_WAIT_AT_MOST = 20
+REST_AFTER_A_FAILURE_S = 10
 
 MEASURED_AT_A_TIME = 50
 
@@ -28,7 +29,7 @@ class Fitter:
     def __init__(self, context: Context) -> None:
         self._database = context.database
         self._follower = context.shared(Follower)
-        self._settled_at_s = time.monotonic()
+        self._settled_at_s = self._not_before_s = time.monotonic()
         self._seconds = Histogram(
             "gaitway_fit_seconds", "Time that a fit took.", registry=context.registry
         )
@@ -40,9 +41,11 @@ class Fitter:
             current = state.read(connection)
         if not current.is_fit_due:
             self._settled_at_s = time.monotonic()
-        elif self._has_waited_enough(current):
+        elif time.monotonic() >= self._not_before_s and self._has_waited_enough(current):
+            # A fit that fails is costly, and is likely to fail again.
+            self._not_before_s = time.monotonic() + REST_AFTER_A_FAILURE_S
             self._fit()
-            self._settled_at_s = time.monotonic()
+            self._settled_at_s = self._not_before_s = time.monotonic()
         return False
 
     def _has_waited_enough(self, current: State) -> bool:

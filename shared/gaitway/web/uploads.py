@@ -22,7 +22,7 @@ from gaitway.web.service import Context
 
 # More work than this goes to another process, so that it cannot hold this one's interpreter.
 HEAVY_BYTES = 2 * 2**20
-_PACKED_STARTS, _PACKED_WEIGHT = (b"\x1f\x8b", b"PK"), 10
+_BINARY_WEIGHT = 10
 
 Made = TypeVar("Made")
 Answer = TypeVar("Answer")
@@ -122,9 +122,10 @@ def _study(
 
 
 def _weight(file: UploadFile) -> int:
-    is_packed = file.file.read(2) in _PACKED_STARTS
+    """Archives and videos unpack to far more work than text of their size."""
+    is_binary = b"\0" in file.file.read(512)
     file.file.seek(0)
-    return (file.size or 0) * (_PACKED_WEIGHT if is_packed else 1)
+    return (file.size or 0) * (_BINARY_WEIGHT if is_binary else 1)
 
 
 def _heavy_turns(_: Context) -> anyio.Semaphore:
