@@ -1,6 +1,7 @@
 """Min-max fusion (Nambiar et al., equations 8 and 9): every cue runs from 0 to 1 before the sum."""
 
 from collections.abc import Sequence
+from math import isnan
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> li
     subjects, cues = _side_by_side(comparisons)
     weights = {cue: weight for each in comparisons for cue, weight in each.weights.items()}
     shares = np.where(np.isnan(cues), 0, list(weights.values()))
-    distances = ((np.nan_to_num(cues) * shares).sum(axis=1) / shares.sum(axis=1)).round(6)
+    distances = ((np.fmax(cues, 0) * shares).sum(axis=1) / shares.sum(axis=1)).round(6)
     if claimed is None:
         last = min(top, len(subjects)) - 1
         rows = np.flatnonzero(distances <= np.partition(distances, last)[last]).tolist()
@@ -45,7 +46,7 @@ def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> li
             {
                 cue: round(distance, 6)
                 for cue, distance in zip(weights, cues[row].tolist(), strict=True)
-                if not np.isnan(distance)
+                if not isnan(distance)
             },
         )
         for row in sorted(rows, key=lambda row: (distances[row], subjects[row]))[:top]

@@ -1,4 +1,4 @@
-"""One pass over a large gallery. A kernel only shortlists: the plain formula gives the answer."""
+"""Passes over a large gallery. A kernel only shortlists: the plain formula gives the answer."""
 
 from functools import partial
 
@@ -11,9 +11,11 @@ from gaitway.recognition.search.storage import TILE_ROWS
 _kernel = partial(njit, nogil=True, fastmath=True, cache=True)
 
 
-@_kernel("f4[:, ::1](i1[:, :, ::1], f4[::1], i8[::1])")
-def block_products(tiles: np.ndarray, probe: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """(blocks, rows): the probe's dot product with each row, over each block of columns."""
+@_kernel("f4[:, ::1](i1[:, :, ::1], f4[:, :, ::1], f4[::1], i8[::1])")
+def block_products(
+    tiles: np.ndarray, scales: np.ndarray, probe: np.ndarray, edges: np.ndarray
+) -> np.ndarray:
+    """(blocks, rows): the probe's dot product with each row over each block, times its scale."""
     products = np.empty((len(edges) - 1, len(tiles) * TILE_ROWS), np.float32)
     sums = np.empty(TILE_ROWS, np.float32)
     for number in range(len(tiles)):
@@ -33,43 +35,62 @@ def block_products(tiles: np.ndarray, probe: np.ndarray, edges: np.ndarray) -> n
                 a, p = tile[rest], probe[rest]
                 for row in range(TILE_ROWS):
                     sums[row] += p * np.float32(a[row])
-            done = products[block, number * TILE_ROWS :]
+            done, scale = products[block, number * TILE_ROWS :], scales[number, block]
             for row in range(TILE_ROWS):
-                done[row] = sums[row]
+                done[row] = sums[row] * scale[row]
     return products
 
 
-@_kernel("Tuple((f4[::1], f4[:, ::1]))(f4[:, :, ::1], i8, f4[::1], f4[::1])")
-def weighted_distances(
-    tiles: np.ndarray, rows: int, probe: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's weighted sum of feature distances, and each feature's least and greatest.
+@_kernel("u2[::1](u1[:, :, ::1], u1[::1], u1[::1])")
+def weighted_gaps(tiles: np.ndarray, probe: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each row, a 64th of the weighted sum of how far its codes lie from the probe's.
 
-    The columns are the scalars, then the signals' means, then their variances.
+    Numba widens every integer to 64 bits. The masks let the compiler narrow them again, so that a
+    vector register holds as many as it can.
     """
-    features = len(weights)
-    signals = len(probe) - features
-    totals = np.zeros(rows, np.float32)
-    distances = np.empty(TILE_ROWS, np.float32)
-    # Floats that are not negative sort as their bits do, and only integer extremes vectorise.
-    bits = distances.view(np.int32)
-    ranges = np.zeros((2, features), np.int32)
-    ranges[0] = np.iinfo(np.int32).max
+    totals = np.empty(len(tiles) * TILE_ROWS, np.uint16)
+    sums = np.empty(TILE_ROWS, np.uint16)
     for number in range(len(tiles)):
-        total = totals[number * TILE_ROWS : (number + 1) * TILE_ROWS]
-        for feature in range(features):
-            x, at_x, weight = tiles[number, feature], probe[feature], weights[feature]
-            if feature < features - signals:
-                for row in range(len(total)):
-                    distances[row] = abs(x[row] - at_x)
-            else:
-                y, at_y = tiles[number, feature + signals], probe[feature + signals]
-                for row in range(len(total)):
-                    across, along = x[row] - at_x, y[row] - at_y
-                    distances[row] = np.sqrt(across * across + along * along)
-            least, greatest = ranges[0, feature], ranges[1, feature]
-            for row in range(len(total)):
-                total[row] += weight * distances[row]
-                least, greatest = min(least, bits[row]), max(greatest, bits[row])
-            ranges[0, feature], ranges[1, feature] = least, greatest
-    return totals, ranges.view(np.float32)
+        sums[:] = 0
+        for column in range(len(probe)):
+            codes, at, weight = tiles[number, column], probe[column], weights[column]
+            for row in range(TILE_ROWS):
+                gap = (max(codes[row], at) - min(codes[row], at)) & 0xFF
+                sums[row] += ((gap * weight) & 0xFFFF) >> 6
+        done = totals[number * TILE_ROWS :]
+        for row in range(TILE_ROWS):
+            done[row] = sums[row]
+    return totals
+
+
+@_kernel("UniTuple(f4, 2)(f4[:], f4[:], i4[:, ::1], f4[:, ::1], f4, f4)")
+def extremes(
+    xs: np.ndarray, ys: np.ndarray, leaves: np.ndarray, boxes: np.ndarray, x: float, y: float
+) -> tuple[float, float]:
+    """The least and the greatest squared distance from (x, y) to the points that `leaves` name.
+
+    leaves: (leaves, points), rows of neighbouring points; rows past the end are passed over.
+    boxes: (4, leaves), the least and greatest x, then y, in each leaf. Few leaves are opened.
+    """
+    nearest = np.empty(len(leaves), np.float32)
+    farthest = np.empty(len(leaves), np.float32)
+    zero = np.float32(0)
+    for leaf in range(len(leaves)):
+        left, right = boxes[0, leaf] - x, x - boxes[1, leaf]
+        below, above = boxes[2, leaf] - y, y - boxes[3, leaf]
+        across, along = max(left, right, zero), max(below, above, zero)
+        nearest[leaf] = across * across + along * along
+        across, along = min(left, right), min(below, above)
+        farthest[leaf] = across * across + along * along
+    # The likeliest two are opened first, which leaves little hope for the others.
+    first = np.searchsorted(boxes[1], x), 0 if x > boxes[0, len(leaves) // 2] else len(leaves) - 1
+    least, greatest = np.finfo(np.float32).max, zero
+    for turn in range(-2, len(leaves)):
+        leaf = min(first[turn + 2], len(leaves) - 1) if turn < 0 else turn
+        if nearest[leaf] < least or farthest[leaf] > greatest:
+            for row in leaves[leaf]:
+                if row < len(xs):
+                    across, along = xs[row] - x, ys[row] - y
+                    squared = across * across + along * along
+                    least, greatest = min(least, squared), max(greatest, squared)
+    return least, greatest

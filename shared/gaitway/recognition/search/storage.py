@@ -25,9 +25,6 @@ class Tiles:
     def __init__(self, columns: int, dtype: DTypeLike) -> None:
         self._tiles = np.zeros((0, columns, TILE_ROWS), dtype)
 
-    def __getitem__(self, rows: Ints) -> np.ndarray:
-        return self._tiles[rows // TILE_ROWS, :, rows % TILE_ROWS]
-
     def __setitem__(self, rows: Ints, values: np.ndarray) -> None:
         self._tiles = with_room(self._tiles, int(rows.max()) // TILE_ROWS + 1)
         self._tiles[rows // TILE_ROWS, :, rows % TILE_ROWS] = values

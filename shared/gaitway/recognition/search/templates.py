@@ -10,7 +10,7 @@ from gaitway.recognition.fusion import ranges_of, scales_of
 from gaitway.recognition.recipe import Arrays, Comparison
 from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Tiles, with_room
 
-ROUNDING_MARGIN = 0.012
+ROUNDING_MARGIN = 0.008
 """Many times the error that eight-bit templates put into a cue's distance."""
 
 
@@ -41,7 +41,7 @@ class TemplateTable:
         self._rows: dict[str, int] = {}
         self._sums = np.zeros((0, self._edges[-1]), np.float32)
         self._codes = Tiles(self._edges[-1], np.int8)
-        self._code_scales = np.zeros((0, len(embedding.blocks)), np.float32)
+        self._code_scales = Tiles(len(embedding.blocks), np.float32)
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
         embeddings = self._unit(self._embedding.embed(walks))
@@ -50,7 +50,6 @@ class TemplateTable:
                 self._subjects.append(subject)
         rows = np.array([self._rows[subject] for subject in subjects])
         self._sums = with_room(self._sums, len(self._subjects))
-        self._code_scales = with_room(self._code_scales, len(self._subjects))
         for row, embedding in zip(rows, embeddings, strict=True):
             self._sums[row] += embedding
         self._encode(np.unique(rows))
@@ -80,13 +79,16 @@ class TemplateTable:
         from gaitway.recognition.search.kernels import block_products
 
         count = len(self._subjects)
-        cosines = block_products(self._codes.covering(count), vector, self._edges)[:, :count]
-        cosines *= self._code_scales[:count].T
-        cues = self._embedding.cues(cosines)
+        codes, scales = self._codes.covering(count), self._code_scales.covering(count)
+        cues = self._embedding.cues(block_products(codes, scales, vector, self._edges))[:, :count]
         ranges = ranges_of(cues.T)
         weights = (self._weights * scales_of(ranges)).astype(np.float32)
         totals = weights @ cues
-        wanted = totals <= np.partition(totals, top)[top] + ROUNDING_MARGIN * weights.sum()
+        # The best of each group is a different row, so at least `top` lie within the worst of those.
+        groups = (
+            totals[: count // 16 * 16].reshape(16, -1).min(axis=0) if count > 32 * top else totals
+        )
+        wanted = totals <= np.partition(groups, top)[top] + ROUNDING_MARGIN * weights.sum()
         for cue, (least, greatest) in zip(cues, ranges.T, strict=True):
             wanted |= (cue <= least + ROUNDING_MARGIN) | (cue >= greatest - ROUNDING_MARGIN)
         if claimed in self._rows:

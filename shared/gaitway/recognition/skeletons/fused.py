@@ -104,7 +104,9 @@ def _features(clips: Clips) -> dict[str, Floats]:
     return {cue: np.concatenate([batch[cue] for batch in batches]) for cue in WEIGHTS}
 
 
-def _table(fitted: Arrays | None) -> TemplateTable:
+def embedding(fitted: Arrays | None) -> Embedding:
+    """Before the first fit, a cue's block is its plain features."""
+
     def block(cue: str, walks: Sequence[Arrays]) -> Floats:
         features = np.array([walk[cue] for walk in walks], np.float32)
         if fitted is None:
@@ -112,14 +114,14 @@ def _table(fitted: Arrays | None) -> TemplateTable:
         projected = (features - fitted[f"{cue} centre"]) @ fitted[f"{cue} projection"]
         return np.hstack([projected, fitted[f"{cue} lift"].repeat(len(walks))[:, None]])
 
-    return TemplateTable(
-        Embedding(
-            blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
-            embed=lambda walks: np.hstack([block(cue, walks) for cue in WEIGHTS]),
-            weights=WEIGHTS,
-            cues=lambda cosines: 1 - cosines,
-        )
+    return Embedding(
+        blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
+        embed=lambda walks: np.hstack([block(cue, walks) for cue in WEIGHTS]),
+        weights=WEIGHTS,
+        cues=lambda cosines: 1 - cosines,
     )
 
 
-RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.3, power=12))
+RECIPE = Recipe(
+    _study, lambda fitted: TemplateTable(embedding(fitted)), built_in=Tail(distance=0.3, power=12)
+)

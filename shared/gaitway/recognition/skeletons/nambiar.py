@@ -1,6 +1,9 @@
 """The method of Nambiar, Bernardino, Nascimento and Fred (2017), section 3.4."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,13 +11,15 @@ from gaitway.arrays import Floats, Ints
 from gaitway.recognition.evidence import Tail
 from gaitway.recognition.fusion import min_max, ranges_of, scales_of
 from gaitway.recognition.recipe import Arrays, Comparison, Recipe
-from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Tiles
+from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, with_room
 from gaitway.skeleton.features import BODY, FEATURES, SCALARS, SIGNALS, STRIDE
+
+if TYPE_CHECKING:
+    from gaitway.recognition.search.sketch import Sketch
 
 COLUMNS = len(FEATURES) + len(SIGNALS)
 # Weighting each cue by its number of features makes their mean rank as the paper's sum does.
 WEIGHTS = {"body": float(len(BODY)), "gait": float(len(FEATURES) - len(BODY))}
-LONGEST_SHORTLIST = 4_000
 
 # About how far one person's walks lie apart in each feature. The verdict counts in these units.
 _SPREADS = np.array(
@@ -43,42 +48,44 @@ class NambiarTable:
 
     def __init__(self) -> None:
         self._subjects: list[str] = []
-        self._rows: dict[str, list[int]] = {}
-        self._walks = Tiles(COLUMNS, np.float32)
-        self._box = np.full((2, COLUMNS), [[np.inf], [-np.inf]], np.float32)
+        self._rows: dict[str, tuple[int, ...]] = {}
+        self._walks = np.zeros((0, COLUMNS), np.float32)
+        # Made by the first search that needs it, so a site that keeps to `fused` pays nothing.
+        self._sketch: Sketch | None = None
+        self._sketching = threading.Lock()
+        self._changed: set[int] = set()
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
-        rows = np.arange(len(subjects)) + len(self._subjects)
-        self._walks[rows] = vectors = np.array([walk["paper"] for walk in walks])
-        self._box[0] = np.minimum(self._box[0], vectors.min(axis=0))
-        self._box[1] = np.maximum(self._box[1], vectors.max(axis=0))
+        rows = range(len(self._subjects), len(self._subjects) + len(subjects))
+        self._walks = with_room(self._walks, rows.stop)
+        self._walks[rows.start : rows.stop] = [walk["paper"] for walk in walks]
         self._subjects += subjects
-        for subject, row in zip(subjects, rows.tolist(), strict=True):
-            self._rows.setdefault(subject, []).append(row)
+        for subject, row in zip(subjects, rows, strict=True):
+            self._rows[subject] = (*self._rows.get(subject, ()), row)
+        self._note_changes(rows)
 
     def remove(self, subject: str) -> None:
-        for row in sorted(self._rows.pop(subject), reverse=True):
+        rows = self._rows.pop(subject)
+        for row in sorted(rows, reverse=True):
             moved, last = self._subjects.pop(), len(self._subjects)
             if row != last:
-                self._subjects[row] = moved
-                self._rows[moved][self._rows[moved].index(last)] = row
-                self._walks[np.array([row])] = self._walks[np.array([last])]
-            self._walks[np.array([last])] = np.zeros(COLUMNS)
+                self._subjects[row], self._walks[row] = moved, self._walks[last]
+                self._rows[moved] = tuple(row if own == last else own for own in self._rows[moved])
+            self._walks[last] = 0
+        self._note_changes(rows)
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         vector = np.mean([walk["paper"] for walk in probe], axis=0)
         if top is None or len(self._subjects) <= SHORTLIST_FROM_ROWS or len(self._rows) <= top:
             rows: Ints = np.arange(len(self._subjects))
-            distances = feature_distances(vector, self._walks[rows])
+            distances = feature_distances(vector, self._walks[: len(rows)])
             ranges = ranges_of(distances)
         else:
             rows, ranges = self._shortlist(vector, top)
-            rows = np.append(rows, self._rows.get(claimed or "", [])).astype(int)
+            rows = np.append(rows, self._rows.get(claimed or "", ())).astype(int)
             distances = feature_distances(vector, self._walks[rows])
         normalised = min_max(distances, ranges)
-        best: dict[str, int] = {}
-        for place in np.argsort(normalised.sum(axis=1), kind="stable").tolist():
-            best.setdefault(self._subjects[rows[place]], place)
+        best = dict(self._best_of_each(rows, normalised.sum(axis=1)))
         places = list(best.values())
         cues = [part.mean(axis=1) for part in np.split(normalised[places], [len(BODY)], axis=1)]
         in_spreads = (distances[places] / _SPREADS).mean(axis=1)
@@ -86,42 +93,49 @@ class NambiarTable:
         return Comparison(list(best), WEIGHTS, np.transpose(cues), already_normalised, in_spreads)
 
     def _shortlist(self, vector: Floats, top: int) -> tuple[Ints, Floats]:
-        """The rows that may rank, and each feature's exact range.
+        """The rows that may rank, and each feature's range over the whole gallery."""
+        walks, sketch = self._walks[: len(self._subjects)], self._current_sketch()
+        changed = np.array([row for row in self._changed if row < len(walks)], int)
+        ends = [sketch.ranges(walks, vector), feature_distances(vector, walks[changed])]
+        ranges = ranges_of(np.vstack(ends))
+        scales = scales_of(ranges)
+        bounds, unit, offset = sketch.bounds(vector, scales)
 
-        The weights depend on the ranges, which only a pass can tell. So the pass uses a guess from
-        the gallery's bounding box, and the shortlist is widened by as much as the guess was off.
-        """
-        from gaitway.recognition.search.kernels import weighted_distances
+        def scored(most: float) -> tuple[Ints, Floats]:
+            rows = np.union1d(np.flatnonzero(bounds[: len(walks)] <= int(most)), changed)
+            return rows, feature_distances(vector, walks[rows]) @ scales
 
-        tiles = self._walks.covering(len(self._subjects))
-        low, high = self._box
-        corners = np.array([vector.clip(low, high), np.where(2 * vector > low + high, low, high)])
-        guess = scales_of(feature_distances(vector, corners))
-        for _ in range(2):
-            totals, ranges = weighted_distances(
-                tiles, len(self._subjects), vector, guess.astype(np.float32)
-            )
-            exact = scales_of(ranges)
-            errors = exact[guess > 0] / guess[guess > 0] if guess.any() else np.ones(1)
-            slack = errors.max() / errors.min() if errors.min() > 0 else np.inf
-            rows = np.flatnonzero(totals <= (self._bound(totals, top) + 1e-6) * slack * 1.0001)
-            if len(rows) <= LONGEST_SHORTLIST:
+        # Score the likeliest rows until they hold enough subjects. Nobody worse can then rank.
+        sample = np.sort(bounds[::16])
+        for rank in (top // 8 * 4**turn + turn for turn in count()):
+            rows, totals = scored(sample[rank] if rank < len(sample) else np.iinfo(np.uint16).max)
+            if len(best := list(islice(self._best_of_each(rows, totals), top))) == top:
                 break
-            guess = exact
-        return rows, ranges
+        worst = float(totals[best[-1][1]]) + 1e-4
+        rows, totals = scored(min((worst + offset) / unit, np.iinfo(np.uint16).max))
+        return rows[totals <= worst], ranges
 
-    def _bound(self, totals: Floats, top: int) -> float:
-        """A total that the best walks of `top` different subjects all lie within."""
-        sample, rank = totals[::16], top
-        while True:
-            limit = np.partition(sample, rank)[rank] if rank < len(sample) else np.inf
-            near = np.flatnonzero(totals <= limit)
-            seen: set[str] = set()
-            for row in near[np.argsort(totals[near])].tolist():
-                seen.add(self._subjects[row])
-                if len(seen) == top:
-                    return float(totals[row])
-            rank *= 8
+    def _best_of_each(self, rows: Ints, totals: Floats) -> Iterator[tuple[str, int]]:
+        """Subjects from the nearest on, each with the place of its best walk among `rows`."""
+        seen = set()
+        for place in np.argsort(totals, kind="stable").tolist():
+            if (subject := self._subjects[rows[place]]) not in seen:
+                seen.add(subject)
+                yield subject, place
+
+    def _current_sketch(self) -> "Sketch":
+        from gaitway.recognition.search.sketch import Sketch
+
+        with self._sketching:
+            self._sketch = self._sketch or Sketch(self._walks[: len(self._subjects)])
+            return self._sketch
+
+    def _note_changes(self, rows: Iterable[int]) -> None:
+        """Changed rows are scored one by one, until a new sketch would be cheaper."""
+        if self._sketch:
+            self._changed.update(rows)
+            if len(self._changed) > max(SHORTLIST_FROM_ROWS, self._sketch.rows / 200):
+                self._sketch, self._changed = None, set()
 
 
 # The method learns nothing: only its verdict is calibrated.
