@@ -71,7 +71,9 @@ class Walk:
 
     def to_bytes(self) -> bytes:
         """The stored form. Signatures are rebuilt from it, so every later release must read it."""
-        return zlib.compress(pack(_Stored(format=1, walk=self)), level=1)
+        # Joints hardly repeat and masks only in runs, so looking for more costs time for nothing.
+        packer = zlib.compressobj(strategy=zlib.Z_RLE)
+        return packer.compress(pack(_Stored(format=1, walk=self))) + packer.flush()
 
     @staticmethod
     def from_bytes(data: bytes) -> "Walk":

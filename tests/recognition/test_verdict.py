@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from gaitway import Method, Verdict, Walk, read_walks
+from gaitway import Gallery, Method, Verdict, Walk, read_walks
 from gaitway.recognition import Enrolled, Index, Model, advice, fit, measure, model, take_samples
 from gaitway.recognition.evidence import Tail, threshold
 from gaitway.simulation import Person, simulate_walk
@@ -171,3 +171,12 @@ def test_advice_asks_for_what_an_enrolment_lacks():
     assert "2 more" in advice(qualities(0))[0]
     assert advice(qualities(0, 0, 0)) == ["Enrol a walk away from the camera."]
     assert advice(qualities(0, 0, 180)) == []
+
+
+@pytest.mark.parametrize("walks_each", [(1,), (1, 1), (1, 3), (1, 40), (1, 1, 1, 1, 9)])
+def test_a_gallery_of_any_shape_fits(walks_each):
+    gallery = Gallery()
+    for person, walks in enumerate(walks_each):
+        for seed in range(walks):
+            gallery.enroll(str(person), simulate_walk(Person.random(person), seed))
+    assert gallery.match(simulate_walk(Person.random(0), 0)).subject == "0"

@@ -66,7 +66,7 @@ def weighted_gaps(tiles: np.ndarray, probe: np.ndarray, weights: np.ndarray) -> 
 @_kernel("UniTuple(f4, 2)(f4[:], f4[:], i4[:, ::1], f4[:, ::1], f4, f4)")
 def extremes(
     xs: np.ndarray, ys: np.ndarray, leaves: np.ndarray, boxes: np.ndarray, x: float, y: float
-) -> tuple[float, float]:
+) -> tuple[np.float32, np.float32]:
     """The least and the greatest squared distance from (x, y) to the points that `leaves` name.
 
     leaves: (leaves, points), rows of neighbouring points; rows past the end are passed over.
@@ -83,10 +83,11 @@ def extremes(
         across, along = min(left, right), min(below, above)
         farthest[leaf] = across * across + along * along
     # The likeliest two are opened first, which leaves little hope for the others.
-    first = np.searchsorted(boxes[1], x), 0 if x > boxes[0, len(leaves) // 2] else len(leaves) - 1
+    last = len(leaves) - 1
+    first = min(int(np.searchsorted(boxes[1], x)), last), 0 if x > boxes[0, last // 2] else last
     least, greatest = np.finfo(np.float32).max, zero
     for turn in range(-2, len(leaves)):
-        leaf = min(first[turn + 2], len(leaves) - 1) if turn < 0 else turn
+        leaf = first[turn + 2] if turn < 0 else turn
         if nearest[leaf] < least or farthest[leaf] > greatest:
             for row in leaves[leaf]:
                 if row < len(xs):

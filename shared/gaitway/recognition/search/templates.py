@@ -84,7 +84,7 @@ class TemplateTable:
         ranges = ranges_of(cues.T)
         weights = (self._weights * scales_of(ranges)).astype(np.float32)
         totals = weights @ cues
-        # The best of each group is a different row, so at least `top` lie within the worst of those.
+        # Each group's best is a different row, so the `top` best lie within the groups' `top` best.
         groups = (
             totals[: count // 16 * 16].reshape(16, -1).min(axis=0) if count > 32 * top else totals
         )

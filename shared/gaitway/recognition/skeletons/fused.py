@@ -47,9 +47,9 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
         np.concatenate([walk.velocities_m_s for walk in walks]),
     )
     seen = _Rows(_features(clips), np.repeat(np.arange(len(walks)), [len(w) for w in walks]))
-    other_walks = _changes(clips, seen, ANOTHER_WALK, OTHER_WALKS)
-    other_people = _changes(clips, seen, ANOTHER_PERSON, OTHER_PEOPLE)
     subjects = np.array([example.subject for example in examples])[seen.examples]
+    other_walks = _changes(clips, seen, _spread_over(subjects, OTHER_WALKS), ANOTHER_WALK)
+    other_people = _changes(clips, seen, _spread_over(subjects, OTHER_PEOPLE), ANOTHER_PERSON)
 
     def fit(chosen: Bools) -> Arrays:
         fitted = {}
@@ -89,11 +89,16 @@ def _clips(example: Example, most: int) -> Clips:
     return clips[np.linspace(0, len(clips) - 1, min(len(clips), most)).round().astype(int)]
 
 
-def _changes(clips: Clips, seen: _Rows, by: Variation, count: int) -> _Rows:
-    """What varying some of the clips does to their features."""
-    random = np.random.default_rng(0)
-    picks = random.integers(len(clips), size=count)
-    varied = _features(vary(clips[picks], by, random))
+def _spread_over(subjects: np.ndarray, count: int) -> Ints:
+    """So many clips, from each subject in turn, so that a fit on some of them still has plenty."""
+    _, starts, lengths = np.unique(subjects, return_index=True, return_counts=True)
+    turns = np.resize(starts.argsort(), count)
+    return np.asarray(starts[turns] + np.random.default_rng(0).integers(lengths[turns]))
+
+
+def _changes(clips: Clips, seen: _Rows, picks: Ints, by: Variation) -> _Rows:
+    """What varying the picked clips does to their features."""
+    varied = _features(vary(clips[picks], by, np.random.default_rng(len(picks))))
     changes: dict[str, Floats] = {cue: varied[cue] - seen.features[cue][picks] for cue in varied}
     return _Rows(changes, seen.examples[picks])
 
