@@ -1,15 +1,10 @@
 """Reading a text recording, beside `pandas.read_csv` of the same file told its format.
 
-    python -m benchmarks.speed.reading
-
-The target is at most 1.5 times pandas's time, though pandas only parses, and `read_walks` also
-finds the layout, the units, the time and the bodies.
+Pandas only parses; `read_walks` also finds the layout, the units, the time and the bodies.
 """
 
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,21 +12,8 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.data import unpacked
-from gaitway.recordings import read_walks, to_json
-
-TARGET = 1.5
-ROUNDS = 60
-
-
-def fastest_ms(*calls: Callable[[], object]) -> list[float]:
-    """The calls take turns, and processor time is counted, so a busy machine slows them alike."""
-    best_s = [float("inf")] * len(calls)
-    for _ in range(ROUNDS):
-        for index, call in enumerate(calls):
-            start_s = time.process_time()
-            call()
-            best_s[index] = min(best_s[index], time.process_time() - start_s)
-    return [1000 * each for each in best_s]
+from benchmarks.speed.rows import Row, median_ms
+from gaitway.recordings import read_walks
 
 
 def cases(scratch: Path) -> Iterator[tuple[str, Path, dict[str, Any]]]:
@@ -45,23 +27,9 @@ def cases(scratch: Path) -> Iterator[tuple[str, Path, dict[str, Any]]]:
     yield "Azure, gzipped", unpacked("formats") / "azure-semicolon.csv.gz", {"sep": ";"}
 
 
-def main() -> int:
-    ratios = []
-    print("| File | Size | Gaitway | pandas | Ratio |\n| --- | ---: | ---: | ---: | ---: |")
+def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         for name, path, options in cases(Path(scratch)):
-            ours, theirs = fastest_ms(
-                partial(read_walks, path), partial(pd.read_csv, path, **options)
-            )
-            ratios.append(ours / theirs)
-            size = f"{path.stat().st_size / 1000:,.0f} kB"
-            print(f"| {name} | {size} | {ours:.2f} ms | {theirs:.2f} ms | {ratios[-1]:.2f} |")
-            if name == "gist":
-                [as_json] = fastest_ms(partial(read_walks, to_json(read_walks(path)[0])))
-    print(f"\nThe gist walk in the frame format: {as_json:.2f} ms.")
-    print(f"Worst ratio {max(ratios):.2f}; the target is {TARGET}.")
-    return int(max(ratios) > TARGET)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+            ours_ms, pandas_ms = median_ms([path] * 60, read_walks, partial(pd.read_csv, **options))
+            work = f"Reading {name}, {path.stat().st_size / 1000:,.0f} kB"
+            yield Row(work, "`pandas.read_csv` told its format", ours_ms, pandas_ms, "ms", 1.5)

@@ -1,0 +1,43 @@
+"""Times each piece of work beside its peer, prints the ratios, and exits with 1 on a miss."""
+
+import argparse
+import os
+import sys
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.speed import reading, search, serving
+
+BENCHMARKS = {
+    "nambiar": search.nambiar_rows,
+    "fused": search.fused_rows,
+    "match": serving.match_rows,
+    "enrolment": serving.enrolment_rows,
+    "memory": serving.memory_rows,
+    "reading": reading.rows,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := set(names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {unknown.pop()!r}")
+    print(f"{os.cpu_count()} cores\n")
+    print("| Work | Beside | Gaitway | The other | Ratio | Target |")
+    print("| --- | --- | ---: | ---: | ---: | ---: |")
+    missed = 0
+    with threadpool_limits(1):
+        for row in (row for name in names for row in BENCHMARKS[name]()):
+            missed += not row.is_met
+            figures = (f"{figure:,.3g} {row.unit}" for figure in (row.ours, row.theirs))
+            target = f"at most {row.most:g}{'' if row.is_met else ', MISSED'}"
+            cells = row.work, row.beside, *figures, f"{row.ratio:.3g}", target
+            print(f"| {' | '.join(cells)} |", flush=True)
+    print(f"\nTargets missed: {missed}.")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,44 @@
+"""A row of the speed table, and fair ways to time two things against each other."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Row:
+    """`ours` over `theirs` must be at most `most`."""
+
+    work: str
+    beside: str
+    ours: float
+    theirs: float
+    unit: str
+    most: float
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs
+
+    @property
+    def is_met(self) -> bool:
+        return bool(self.ratio <= self.most)
+
+
+def median_ms(inputs: Iterable[Any], *calls: Callable[[Any], object]) -> list[float]:
+    """The calls take turns, ten inputs at a time: drift in the machine's speed then hits them
+    alike, and each runs as it would on its own server, without the other emptying its caches."""
+    inputs, times_s = list(inputs), [[] for _ in calls]
+    for start in range(0, len(inputs), 10):
+        for call, own_s in zip(calls, times_s, strict=True):
+            own_s += [_seconds(call, each) for each in inputs[start : start + 10]]
+    return (1000 * np.median(times_s, axis=1)).tolist()
+
+
+def _seconds(call: Callable[[Any], object], argument: Any) -> float:
+    start_s = time.perf_counter()
+    call(argument)
+    return time.perf_counter() - start_s
