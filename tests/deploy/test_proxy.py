@@ -38,6 +38,7 @@ from tests.with_kinect import ROOT, WITH_KINECT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs all of 127.0.0.0/8")
 
+PAGES = ["/", "/console/main.js", "/docs"]
 ADDRESSES = {
     "gallery": ["127.0.0.2"],
     "matching": ["127.0.0.3", "127.0.0.4"],
@@ -167,7 +168,7 @@ def test_every_route_of_the_api_reaches_a_service_that_has_it(site):
     with site.proxy.client(key=None) as nobody:
         statuses = {
             (method, path): nobody.request(method, re.sub(r"{.*?}", "1", path)).status_code
-            for method, path in routes | {("GET", "/docs")}
+            for method, path in routes | {("GET", page) for page in PAGES}
         }
     assert {route: status for route, status in statuses.items() if status not in (200, 401)} == {}
     for service, stray in [("gallery", "/match"), ("matching", "/subjects")]:

@@ -4,7 +4,7 @@ import { applyTheme } from "./components/theme.js";
 import { api } from "./core/api.js";
 import { fill } from "./core/dom.js";
 import { followEvents } from "./core/events.js";
-import { session } from "./core/session.js";
+import { followOtherTabs, session } from "./core/session.js";
 import { ROUTES } from "./pages/routes.js";
 import { signInPage } from "./pages/sign-in.js";
 
@@ -20,4 +20,5 @@ function start() {
 }
 
 applyTheme();
+followOtherTabs();
 start();

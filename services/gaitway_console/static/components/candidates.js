@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
 import { count, number, sentence } from "../core/format.js";
+import { walkerOf } from "../core/words.js";
 import { card, empty, twoLines } from "./parts.js";
 
 const ABOUT =
@@ -15,6 +16,8 @@ export function candidatesCard(result, chosen, onChoose) {
       "li",
       h(
         "label.candidate",
+        // Only a name earns colour: a stranger's nearest subject has long bars too.
+        { "data-tone": candidate.subject === walkerOf(result) && "accent" },
         onChoose && h("input.unseen", radio),
         h("span.rank", place + 1),
         twoLines(candidate.name || candidate.subject, `Distance ${number(candidate.distance, 2)}`),
@@ -22,7 +25,7 @@ export function candidatesCard(result, chosen, onChoose) {
       ),
     );
   };
-  const leftOut = `${count(result.left_out, "subject")} could not be compared: they have no walk of this kind.`;
+  const leftOut = `${count(result.left_out, "subject")} left out, for having no walk of this kind.`;
   return card(
     "Nearest subjects",
     { about: result.candidates.length > 0 && ABOUT },

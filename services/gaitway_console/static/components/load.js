@@ -9,8 +9,8 @@ export const loading = (label = "Loading") =>
   h(".loading", { role: "status", "aria-label": label }, h("i"), h("i"), h("i"));
 
 /**
- * Shows a placeholder, then what `build(reload)` resolves to, or its error. After an outage it tries
- * again by itself. The element's `reload()` keeps the old content until the new is ready.
+ * Shows a placeholder, then what `build(reload)` resolves to, or its error. After an outage it
+ * tries again by itself. Its `reload()` keeps the old content until the new is ready.
  */
 export function load(build) {
   const region = h(".region", loading());

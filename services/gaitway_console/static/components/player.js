@@ -20,7 +20,8 @@ export class Player {
   #speed = 1;
   #playedS = 0;
   #tickedS = 0;
-  #longestS = 0;
+  /** Of each screen's walk. */
+  #lengthsS = new Map();
   #position = h("input", {
     type: "range",
     min: 0,
@@ -39,7 +40,7 @@ export class Player {
       if (!walk) return empty("walk", "No longer kept", "This walk's frames have been deleted.");
       const track = new Track().add(walk.frames, walk.floor);
       const lengthS = Math.max(track.endS - track.startS, 0.01);
-      this.#longestS = Math.max(this.#longestS, lengthS);
+      this.#lengthsS.set(replay, lengthS);
       return stage("The walk, replayed", (pen, size, nowS) => {
         const timeS = track.startS + (this.#tick(nowS) % lengthS);
         drawReplay(pen, size, track, timeS, { angle: this.#angle, ink: INKS[ink] });
@@ -59,8 +60,15 @@ export class Player {
     );
   }
 
+  get #longestS() {
+    return Math.max(0, ...this.#lengthsS.values());
+  }
+
   #tick(nowS) {
-    if (this.#isPlaying) {
+    for (const screen of this.#lengthsS.keys()) {
+      if (!screen.isConnected) this.#lengthsS.delete(screen);
+    }
+    if (this.#isPlaying && this.#longestS) {
       this.#playedS += Math.min(nowS - this.#tickedS, LONGEST_STEP_S) * this.#speed;
       this.#playedS %= this.#longestS;
       this.#position.value = this.#playedS / this.#longestS;

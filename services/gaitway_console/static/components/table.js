@@ -19,7 +19,7 @@ const rows = (columns, items) =>
     ),
   );
 
-/** One of the API's lists, a page at a time. `query()` and `whenEmpty()` are asked on each reload. */
+/** A list of the API, a page at a time. `query()` and `whenEmpty()` are asked at each load. */
 export function pagedTable(address, { columns, query = () => ({}), whenEmpty }) {
   return load(async () => {
     const wanted = { ...query(), limit: ROWS_AT_A_TIME };

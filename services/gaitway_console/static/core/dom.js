@@ -24,7 +24,7 @@ export function h(selector, ...children) {
 const CONTROLS = "a[href], button, input, select";
 const nameOf = (control) => control.ariaLabel ?? control.href ?? control.textContent;
 
-/** Replaces an element's children. Focus that was among them goes to the same control's successor. */
+/** Replaces an element's children. Focus among them goes to the same control's successor. */
 export function fill(element, ...children) {
   const focused = document.activeElement;
   const hadFocus = element.contains(focused);

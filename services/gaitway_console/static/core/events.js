@@ -28,10 +28,11 @@ export function followEvents() {
 
 async function keepListening() {
   for (;;) {
+    await whenSeen();
     // However it ended, the way out is the same: say so, and resume after the last event.
     await listen().catch(() => {});
     setConnected(false);
-    await (document.hidden ? whenSeen() : pause(RETRY_MS));
+    await pause(RETRY_MS);
   }
 }
 

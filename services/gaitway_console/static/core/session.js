@@ -25,6 +25,11 @@ export function signOut(notice = "") {
   location.reload();
 }
 
+/** Signing out of one tab signs out the others that the device remembered. */
+export function followOtherTabs() {
+  addEventListener("storage", (change) => change.key === KEY && !change.newValue && signOut());
+}
+
 /** Why the last session ended, once. */
 export function takeNotice() {
   const notice = sessionStorage.getItem(NOTICE);

@@ -35,7 +35,7 @@ export class LiveScene {
     for (const [body, track] of this.#tracks) {
       track.forgetBefore(newestS - KEPT_S);
       // A track from the future means that the sensor's clock has been set back.
-      if (Math.abs(track.endS - newestS) > KEPT_S) this.#tracks.delete(body);
+      if (track.endS === -Infinity || track.endS > newestS + DELAY_S) this.#tracks.delete(body);
     }
     for (const [body, own] of Map.groupBy(frames, (frame) => frame.body)) {
       this.#tracks.set(body, (this.#tracks.get(body) ?? new Track()).add(own, floor));

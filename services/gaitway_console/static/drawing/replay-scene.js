@@ -6,7 +6,7 @@ import { drawMask, drawMaskInset } from "./mask.js";
 import { drawFloor } from "./room.js";
 import { mean, minus, projector } from "./space.js";
 
-const SHOWN_M = 2.45;
+const SHOWN_M = 2.5;
 const PITCH = 0.16;
 /** Less travel than this is a treadmill, or coordinates that move with the body. */
 const LEAST_TRAVEL_M = 0.3;
@@ -16,7 +16,7 @@ export function drawReplay(pen, size, track, timeS, { angle, ink }) {
   const [pose, mask] = [track.poseAt(timeS), track.maskAt(timeS)];
   if (pose) {
     const [x, , z] = mean(placesAround(track, timeS, 0.3));
-    const target = [x, 0.9, z];
+    const target = [x, 0.97, z];
     const yaw = headingAt(track, timeS) + Math.PI / 2 + angle;
     const project = projector(size, {
       target,

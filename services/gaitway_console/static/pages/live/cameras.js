@@ -87,7 +87,7 @@ class Tile {
 
   announce(sighting) {
     if (sighting?.late) return;
-    fill(this.#latest, sighting && sightingRow(sighting));
+    fill(this.#latest, sighting && [h("small", "Just passed"), sightingRow(sighting)]);
     clearTimeout(this.#latestTimer);
     this.#latestTimer = setTimeout(() => fill(this.#latest), NAMED_FOR_MS);
   }

@@ -4,6 +4,7 @@ import { sightingRow } from "../../components/sighting-row.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
+import { headline, stateOf } from "../../core/words.js";
 
 const SHOWN = 30;
 /** So that what retention has deleted leaves a wall screen too. */
@@ -11,7 +12,7 @@ const RELOAD_MS = 60_000;
 
 /** The latest sightings, as they arrive. */
 export function feed(signal) {
-  const list = h("ol.feed", { "aria-live": "polite" });
+  const list = h("ol");
   /** What the stream says while the list is on its way, which may be newer than the list. */
   let meanwhile = [];
   const region = load(async () => {
@@ -29,7 +30,16 @@ export function feed(signal) {
   onEvents(["erasure", "merge"], region.reload, signal);
   const timer = setInterval(region.reload, RELOAD_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
-  return region;
+  return [region, spoken(signal)];
+}
+
+/** For screen readers, which would otherwise read the whole list at each reload. */
+function spoken(signal) {
+  const line = h("p.unseen", { role: "status" });
+  const say = (seen) => fill(line, `${stateOf(seen).label}: ${headline(seen)}, at ${seen.camera}`);
+  onEvents(["sighting"], say, signal);
+  onEvents(["erasure"], () => fill(line), signal);
+  return line;
 }
 
 const nobodyYet = () =>

@@ -15,7 +15,7 @@ import { directionInWords, headline, lengthInWords, nameOf } from "../../core/wo
 
 const OTHERS_PASS = "Others may pass too. Enrol only the walks that you saw this person make.";
 const ONLY_COUNTED =
-  "This site only counts passers-by, so the walk of somebody who is not yet recognised is not kept " +
+  "This site only counts passers-by, so the walk of somebody not yet recognised is not kept " +
   "and cannot be picked. Enrol from files, or keep passers-by for a while under Settings.";
 
 export function capturePage({ id, signal }) {
@@ -30,7 +30,7 @@ export function capturePage({ id, signal }) {
       ".stack",
       pageHeader("Enrol at a camera", {
         back: { href: links.subject(id), label: nameOf(subject) },
-        about: `Ask ${nameOf(subject)} to walk past now, at their usual pace, without stopping in view.`,
+        about: `Ask ${nameOf(subject)} to walk past now, at their usual pace, without stopping.`,
         actions: linkButton("Done", links.subject(id)),
       }),
       !policy.passers_by_hours && notice("warn", ONLY_COUNTED),
@@ -42,7 +42,7 @@ export function capturePage({ id, signal }) {
 }
 
 function capture(subject, cameras, signal) {
-  const viewOf = liveViews(signal);
+  const [viewOf, player] = [liveViews(signal), new Player()];
   const [view, advice, tracks] = [h(".screen.camera"), h(".stack.tight"), h("ol.tracks")];
   const chooser = select(
     "camera",
@@ -51,7 +51,8 @@ function capture(subject, cameras, signal) {
   const watch = () => fill(view, viewOf(chooser.value));
   const advise = (current) => fill(advice, adviceNotices(current));
   const isAskedFor = (seen) => seen.camera === chooser.value && !seen.late;
-  const offer = (seen) => isAskedFor(seen) && place(tracks, trackCard(subject, seen, advise));
+  const offer = (seen) =>
+    isAskedFor(seen) && place(tracks, trackCard(subject, seen, player, advise));
   chooser.addEventListener("change", watch);
   onEvents(["sighting", "update"], offer, signal);
   watch();
@@ -65,6 +66,7 @@ function capture(subject, cameras, signal) {
       { about: OTHERS_PASS, actions: clear },
       tracks,
       empty("walk", "Waiting for a walk", "It appears a moment after they leave the view."),
+      player.controls(),
     ),
   );
 }
@@ -76,7 +78,7 @@ function place(tracks, track) {
   else if (!earlier.dataset.enrolled) earlier.replaceWith(track);
 }
 
-function trackCard(subject, seen, advise) {
+function trackCard(subject, seen, player, advise) {
   const enrol = async () => {
     const address = path`/subjects/${subject.id}`;
     const enrolment = await api.post(`${address}/walks/from-sighting`, { sighting: seen.id });
@@ -97,7 +99,7 @@ function trackCard(subject, seen, advise) {
   );
   const about =
     seen.quality && `${directionInWords(seen.quality)} · ${lengthInWords(seen.quality)}`;
-  const replay = new Player().screen(
+  const replay = player.screen(
     path`/sightings/${seen.id}/frames`,
     twoLines(clock(seen.started_at), about),
     "seen",

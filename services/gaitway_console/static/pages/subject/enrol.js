@@ -49,8 +49,7 @@ function refresh(subject, done) {
     replace: values.has("replace"),
   });
   dialog("Refresh from confirmed sightings", {
-    about:
-      "For when somebody's gait has changed. Only sightings whose frames are still kept can be used.",
+    about: "For when somebody's gait has changed. It needs sightings whose frames are still kept.",
     fields: [
       field(
         "How many of the latest",

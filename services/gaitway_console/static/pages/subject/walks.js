@@ -26,11 +26,11 @@ export function walksCards(subject, walks, reload) {
   const row = (walk, place) => {
     const radio = { type: "radio", name: "walk", checked: place === 0, onchange: () => show(walk) };
     const { quality } = walk;
-    const about = `${lengthInWords(quality)} · ${kindsInWords(quality.kinds)} · ${day(walk.created_at)}`;
+    const about = [lengthInWords(quality), kindsInWords(quality.kinds), day(walk.created_at)];
     const remove = () => removeWalk(addressOf(walk), reload);
     return h(
       "li",
-      h("label", h("input.unseen", radio), twoLines(directionInWords(quality), about)),
+      h("label", h("input.unseen", radio), twoLines(directionInWords(quality), about.join(" · "))),
       may("admin") &&
         button(`Delete walk ${place + 1}`, remove, {
           picture: "erase",

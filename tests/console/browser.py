@@ -1,0 +1,176 @@
+"""A real Chromium on the console, and people walking past the site's cameras."""
+
+import os
+import re
+import shutil
+import threading
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from gaitway.recordings import to_json
+from gaitway.streams.batch import encode
+from gaitway_capture.replay import ticks_of
+from tests.cameras import batches_of, push
+from tests.live.site import sightings
+from tests.servers import ADMIN_KEY, http_client, wait_for
+
+PATIENCE_MS = 60_000
+KEEP_TO_ITSELF = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+# The floor and the shadows are faint, so the opaque pixels are a figure's.
+_FIGURE_BOX = """canvas => {
+    const { width, height } = canvas;
+    const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
+    const [xs, ys] = [[], []];
+    for (let pixel = 0; pixel < width * height; pixel++) {
+        if (data[4 * pixel + 3] > 200) xs.push(pixel % width), ys.push(Math.floor(pixel / width));
+    }
+    xs.sort((a, b) => a - b);
+    return xs.length ? [xs[0], ys[0], xs.at(-1), ys.at(-1)].map((edge) => edge / height) : null;
+}"""
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("The console's tests need `chromium` on PATH.")
+    expect.set_options(timeout=PATIENCE_MS)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=KEEP_TO_ITSELF) as browser,
+    ):
+        yield browser
+
+
+class Console:
+    """One tab. `faults` gathers its errors, its dialogs and any request that it must not make."""
+
+    def __init__(self, context, url):
+        self.url, self.key, self.faults = url, ADMIN_KEY, []
+        self.page = page = context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda said: said.type == "error" and self.faults.append(said.text))
+        page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
+        page.on("dialog", lambda shown: (self.faults.append("a dialog"), shown.dismiss()))
+        page.on("request", self._check_request)
+        self._foreseen = []
+
+    def _check_request(self, request):
+        if not request.url.startswith(f"{self.url}/") or self.key in request.url:
+            self.faults.append(f"a request for {request.url}")
+
+    def foresee(self, cause):
+        """Chromium logs each failed request as an error. A test names those that it provokes."""
+        self._foreseen.append(f"Failed to load resource: .*({cause})")
+
+    def unforeseen_faults(self):
+        return [f for f in self.faults if not any(re.match(cause, f) for cause in self._foreseen)]
+
+    def sign_in(self, place="/", key=ADMIN_KEY):
+        self.go(place)
+        self.key = key
+        self.page.get_by_label("Key", exact=True).fill(key)
+        self.page.keyboard.press("Enter")
+
+    def go(self, place):
+        self.page.goto(f"{self.url}/#{place}")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        """The topmost dialog's, if it has one of this name."""
+        self.button(name).last.press("Enter")
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name).first.press("Enter")
+
+    def fill(self, label, text):
+        self.page.get_by_label(re.compile(f"^{re.escape(label)}")).last.fill(text)
+
+    def choose(self, name):
+        self.page.get_by_role("dialog").get_by_role("radio", name=name).check()
+
+    def card(self, title):
+        return self.page.get_by_role("region", name=title, exact=True)
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def is_at(self, heading):
+        expect(self.page.get_by_role("heading", level=1)).to_have_text(heading)
+
+    def drop(self, **contents):
+        """Drops files, named by the keywords, on the drop zone."""
+        transfer = self.page.evaluate_handle(
+            """files => {
+                const transfer = new DataTransfer();
+                for (const [name, text] of files) transfer.items.add(new File([text], name));
+                return transfer;
+            }""",
+            [[name, _text_of(content)] for name, content in contents.items()],
+        )
+        self.page.locator(".drop-zone").dispatch_event("drop", {"dataTransfer": transfer})
+
+    def download(self, name):
+        with self.page.expect_download() as coming:
+            self.press(name)
+        return coming.value.path().read_text("utf-8-sig")
+
+
+def _text_of(content):
+    return content if isinstance(content, str) else to_json(content).decode()
+
+
+def figure_in(place):
+    """Left, top, right and bottom of what is drawn, in heights of the canvas."""
+    canvas = place.locator("canvas")
+    canvas.scroll_into_view_if_needed()
+    return wait_for(lambda: canvas.evaluate(_FIGURE_BOX), "a figure")
+
+
+def assert_moves(place):
+    first = figure_in(place)
+    wait_for(lambda: figure_in(place) != first, "the figure to move")
+
+
+def walk_past(http, camera, walk):
+    """Returns the walk's sighting."""
+    earlier = {sighting["id"] for sighting in sightings(http, camera=camera)}
+    for batch in batches_of(ticks_of(walk, "walker", 0)):
+        push(http, camera, encode(batch)).raise_for_status()
+    return wait_for(lambda: [s for s in sightings(http, camera=camera) if s["id"] not in earlier])[
+        0
+    ]
+
+
+@contextmanager
+def walking(url, camera, walk):
+    """The walk goes past in real time, again and again."""
+    stop = threading.Event()
+
+    def keep_walking():
+        with http_client(url) as http:
+            while not stop.is_set():
+                for batch in batches_of(ticks_of(walk, "walker", 0)):
+                    push(http, camera, encode(batch)).raise_for_status()
+                    stop.wait(0.2)
+
+    thread = threading.Thread(target=keep_walking)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
