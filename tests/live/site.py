@@ -30,6 +30,7 @@ class Site(ExitStack):
         servers = [Gaitway(*command.split(), **self.settings) for command in commands]
         for server in servers:
             self.callback(server.launch().close)
+            self.callback(server.kill)
         return [server.wait() for server in servers]
 
     def replay(self, camera, passes, *options, **settings):

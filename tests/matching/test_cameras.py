@@ -90,6 +90,7 @@ def test_silence_gives_a_sighting_and_the_rest_of_the_walk_updates_it(http):
     assert (listed(http)["door"]["walks"], listed(http)["door"]["unusable_share"]) == (1, 0)
 
 
+@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
 def test_a_blind_sensor_and_a_dead_agent_each_raise_one_offline_event(http):
     second_replica = Context(http.context.settings)
     watch = Watch(second_replica)
