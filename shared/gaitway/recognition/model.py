@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, zip_longest
@@ -82,12 +83,22 @@ def fit(
     for kind in sorted({kind for walk in walks for kind in walk.kinds}):
         chosen = _choose([walk for walk in walks if kind in walk.kinds])
         examples = [_example(walk.subject, kind, *load(walk)) for walk in chosen]
-        fits[kind] = {
-            method: _fit((recipes or {}).get(method, recipe), examples)
-            for method, recipe in KINDS[kind].recipes.items()
-            if method in methods
-        }
+        with _one_thread():
+            fits[kind] = {
+                method: _fit((recipes or {}).get(method, recipe), examples)
+                for method, recipe in KINDS[kind].recipes.items()
+                if method in methods
+            }
     return Model(fits)
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """More would gain little, stall on a busy machine, and make the sums depend on their number."""
+    import scipy.linalg  # noqa: F401  (It brings a BLAS of its own, which must be loaded by now.)
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limit
 
 
 def _choose(walks: Sequence[Enrolled]) -> list[Enrolled]:

@@ -71,16 +71,18 @@ WIDTHS = {
 
 def cue_features(clips: Clips) -> dict[str, Floats]:
     """(clips, numbers) for each cue."""
+    return {cue: (own + mirrored) / 2 for cue, (own, mirrored) in features_by_side(clips).items()}
+
+
+def features_by_side(clips: Clips) -> dict[str, Floats]:
+    """(2, clips, numbers) for each cue: of the clips, and of their mirror images."""
     both = clips.and_mirrored()
     signals, bearings = _signals(both)
     # The mirror image's left side is this one's right.
     body = _poses(np.dstack([signals, np.roll(signals, len(clips), axis=0)]))
     moving = np.dstack([signals, bearings])
     gait = np.hstack([np.sort(moving, axis=1)[:, _RANKS], _harmonics(both, moving)])
-    return {
-        cue: features.reshape(2, len(clips), -1).mean(axis=0)
-        for cue, features in (("body", body), ("gait", gait))
-    }
+    return {"body": body.reshape(2, len(clips), -1), "gait": gait.reshape(2, len(clips), -1)}
 
 
 def _signals(clips: Clips) -> tuple[Floats, Floats]:

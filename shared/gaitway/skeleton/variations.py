@@ -39,13 +39,13 @@ class Variation:
 
 ANOTHER_WALK = Variation(
     size=0.015,
-    stretch=(0.03, 0.015, 0.06),
+    stretch=(0.03, 0.015, 0.12),
     yaw_rad=0.15,
-    pelvis_slide_m=0.012,
+    pelvis_slide_m=0.025,
     arm_carriage_m=0.01,
     arm_swing=0.25,
-    leg_swing=0.1,
-    tempo=0.08,
+    leg_swing=0.15,
+    tempo=0.15,
 )
 """A tracker sizes a body and places its pelvis once for each track, and nobody keeps one pace."""
 

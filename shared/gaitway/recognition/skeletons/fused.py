@@ -14,7 +14,7 @@ from gaitway.skeleton.clips import Clips, cut_clips
 from gaitway.skeleton.cues import WIDTHS, cue_features
 from gaitway.skeleton.variations import ANOTHER_PERSON, ANOTHER_WALK, Variation, vary
 
-WEIGHTS = {"body": 0.4, "gait": 0.6}
+WEIGHTS = {"body": 0.35, "gait": 0.65}
 DIRECTIONS = 95
 SHRINKAGE = 0.05
 SHRINKAGE_CLIPS = 30
