@@ -114,7 +114,8 @@ def _study(
     passes: Passes[Made] = Passes([], [])
     for name, data in files:
         try:
-            for walk in read_walks(data, name=name, fps=fps, body=body):
+            # Whoever sent one file knows which one an error is about.
+            for walk in read_walks(data, name=name if len(files) > 1 else "", fps=fps, body=body):
                 passes.attempt(make, walk, name)
         except UnusableWalkError as refusal:
             passes.refusals.append(refusal)
