@@ -31,7 +31,7 @@ def draw(results: dict[str, list[Figure]], path: Path) -> None:
                 axes.plot(
                     np.arange(RANKS) + 1, each.curve, "o-", label=label, clip_on=False, **look
                 )
-            axes.set_title(f"{name}\n{PANELS.get(name, '')}".strip(), fontsize=9)
+            axes.set_title(f"{name}\n{PANELS.get(name, '')}".strip(), fontsize=9, pad=10)
             axes.set(xlabel="rank", xticks=range(1, RANKS + 1), xlim=(1, RANKS))
             axes.grid()
             axes.legend(loc="lower right")

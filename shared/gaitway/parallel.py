@@ -19,9 +19,9 @@ def spread(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made
         if left > 1 and spent_s > TRIAL_S and spent_s / done * left > WORTH_STARTING_WORKERS_S:
             yield from _in_workers(work, items[done:])
             return
-        started_s = time.perf_counter()
+        started_s = time.thread_time()
         made = work(item)
-        spent_s += time.perf_counter() - started_s
+        spent_s += time.thread_time() - started_s
         yield made
 
 

@@ -1,4 +1,4 @@
-"""A quick part of `make accuracy`, on real recordings and through `gaitway identify`."""
+"""A quick part of `make accuracy`, on real recordings."""
 
 import json
 
@@ -14,10 +14,10 @@ from tests.data import real_data
 def identify(command, write_csv):  # noqa: F811
     """Takes pairs of a path and its subject, and returns each probe's subject and result."""
 
-    def run(enrolled, probes, method):
+    def run(enrolled, probes):
         gallery = write_csv("g.csv", ("path", "subject"), *enrolled)
         asked = write_csv("p.csv", ("path", "subject"), *probes)
-        options = "--method", method, "--top", 1, "--json"
+        options = "--method", "nambiar", "--top", 1, "--json"
         output = command("identify", "--gallery", gallery, "--probes", asked, *options)[1]
         results = map(json.loads, output.splitlines())
         return [(subject, result) for (_, subject), result in zip(probes, results, strict=True)]
@@ -39,29 +39,31 @@ def gist(walks, sensors):
     return [(path, path.name.partition("_")[0]) for path in sorted(paths)]
 
 
-@pytest.mark.parametrize(("method", "least"), [("nambiar", 89.6), ("fused", 99)])
-def test_kgbd_walk(identify, method, least):
-    assert rank_1(identify(kgbd("[1-3]"), kgbd("[4-9]"), method)) >= least
+def test_nambiar_on_kgbd_walk_through_identify(identify):
+    assert rank_1(identify(kgbd("[1-3]"), kgbd("[4-9]"))) >= 89.6
 
 
-@pytest.mark.parametrize(("method", "least"), [("nambiar", 85.5), ("fused", 98)])
-def test_gist_full(identify, method, least):
+def test_nambiar_on_gist_full_through_identify(identify):
     answers = []
     for sensor in range(1, 7):
-        answers += identify(gist((1, 2, 3), sensor), gist(range(4, 11), f"[!{sensor}]"), method)
+        answers += identify(gist((1, 2, 3), sensor), gist(range(4, 11), f"[!{sensor}]"))
     assert len(answers) == 2100
-    assert rank_1(answers) >= least
+    assert rank_1(answers) >= 85.5
 
 
-def test_kgbd_strangers(identify):
-    enrolled = [(path, subject) for path, subject in kgbd("[1-3]") if int(subject[-1]) % 2]
-    answers = identify(enrolled, sorted(set(kgbd("*")) - set(enrolled)), "fused")
-
-    own = [(subject, result["subject"]) for subject, result in answers if int(subject[-1]) % 2]
-    strangers = [result["subject"] for subject, result in answers if not int(subject[-1]) % 2]
-    assert sum(named is not None for named in strangers) <= 0.03 * len(strangers)
-    assert sum(named == subject for subject, named in own) >= 0.85 * len(own)
-    assert sum(named not in (None, subject) for subject, named in own) <= 0.01 * len(own)
+@pytest.mark.parametrize(
+    ("data", "names"),
+    [
+        ("kgbd", ["kgbd-walk", "kgbd-2s", "kgbd-strangers", "kgbd-strangers-2s"]),
+        ("gist", ["gist-full", "gist-changed"]),
+    ],
+    ids=["kgbd", "gist"],
+)
+def test_the_protocols_meet_their_targets(data, names):
+    real_data(data)
+    figures = [(name, figure) for name in names for figure in runner.PROTOCOLS[name]()]
+    assert {name for name, figure in figures if figure.least} == set(names)
+    assert [(name, figure) for name, figure in figures if not figure.is_met] == []
 
 
 @pytest.mark.parametrize(

@@ -165,7 +165,7 @@ def test_nothing_is_replaced_unasked(command, write_csv):
         (["{subject}.npy"], "No file matches"),
         (["{subject}.txt"], "No recording is usable"),
         (["{subject}.json", "--method", "aei-ami"], "can use none"),
-        (["{subject}.json", "--strips", "10"], "no recording has silhouettes"),
+        (["{subject}.json", "--strips", "10"], "recordings with silhouettes"),
         (["{subject}.json", "--strips", "ten"], "whole numbers"),
         (["{subject}.json", "--components", "11"], "M from 1"),
     ],

@@ -58,8 +58,9 @@ def examine(walks: list[Walk]) -> list[Examined]:
 
 def joint_states(skeletons: Skeletons) -> Bytes:
     """(frames, 25) of `TrackingState`. Trackers write zeros for a joint that they lost."""
+    may_be_origin = np.arange(len(Joint)) == Joint.SPINE_BASE
     present = np.isfinite(skeletons.joints_m).all(axis=2)
-    present[:, Joint.SPINE_MID :] &= skeletons.joints_m[:, Joint.SPINE_MID :].any(axis=2)
+    present &= skeletons.joints_m.any(axis=2) | may_be_origin
     return np.where(present, skeletons.states, TrackingState.NOT_TRACKED).astype(np.uint8)
 
 

@@ -27,8 +27,8 @@ def heading(walks: list[Walk], directions: Collection[str]) -> list[Walk]:
 
 
 def _heading(walk: Walk, directions: Collection[str]) -> Walk:
-    seen = measure(walk).quality.direction
-    if walk.skeletons is not None:
+    quality = measure(walk).quality
+    if walk.skeletons is not None and walk.skeletons.model in quality.kinds:
         gait = analyse(walk.skeletons)
         frames = np.flatnonzero(gait.fates == Fate.KEPT)[np.isin(gait.directions, list(directions))]
         if len(frames) == len(gait.directions):
@@ -37,6 +37,6 @@ def _heading(walk: Walk, directions: Collection[str]) -> Walk:
         if len(frames) >= len(gait.directions) / 4:
             skeletons, masks = walk.skeletons[frames], walk.masks
             return Walk(skeletons, masks and masks[np.isin(masks.times_s, skeletons.times_s)])
-    elif seen in directions:
+    elif quality.direction in directions:
         return walk
-    raise UnusableWalkError(f"Its direction is {seen}.", OTHER_DIRECTION)
+    raise UnusableWalkError(f"Its direction is {quality.direction}.", OTHER_DIRECTION)

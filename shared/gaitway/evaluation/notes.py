@@ -36,7 +36,8 @@ def explain(
     if len(kinds) > 1:
         yield (
             f"The recordings are of several kinds ({', '.join(sorted(kinds))}). Like is compared"
-            " with like, so a probe is a miss where its person has no other walk of its kind."
+            " with like, so a probe is a miss where its person has no other walk of its kind,"
+            " and where the method cannot use that kind."
         )
 
 

@@ -59,9 +59,9 @@ def evaluate(
     sweep: pairs of K and M with which to rank `aei-ami` as well.
     """
     kinds = {kind for each in recordings for one in each.signatures for kind in one.parts}
-    methods = _usable(kinds, [*(methods or ()), *([Method.AEI_AMI] if methods and sweep else [])])
+    methods = _usable(kinds, methods)
     if sweep and Method.AEI_AMI not in methods:
-        raise InvalidInputError("K and M belong to aei-ami, and no recording has silhouettes.")
+        raise InvalidInputError("K and M need the method aei-ami, and recordings with silhouettes.")
     splits, halves = closed_set_splits(design), open_set_galleries(design)
     player = Player(design, recordings, methods, sweep)
     jobs = [(player, each) for each in _rounds_of(design, splits)]
