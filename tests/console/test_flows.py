@@ -38,7 +38,8 @@ def browser():
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
-    with Gaitway("up", data_dir=tmp_path_factory.mktemp("data")) as server:
+    # These cameras send no heartbeats.
+    with Gaitway("up", data_dir=tmp_path_factory.mktemp("data"), camera_offline_s=600) as server:
         enroll(server.http, HOSTILE_ID, 1, range(3), name=HOSTILE, attributes={HOSTILE: HOSTILE})
         for person in (2, 3, 4):
             enroll(server.http, f"p{person}", person, range(3), name=f"Person {person}")
@@ -68,6 +69,11 @@ def console(browser, server):
 
 def key_for(http, role):
     return ok(http.post("/keys", json={"role": role, "name": "desk"}), 201)
+
+
+def wait_until_listed(http, camera):
+    """A camera's health is stored every few seconds, so its first sighting may come sooner."""
+    wait_for(lambda: camera in [each["name"] for each in items(http, "/cameras")])
 
 
 def review_of(http, sighting):
@@ -179,6 +185,7 @@ def test_enrolling_a_stranger_from_a_sighting_and_then_at_a_camera(console, http
     assert review_of(http, sighting) == ("confirmed", "newcomer")
 
     walk_past(http, "door", walk_of(12, 0))
+    wait_until_listed(http, "door")
     console.go("/subjects/newcomer")
     console.follow("Walk past a camera now")
     console.page.get_by_label("Watch").select_option("door")
@@ -281,6 +288,7 @@ def test_a_walk_is_drawn_upright_whichever_axis_is_up(browser, server, http):
 def test_filtering_and_exporting_sightings(console, http):
     named = walk_past(http, "listed", walk_of(1))
     walk_past(http, "listed", walk_of(41))
+    wait_until_listed(http, "listed")
     console.sign_in("/sightings")
     console.page.get_by_label("Camera").select_option("listed")
     rows = console.page.locator("tbody tr")
@@ -348,6 +356,8 @@ def test_a_new_site_says_what_to_do_and_its_settings_can_be_changed(browser, emb
         console.sign_in()
         console.sees("No cameras yet")
         console.sees("Nobody yet")
+        key_for(http, "camera")
+        expect(console.card("Camera desk")).to_contain_text("has never sent anything")
         for page, words in {"Sightings": "No sightings yet", "Subjects": "No subjects yet"}.items():
             console.follow(page)
             console.sees(words)

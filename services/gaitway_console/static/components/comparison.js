@@ -13,7 +13,7 @@ import { card, empty, twoLines } from "./parts.js";
 import { Player } from "./player.js";
 
 const MEASURED =
-  "Taken between the tracker's joints. Enrolled is the mean of that subject's walks.";
+  "Lengths run between the tracker's joints. Enrolled is the mean of that subject's walks.";
 
 /** `result` is a sighting, or a match's result, whose walk the server does not keep. */
 export function comparison(result, ...moreCards) {

@@ -2,7 +2,8 @@ import { h } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { card } from "./parts.js";
 
-const RAREST = 10_000;
+/** Rarer than this, a gallery's estimate is too far out to be worth a number. */
+const RAREST = 1000;
 
 /** How strongly a walk points at its first candidate, beside what a name needs. */
 export function evidenceCard({ evidence, threshold, confidence }) {
@@ -30,6 +31,6 @@ function strangersInWords(confidence) {
     return "The gallery is too small to tell how often a stranger scores so high.";
   if (confidence < 0.5) return "Most strangers' walks would score as high.";
   const oneIn = Number((1 / (1 - confidence)).toPrecision(2));
-  const odds = oneIn >= RAREST ? `At most 1 in ${number(RAREST)}` : `About 1 in ${number(oneIn)}`;
-  return `${odds} strangers' walks would score as high, as estimated from this gallery.`;
+  const odds = oneIn >= RAREST ? "Very few" : `About 1 in ${number(oneIn)}`;
+  return `${odds} strangers' walks would score as high, judging by this gallery.`;
 }

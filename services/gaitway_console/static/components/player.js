@@ -41,6 +41,7 @@ export class Player {
       const track = new Track().add(walk.frames, walk.floor);
       const lengthS = Math.max(track.endS - track.startS, 0.01);
       this.#lengthsS.set(replay, lengthS);
+      replay.classList.toggle("turnable", track.skeletons.length > 0);
       return stage("The walk, replayed", (pen, size, nowS) => {
         const timeS = track.startS + (this.#tick(nowS) % lengthS);
         drawReplay(pen, size, track, timeS, { angle: this.#angle, ink: INKS[ink] });

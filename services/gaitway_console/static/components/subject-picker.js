@@ -29,7 +29,13 @@ export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
     const offered = new Map([...first, ...page.items].map((subject) => [subject.id, subject]));
     offered.delete(except);
     const option = (each) =>
-      choice("radio", "subject", each.id, twoLines(nameOf(each), each.id), each.id === chosen);
+      choice(
+        "radio",
+        "subject",
+        each.id,
+        twoLines(nameOf(each), each.name && each.id),
+        each.id === chosen,
+      );
     return [
       nobody && choice("radio", "subject", "", h("strong", nobody), !chosen),
       [...offered.values()].map(option),

@@ -11,6 +11,8 @@ const LONGEST_DELAY_S = 1.5;
 const KEPT_S = 4;
 const ECHOES_AGO_S = [1.5, 1, 0.5];
 const FADE_S = 0.3;
+/** Of the canvas, whose top and bottom have words over them. */
+const PICTURE_SHARE = 0.8;
 
 const VIEW = { yaw: 1.15, pitch: 0.22 };
 /** The eye follows people who are farther than this from the middle of the view. */
@@ -83,10 +85,10 @@ export class LiveScene {
     const [left, top, width, height] = boxOf(mask);
     const [right, bottom] = [left + width, top + height];
     // Until more has been seen, guess at a picture of 4 by 3.
-    const tallPx = Math.max(this.#picturePx[1], bottom * 1.1);
+    const tallPx = Math.max(this.#picturePx[1], bottom);
     const widePx = Math.max(this.#picturePx[0], right, (tallPx * 4) / 3);
     this.#picturePx = [widePx, tallPx];
-    const scale = Math.min(size.width / widePx, size.height / tallPx);
+    const scale = PICTURE_SHARE * Math.min(size.width / widePx, size.height / tallPx);
     drawMask(pen, mask, INKS.seen, {
       x: size.width / 2 + (left + width / 2 - widePx / 2) * scale,
       bottom: size.height / 2 + (bottom - tallPx / 2) * scale,

@@ -18,7 +18,7 @@ const COLUMNS = {
       "a.row-link",
       { href: links.subject(subject.id) },
       avatar(nameOf(subject)),
-      twoLines(nameOf(subject), subject.id),
+      twoLines(nameOf(subject), subject.name && subject.id),
     ),
   Enrolment: (subject) => badge(enrolmentState(subject)),
   Walks: ({ walks, kinds }) => [

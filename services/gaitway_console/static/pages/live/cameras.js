@@ -101,5 +101,5 @@ function worryAbout({ recognisable_subjects, unusable_share, dropped_frames }) {
 
 function coverFor({ online, problem }) {
   if (!online) return empty("alert", "This camera is not watching", problem);
-  return !may("operator") && empty("camera", "Watching", "The live view needs an operator's key.");
+  return !may("operator") && empty("camera", "No live view", "It needs an operator's key.");
 }

@@ -82,14 +82,19 @@ function costsOf({ expectations }) {
 }
 
 function outlook({ kind, subjects, calibrated, miss_rate, wrong_name_rate, wrong_names_per_day }) {
-  const share = (rate) => (rate === null ? "Too few walks" : percent(rate));
+  const share = (rate) =>
+    rate === null ? ["–", "too few walks to tell"] : [percent(rate), "of subjects' walks"];
   return h(
     ".stack.tight.well",
     h("h3", `What it costs on ${kindsInWords([kind])}, with ${count(subjects, "subject")}`),
     figures([
-      ["Missed", share(miss_rate), "of subjects' walks"],
-      ["Given another's name", share(wrong_name_rate), "of subjects' walks"],
-      ["Wrong names a day", number(wrong_names_per_day, 1), "at the last day's traffic"],
+      ["Missed", ...share(miss_rate)],
+      ["Given another's name", ...share(wrong_name_rate)],
+      [
+        "Wrong names a day",
+        number(wrong_names_per_day, 1),
+        "if the last day's walks were all of this kind",
+      ],
     ]),
     !calibrated &&
       notice(

@@ -37,14 +37,22 @@ function create(reload) {
     choice("radio", "role", name, twoLines(sentence(name), about), name === "viewer");
   dialog("New key", {
     fields: [
-      field("Name", input("name", { required: true, maxlength: 200 }), "Who or what will use it."),
+      field(
+        "Name",
+        input("name", { required: true, maxlength: 200 }),
+        "Who or what will use it. A camera's name holds only letters, digits, - and _.",
+      ),
       h(".picker", { role: "radiogroup", "aria-label": "Role" }, Object.entries(ROLES).map(role)),
     ],
     action: "Make the key",
     submit: (values) => api.post("/keys", Object.fromEntries(values)),
     done: (issued) => {
       reload();
-      showSecret(`The key for ${issued.name}`, ROLES[issued.role], issued.key);
+      showSecret(
+        `The key for ${issued.name}`,
+        "Whoever holds it can act in this role.",
+        issued.key,
+      );
     },
   });
 }

@@ -19,13 +19,14 @@ const ONLY_COUNTED =
   "and cannot be picked. Enrol from files, or keep passers-by for a while under Settings.";
 
 export function capturePage({ id, signal }) {
-  return load(async () => {
+  return load(async (reload) => {
     const [subject, cameras, policy] = await Promise.all([
       api.get(path`/subjects/${id}`),
       everything("/cameras"),
       api.get("/settings"),
     ]);
     const online = cameras.filter((camera) => camera.online).map((camera) => camera.name);
+    const again = button("Look again", reload, { picture: "refresh" });
     return h(
       ".stack",
       pageHeader("Enrol at a camera", {
@@ -36,7 +37,10 @@ export function capturePage({ id, signal }) {
       !policy.passers_by_hours && notice("warn", ONLY_COUNTED),
       online.length
         ? capture(subject, online, signal)
-        : h(".card", empty("camera", "No camera is online", "Start one, or enrol from files.")),
+        : h(
+            ".card",
+            empty("camera", "No camera is online", "Start one, or enrol from files.", again),
+          ),
     );
   });
 }

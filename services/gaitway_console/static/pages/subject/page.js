@@ -47,7 +47,7 @@ function header(subject, reload) {
     back: { href: "#/subjects", label: "Subjects" },
     lead: avatar(nameOf(subject)),
     beside: badge(enrolmentState(subject)),
-    about: subject.id,
+    about: subject.name && subject.id,
     actions: may("admin") && subjectActions(subject, reload),
   });
 }
