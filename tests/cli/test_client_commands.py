@@ -1,36 +1,24 @@
 """`enroll`, `match`, `keys`, `backup` and `restore`, in this process and against a real server."""
 
 import json
-import sys
 
 import pytest
 
 from gaitway.recordings import to_json
-from gaitway_cli.main import main
 from tests.servers import ADMIN_KEY, http_client
 from tests.site import enroll, items, ok, open_site, walk_of
 
 
 @pytest.fixture
-def gaitway(embedded_site, monkeypatch, capsys, tmp_path):
-    """Runs the command, and returns its exit code, its output and its errors."""
+def gaitway(embedded_site, monkeypatch, command, tmp_path):
+    """The command, with a server to talk to and a few recordings in its folder."""
     monkeypatch.setenv("GAITWAY_URL", str(embedded_site.base_url))
     monkeypatch.setenv("GAITWAY_KEY", ADMIN_KEY)
-    monkeypatch.chdir(tmp_path)
     for person in (1, 2):
         for take in (0, 1, 2):
             (tmp_path / f"{person}-{take}.json").write_bytes(to_json(walk_of(person, take)))
     (tmp_path / "bad.csv").write_text("no recording")
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["gaitway", *arguments])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        output, errors = capsys.readouterr()
-        code = ending.value.code
-        return (1, output, f"{errors}{code}\n") if isinstance(code, str) else (code, output, errors)
-
-    return run
+    return command
 
 
 def test_enroll_and_match_show_names_as_text(gaitway):
@@ -102,6 +90,15 @@ def test_backup_and_restore_into_a_new_folder(gaitway, embedded_site, embedded_s
     assert gaitway("restore", "site.backup", "--data-dir", "new")[0] == 0
     with open_site(embedded_settings.model_copy(update={"data_dir": tmp_path / "new"})) as new:
         assert ok(new.get("/subjects/ada"))["walks"] == 2
+
+
+def test_a_script_must_say_yes_before_a_restore_removes_subjects(gaitway, embedded_site):
+    gaitway("backup", "site.backup", "--data-dir", "data")
+    enroll(embedded_site, "ada", 1)
+    code, _, errors = gaitway("restore", "site.backup", "--data-dir", "data")
+    assert (code, "--yes" in errors, len(items(embedded_site, "/subjects"))) == (1, True, 1)
+    assert gaitway("restore", "site.backup", "--data-dir", "data", "--yes")[0] == 0
+    assert items(embedded_site, "/subjects") == []
 
 
 def test_errors_are_one_line(gaitway, tmp_path):

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from gaitway.errors import ConflictError
 from gaitway.settings import load_settings
 from gaitway.store.backup import open_backup
 from gaitway.store.database import Database
@@ -22,7 +23,9 @@ app = typer.Typer(add_completion=False)
 def restore(
     file: Path,
     data_dir: DataDir = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask at a terminal.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Remove subjects that the backup lacks without asking.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Replace the gallery with a backup, all or nothing. Subjects who were erased stay erased."""
@@ -31,8 +34,8 @@ def restore(
         migrate(database)
         with database.read() as connection:
             missing = len(subjects_missing_from(connection, backup))
-        if missing and not yes and sys.stdin.isatty():
-            typer.confirm(f"Remove the {missing} subjects that the backup lacks?", abort=True)
+        if missing and not yes:
+            _ask_before_removing(missing)
         done = restore_backup(
             database, backup, lambda steps, n: with_progress(steps, n, "Restoring")
         )
@@ -43,3 +46,10 @@ def restore(
             f"Subjects restored: {done.subjects}, with {done.walks} walks. "
             f"Kept erased: {done.kept_erased}. Removed, as the backup lacks them: {done.removed}."
         )
+
+
+def _ask_before_removing(missing: int) -> None:
+    lack = f"The backup lacks {missing} of this store's subjects"
+    if not sys.stdin.isatty():
+        raise ConflictError(f"{lack}, so nothing was changed. Give --yes to remove them.")
+    typer.confirm(f"{lack}. Remove them?", abort=True)
