@@ -136,3 +136,18 @@ def test_reviews_are_tallied_and_a_later_one_replaces_an_earlier(site):
     refusals = [review(missed, "confirmed"), review(right, "wrong", "ada")]
     refusals += [review(right, "wrong", "nobody"), review("nothing", "wrong")]
     assert [refusal.status_code for refusal in refusals] == [422, 422, 404, 404]
+
+
+def test_a_review_never_vouches_for_a_name_that_came_after_it(site):
+    enroll(site, "ada", 1)
+    enroll(site, "bob", 2)
+    sighting = sighted(site, "ada")
+    ok(site.post(f"/sightings/{sighting}/review", json={"decision": "confirmed"}))
+
+    def matched_again_as(subject, revision):
+        sighted(site, subject, id=sighting, revision=revision)
+        found = ok(site.get(f"/sightings/{sighting}"))
+        return found["subject"], found["review"], found["reviewed_subject"]
+
+    assert matched_again_as("bob", 2) == ("bob", "wrong", "ada")
+    assert matched_again_as("ada", 3) == ("ada", "confirmed", "ada")

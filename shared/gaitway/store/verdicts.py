@@ -35,7 +35,7 @@ class Judged:
 
 
 def record(connection: Connection, batch: Sequence[Judged], *, keep_passers_by: bool) -> None:
-    """A walk that already has a sighting updates it, and keeps its review."""
+    """A walk that already has a sighting updates it, and keeps who a reviewer said it shows."""
     earlier = _lock(connection, [judged.walk.id for judged in batch])
     rows = {judged.walk.id: _row(judged, earlier.get(judged.walk.id)) for judged in batch}
     _count(connection, list(earlier.values()), list(rows.values()))
@@ -99,6 +99,10 @@ def _row(judged: Judged, earlier: Row | None) -> Row:
         "result": {k: v for k, v in vars(result).items() if k not in _NOT_IN_THE_RESULT_COLUMN},
         "quality": judged.quality and asdict(judged.quality),
     }
+    if row["subject_uid"] and row["reviewed_subject_uid"]:
+        # The reviewer said who walked, and may have been looking at another name than this one.
+        agrees = row["subject_uid"] == row["reviewed_subject_uid"]
+        row["review"] = ReviewState.CONFIRMED if agrees else ReviewState.WRONG
     reviewed = row["review"] != ReviewState.UNREVIEWED
     return row | {"passer_by": row["reviewed_subject_uid" if reviewed else "subject_uid"] is None}
 
