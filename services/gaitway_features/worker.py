@@ -23,6 +23,7 @@ REPORT_EVERY_S = 2.0
 _READ_WAIT_S = 0.2
 _WALKS_PER_COMMIT = 100
 _BEHIND_ENTRIES = 4
+"""A read that gives fewer of a camera's entries has reached the end of its stream."""
 
 
 class Worker:
@@ -45,19 +46,20 @@ class Worker:
         if is_time_for_chores:
             self._lease()
         read = self._read(_READ_WAIT_S)
+        behind = {name for name, entries in read.items() if entries >= _BEHIND_ENTRIES}
         now_s = time.monotonic()
         if now_s - self._read_s > SILENCE_S:
             self._listening_since_s = now_s
         self._read_s = now_s
         # After an outage, cameras get time to send again before their silence counts.
         if is_time_for_chores and now_s - self._listening_since_s > SILENCE_S:
-            for name in self._cameras.keys() - read:
+            for name in self._cameras.keys() - behind:
                 self._cameras[name].closed += self._cameras[name].assembler.close_silent(now_s)
         self._store()
         self._acknowledge()
         if time.monotonic() >= self._report_due_s:
             self._report()
-        return max(read.values(), default=0) >= _BEHIND_ENTRIES
+        return bool(behind)
 
     def drain(self) -> None:
         """Leaves open walks to the next worker, or stores them if their frames would die too."""

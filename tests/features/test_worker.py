@@ -197,3 +197,13 @@ def test_a_silent_track_is_closed_once_and_later_freed():
     assert assembler.close_silent(SILENCE_S - 0.1) == []
     assert len(assembler.close_silent(SILENCE_S)) == len(assembler.tracks) == 1
     assert assembler.close_silent(IDLE_S + 1) == assembler.tracks == []
+
+
+def test_a_dead_runs_walk_is_stored_while_the_camera_goes_on_sending(bench, monkeypatch):
+    """On a busy worker, every read holds something of a camera whose agent was restarted."""
+    bench.send(passing()[:8])
+    real_clock = time.monotonic
+    for second in range(1, 3 * int(SILENCE_S)):
+        monkeypatch.setattr(time, "monotonic", lambda ahead_s=second: real_clock() + ahead_s)
+        backlog = bench.send([heartbeat(run="restarted")])
+    assert (bench.lengths(), backlog) == ([48], 0)
