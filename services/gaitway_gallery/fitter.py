@@ -65,7 +65,8 @@ class Fitter:
                 # Another replica, or a restore, may have published since the snapshot was taken.
                 if state.read(connection).fitted_revision >= fitted_on.walks_revision:
                     return
-                models.publish(connection, fitted, fitted_on.walks_revision)
+                if not models.renew(connection, fitted, fitted_on.walks_revision):
+                    models.publish(connection, fitted, fitted_on.walks_revision)
         self._database.scrub()
         self._seconds.observe(fitted.fit_s)
         log.info("Fitted the model.", extra={"walks": fitted.walks, "seconds": fitted.fit_s})

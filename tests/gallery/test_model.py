@@ -41,6 +41,16 @@ def test_a_burst_of_enrolments_is_fitted_once_and_replicas_then_agree(settings):
         assert match(second, 3)["model_version"] == 1
 
 
+def test_a_fit_that_changes_nothing_keeps_the_model_in_use(site):
+    enroll(site, "ada", 1)
+    before = settled_model(site)
+    [walk] = ok(site.post("/subjects/ada/walks", files=upload_of(1, 1)), 201)["walks"]
+    ok(site.delete(f"/subjects/ada/walks/{walk['id']}"), 204)
+    after = settled_model(site)
+    assert after["version"] == before["version"]
+    assert after["fitted_at"] != before["fitted_at"]
+
+
 def test_matches_are_neither_held_up_nor_stale_while_a_new_index_is_built(site, monkeypatch):
     building, may_finish = threading.Event(), threading.Event()
 

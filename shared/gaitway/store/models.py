@@ -86,6 +86,19 @@ def publish(connection: Connection, fitted: Fit | None, fitted_revision: int) ->
         connection.execute(models.insert(), {"version": version, **vars(fitted)})
 
 
+def renew(connection: Connection, fitted: Fit, fitted_revision: int) -> bool:
+    """Keeps the model and its version if the fit came out the same, and says whether it did.
+
+    That is usual in a large gallery, of which a fit sees a part, and spares replicas a new index.
+    """
+    same = models.update().filter_by(signature_version=fitted.signature_version, data=fitted.data)
+    facts = {"fitted_at": fitted.fitted_at, "fit_s": fitted.fit_s, "walks": fitted.walks}
+    if not connection.execute(same.values(facts)).rowcount:
+        return False
+    connection.execute(gallery_state.update().values(fitted_revision=fitted_revision))
+    return True
+
+
 def load(connection: Connection) -> Model | None:
     data = connection.scalar(select(models.c.data).filter_by(signature_version=SIGNATURE_VERSION))
     return Model.from_bytes(data) if data else None
