@@ -31,6 +31,7 @@ WITHOUT = {
     "nothing": [],
     "the cue `body`": [patch.object(fused, "WEIGHTS", {"gait": 1})],
     "the cue `gait`": [patch.object(fused, "WEIGHTS", {"body": 1})],
+    "halves of walks": [patch.object(fused, "HALVES_WEIGHT", 0)],
     "simulated other walks": [patch.object(fused, "OTHER_WALKS_WEIGHT", 0)],
     "simulated other people": [patch.object(fused, "OTHER_PEOPLE_WORTH", 1e-3)],
     "more shrinkage for few clips": [patch.object(fused, "SHRINKAGE_CLIPS", 0)],

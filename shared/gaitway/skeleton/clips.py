@@ -14,8 +14,10 @@ from gaitway.skeleton.geometry import Windows
 from gaitway.skeleton.orientation import OPPOSITES, RIGHT, STANCE_REACH_S
 
 CLIP_S = 1.5
+LONGEST_SINGLE_CLIP_S = 2.1
 CLIP_FRAMES = 40
 MOST_CLIPS = 40
+_SHARES = np.linspace(0, 1, CLIP_FRAMES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +40,21 @@ class Clips:
 
 def cut_clips(times_s: Floats, joints_m: Floats) -> Clips:
     """Clips that overlap by half and cover the walk; a long walk's are spread out evenly."""
+    # Time that was dropped from the walk counts as one frame, so that no clip falls into a gap.
+    walked_s = np.append(0, np.minimum(times_s[1:] - times_s[:-1], STANCE_REACH_S).cumsum())
+    if walked_s[-1] <= LONGEST_SINGLE_CLIP_S:
+        instants_s = walked_s[-1] * _SHARES[None]
+    else:
+        spare_s = walked_s[-1] - CLIP_S
+        count = min(ceil(spare_s / (CLIP_S / 2) + 0.6), MOST_CLIPS)
+        instants_s = np.linspace(0, spare_s, count)[:, None] + CLIP_S * _SHARES
+    frames = np.interp(instants_s, walked_s, np.arange(len(times_s))).round().astype(int)
+
     around = Windows(times_s, STANCE_REACH_S)
     joints_m = joints_m.astype(np.float32)
     spans_s = np.maximum(around.change(times_s), 1e-3).astype(np.float32)
     velocities_m_s = around.change(joints_m) / spans_s[:, None, None]
-
-    # Time that was dropped from the walk counts as one frame, so that no clip falls into a gap.
-    walked_s = np.cumsum(np.minimum(np.diff(times_s, prepend=times_s[0]), STANCE_REACH_S))
-    spare_s = max(walked_s[-1] - CLIP_S, 0)
-    count = min(ceil(spare_s / (CLIP_S / 2) + 0.6), MOST_CLIPS)
-    length_s = CLIP_S if count > 1 else walked_s[-1]
-    instants_s = np.linspace(0, spare_s, count)[:, None] + np.linspace(0, length_s, CLIP_FRAMES)
-    frames = np.interp(instants_s, walked_s, np.arange(len(times_s))).round().astype(int)
-    return Clips(joints_m[frames], velocities_m_s[frames])
+    return Clips(joints_m.take(frames, axis=0), velocities_m_s.take(frames, axis=0))
 
 
 def _and_mirrored(vectors: Floats) -> Floats:

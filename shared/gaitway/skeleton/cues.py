@@ -63,6 +63,11 @@ _SPREADS = np.concatenate(
 HARMONICS = 3
 WAVES = 1024
 _RANKS = [CLIP_FRAMES // 8, CLIP_FRAMES // 2, -CLIP_FRAMES // 8 - 1]
+_STRIDE_RAD_S = 5.5
+# A constant, then cosines, then sines.
+_ORDERS = np.array([0, *2 * [*range(1, HARMONICS + 1)]], np.float32)[:, None]
+_SHIFTS = np.array([0] * (1 + HARMONICS) + [np.pi / 2] * HARMONICS, np.float32)[:, None]
+_RIDGE = np.diag(np.float32(0.05 * CLIP_FRAMES) * (_ORDERS[:, 0] > 0))
 WIDTHS = {
     "body": WAVES,
     "gait": (len(_SPREADS) + 3 * len(_BONES)) * (len(_RANKS) + 1 + 2 * HARMONICS),
@@ -78,9 +83,11 @@ def features_by_side(clips: Clips) -> dict[str, Floats]:
     """(2, clips, numbers) for each cue: of the clips, and of their mirror images."""
     both = clips.and_mirrored()
     signals, bearings = _signals(both)
-    # The mirror image's left side is this one's right.
-    body = _poses(np.dstack([signals, np.roll(signals, len(clips), axis=0)]))
-    moving = np.dstack([signals, bearings])
+    # The mirror image's left side is this one's right. Every other frame shows all the poses.
+    left = signals[:, ::2]
+    right = np.concatenate([left[len(clips) :], left[: len(clips)]])
+    body = _poses(np.concatenate([left, right], axis=2))
+    moving = np.concatenate([signals, bearings], axis=2)
     gait = np.hstack([np.sort(moving, axis=1)[:, _RANKS], _harmonics(both, moving)])
     return {"body": body.reshape(2, len(clips), -1), "gait": gait.reshape(2, len(clips), -1)}
 
@@ -94,7 +101,7 @@ def _signals(clips: Clips) -> tuple[Floats, Floats]:
     places_m = clips.joints_m.take(_TRUNK + _SWINGING, axis=2)
     speeds_m_s = clips.velocities_m_s.take(_MOVING, axis=2)[..., [FORWARD, UP]]
     shape = (*lengths_m.shape[:2], -1)
-    signals = np.dstack([lengths_m, places_m.reshape(shape), speeds_m_s.reshape(shape)])
+    signals = np.concatenate([lengths_m, places_m.reshape(shape), speeds_m_s.reshape(shape)], 2)
     return signals, bearings.reshape(shape)
 
 
@@ -132,9 +139,6 @@ def _harmonics(clips: Clips, signals: Floats) -> Floats:
         - (joints[:, :, Joint.ANKLE_RIGHT] + joints[:, :, Joint.KNEE_RIGHT])[..., FORWARD]
         for joints in (clips.joints_m, clips.velocities_m_s)
     )
-    radians_a_second = 5.5
-    phases = np.arctan2(rate_m_s / radians_a_second, lead_m)[:, None]
-    turns = phases * np.arange(1, HARMONICS + 1, dtype=np.float32)[:, None]
-    basis = np.hstack([np.ones_like(phases), np.cos(turns), np.sin(turns)])
-    ridge = np.diag([0] + [0.05 * CLIP_FRAMES] * 2 * HARMONICS).astype(np.float32)
-    return np.asarray(np.linalg.inv(basis @ basis.transpose(0, 2, 1) + ridge) @ basis @ signals)
+    phases = np.arctan2(rate_m_s / _STRIDE_RAD_S, lead_m)[:, None]
+    basis = np.cos(phases * _ORDERS - _SHIFTS)
+    return np.asarray(np.linalg.inv(basis @ basis.transpose(0, 2, 1) + _RIDGE) @ basis @ signals)

@@ -11,10 +11,10 @@ SHORTLIST_FROM_ROWS = 2_048
 
 
 def with_room(array: np.ndarray, length: int) -> np.ndarray:
-    """The array, or a copy twice as long. Pages that are never written take no memory."""
+    """The array, or a copy four times as long. Pages that are never written take no memory."""
     if length <= len(array):
         return array
-    grown = np.zeros((max(length, 2 * len(array)), *array.shape[1:]), array.dtype)
+    grown = np.zeros((max(length, 4 * len(array)), *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown
 

@@ -21,8 +21,10 @@ SHRINKAGE_CLIPS = 30
 """A covariance from few clips is trusted less: at this many, no more than its diagonal."""
 MOST_CLIPS = 8_000
 
+HALVES_WEIGHT = 2
+"""What differs between halves of walks does not average out over a walk, so it counts again."""
 OTHER_WALKS = 1_200
-OTHER_WALKS_WEIGHT = 0.4
+OTHER_WALKS_WEIGHT = 0.6
 """How much simulated changes between walks count beside the changes seen between clips."""
 OTHER_PEOPLE = 300
 OTHER_PEOPLE_WORTH = 5
@@ -39,6 +41,9 @@ class _Rows:
     def of(self, chosen: Bools, cue: str) -> Floats:
         return self.features[cue][chosen[self.examples]]
 
+    def scatter(self, chosen: Bools, cue: str, subjects: np.ndarray) -> Scatter:
+        return Scatter.of(self.of(chosen, cue), subjects[self.examples[chosen[self.examples]]])
+
 
 def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
     walks = [_clips(example, MOST_CLIPS // len(examples)) for example in examples]
@@ -47,18 +52,23 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
         np.concatenate([walk.velocities_m_s for walk in walks]),
     )
     seen = _Rows(_features(clips), np.repeat(np.arange(len(walks)), [len(w) for w in walks]))
-    subjects = np.array([example.subject for example in examples])[seen.examples]
-    other_walks = _changes(clips, seen, _spread_over(subjects, OTHER_WALKS), ANOTHER_WALK)
-    other_people = _changes(clips, seen, _spread_over(subjects, OTHER_PEOPLE), ANOTHER_PERSON)
+    halves = _halves(seen)
+    subjects = np.array([example.subject for example in examples])
+    owners = subjects[seen.examples]
+    other_walks = _changes(clips, seen, _spread_over(owners, OTHER_WALKS), ANOTHER_WALK)
+    other_people = _changes(clips, seen, _spread_over(owners, OTHER_PEOPLE), ANOTHER_PERSON)
 
     def fit(chosen: Bools) -> Arrays:
         fitted = {}
-        owners = subjects[chosen[seen.examples]]
         for cue in WEIGHTS:
-            scatter = Scatter.of(seen.of(chosen, cue), owners)
-            fitted[f"{cue} centre"] = scatter.centre
+            of_clips, of_halves = (rows.scatter(chosen, cue, subjects) for rows in (seen, halves))
+            changes = other_walks.of(chosen, cue)
+            within = of_clips.within + HALVES_WEIGHT * of_halves.within
+            within += OTHER_WALKS_WEIGHT / len(changes) * (changes.T @ changes)
+            shrinkage = SHRINKAGE + SHRINKAGE_CLIPS / int(chosen[seen.examples].sum())
+            fitted[f"{cue} centre"] = of_clips.centre
             fitted[f"{cue} projection"], fitted[f"{cue} lift"] = _projection(
-                scatter, len(owners), other_walks.of(chosen, cue), other_people.of(chosen, cue)
+                within, shrinkage, of_clips.offsets, other_people.of(chosen, cue)
             )
         return fitted
 
@@ -66,27 +76,34 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
 
 
 def _projection(
-    scatter: Scatter, clips: int, walks: Floats, people: Floats
+    within: Floats, shrinkage: float, people: Floats, other_people: Floats
 ) -> tuple[Floats, Floats]:
     """Onto the discriminants, and a constant to append.
 
     A cosine is an angle seen from the gallery's centre, and a few people say little about where
     that lies. The constant lifts the eye, so that in a small gallery it is nearly a distance.
     """
-    within = scatter.within + OTHER_WALKS_WEIGHT * (walks.T @ walks) / len(walks)
-    between = np.vstack([scatter.offsets, people * (OTHER_PEOPLE_WORTH / len(people)) ** 0.5])
-    between /= (len(scatter.offsets) - 1 + OTHER_PEOPLE_WORTH) ** 0.5
-    shrinkage = SHRINKAGE + SHRINKAGE_CLIPS / clips
+    between = np.vstack([people, other_people * (OTHER_PEOPLE_WORTH / len(other_people)) ** 0.5])
+    between /= (len(people) - 1 + OTHER_PEOPLE_WORTH) ** 0.5
     directions, ratios = discriminants(within, between, shrinkage, DIRECTIONS)
     # Weak directions are mostly noise, and the strongest (size) must not drown all the others.
     weights = ratios**0.15 / (1 + ratios) ** 0.4
-    lift = np.sqrt(ratios @ weights**2 / (len(scatter.offsets) + 2))
+    lift = np.sqrt(ratios @ weights**2 / (len(people) + 2))
     return (directions * weights).astype(np.float32), np.array([lift], np.float32)
 
 
 def _clips(example: Example, most: int) -> Clips:
     clips = cut_clips(example.material["times_s"], example.material["joints_m"])
     return clips[np.linspace(0, len(clips) - 1, min(len(clips), most)).round().astype(int)]
+
+
+def _halves(clips: _Rows) -> _Rows:
+    """The mean of each half of each walk."""
+    _, firsts, counts = np.unique(clips.examples, return_index=True, return_counts=True)
+    starts = np.union1d(firsts, firsts + counts // 2)
+    sizes = np.diff(starts, append=len(clips.examples)).astype(np.float32)[:, None]
+    means = {cue: np.add.reduceat(rows, starts) / sizes for cue, rows in clips.features.items()}
+    return _Rows(means, clips.examples[starts])
 
 
 def _spread_over(subjects: np.ndarray, count: int) -> Ints:
