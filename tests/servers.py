@@ -211,6 +211,8 @@ def environment(**settings):
     """Ours without its `GAITWAY_*` variables; `database_url=...` sets `GAITWAY_DATABASE_URL`."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GAITWAY_")}
     ours = {f"GAITWAY_{name.upper()}": str(value) for name, value in settings.items() if value}
+    # Without bytecode, each of the many processes would compile all of Gaitway anew.
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)
     return kept | ours | {"COLUMNS": "200", "OMP_NUM_THREADS": "1"}
 
 

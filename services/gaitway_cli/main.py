@@ -6,6 +6,7 @@ from importlib import import_module
 import typer
 
 from gaitway.errors import GaitwayError
+from gaitway_cli.loading import loading
 
 # Each is a module of `gaitway_cli.commands` with a Typer called `app`.
 COMMANDS = {
@@ -27,7 +28,8 @@ def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
     try:
         if name in COMMANDS:
-            app = import_module(f"gaitway_cli.commands.{name}").app
+            with loading():
+                app = import_module(f"gaitway_cli.commands.{name}").app
             typer.main.get_command(app)(arguments, prog_name=f"gaitway {name}")
         else:
             _overview()([name], prog_name="gaitway")

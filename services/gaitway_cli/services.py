@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from gaitway.web.app import Server, create_app
 from gaitway.web.logs import log_as_json
 from gaitway.web.service import Context
+from gaitway_cli.loading import loading
 
 
 class ServiceName(StrEnum):
@@ -46,7 +47,9 @@ def run_services(
 ) -> None:
     """Returns once the process has been told to stop, and has drained."""
     log_as_json(context.settings.log_level)
-    app = create_app(context, list(map(resolve_name, makers)), _routers_elsewhere(makers))
+    with loading():
+        services, elsewhere = list(map(resolve_name, makers)), _routers_elsewhere(makers)
+    app = create_app(context, services, elsewhere)
     # Requests already run side by side, and their matrices are too small to gain from threads.
     threadpool_limits(1, "blas")
     Server(app, on_ready).run([listener])
