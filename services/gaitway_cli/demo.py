@@ -32,7 +32,6 @@ HEADINGS_DEG = {"entrance": 0, "exit": 180, "corridor": 35}
 """Each camera, and which way people pass it."""
 
 _FPS = 30
-_MODEL_WAIT_S = 10
 
 
 @dataclass
@@ -70,7 +69,7 @@ def run_demo(url: str, admin_key: str, stop: threading.Event) -> None:
     try:
         with Client(url, admin_key) as client, TemporaryDirectory(prefix="gaitway-demo-") as folder:
             _enrol(client)
-            _wait_for_model(client, stop)
+            client.wait_for_model()
             _invite(client, url, Path(folder) / "walk.json")
             cameras = {name: SimulatedCamera(name) for name in HEADINGS_DEG}
             for camera in cameras.values():
@@ -89,13 +88,6 @@ def _enrol(client: Client) -> None:
         client.create_subject(subject, f"Simulated walker {number}", consent="Not a real person.")
         for seed, heading_deg in enumerate(2 * [*HEADINGS_DEG.values()]):
             client.enroll(subject, simulate_walk(person, seed, heading_deg=heading_deg))
-
-
-def _wait_for_model(client: Client, stop: threading.Event) -> None:
-    """Before the first fit, verdicts are cautious."""
-    deadline_s = time.monotonic() + _MODEL_WAIT_S
-    while client.model().pending and time.monotonic() < deadline_s and not stop.wait(0.2):
-        continue
 
 
 def _invite(client: Client, url: str, file: Path) -> None:

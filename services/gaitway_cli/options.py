@@ -21,7 +21,11 @@ Url = Annotated[
     typer.Option(help="The server.", show_default="GAITWAY_URL, or http://127.0.0.1:8600"),
 ]
 Key = Annotated[
-    str | None, typer.Option(help="Other users can see a key given so.", show_default="GAITWAY_KEY")
+    str | None,
+    typer.Option(
+        help="The key. Prefer the variable: other users can read a command line.",
+        show_default="GAITWAY_KEY",
+    ),
 ]
 Fps = Annotated[
     float | None, typer.Option(min=1, max=1000, help="The frame rate of files that have no times.")

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from gaitway.recordings import to_json
+from gaitway_cli.commands import enroll as enroll_command
+from gaitway_gallery import fitter
 from tests.servers import ADMIN_KEY, http_client
 from tests.site import enroll, items, ok, open_site, walk_of
 
@@ -14,6 +16,7 @@ def gaitway(embedded_site, monkeypatch, command, tmp_path):
     """The command, with a server to talk to and a few recordings in its folder."""
     monkeypatch.setenv("GAITWAY_URL", str(embedded_site.base_url))
     monkeypatch.setenv("GAITWAY_KEY", ADMIN_KEY)
+    monkeypatch.setattr(enroll_command, "FIRST_FIT_WAIT_S", 0)
     for person in (1, 2):
         for take in (0, 1, 2):
             (tmp_path / f"{person}-{take}.json").write_bytes(to_json(walk_of(person, take)))
@@ -32,6 +35,13 @@ def test_enroll_and_match_show_names_as_text(gaitway):
 
     assert code == 0
     assert r"[bold]Ada[/x] \x1b[2J" in output
+
+
+def test_a_match_right_after_the_first_enrolment_gets_a_verdict(gaitway, monkeypatch):
+    monkeypatch.setattr(fitter, "QUIET_S", 0.4)
+    monkeypatch.setattr(enroll_command, "FIRST_FIT_WAIT_S", 120)
+    assert gaitway("enroll", "ada", "1-0.json", "1-1.json")[::2] == (0, "")
+    assert json.loads(gaitway("match", "1-0.json", "--json")[1])["subject"] == "ada"
 
 
 def test_a_manifests_bad_rows_are_named_and_the_rest_are_enrolled(gaitway, embedded_site, tmp_path):

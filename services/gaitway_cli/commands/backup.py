@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -15,7 +16,11 @@ app = typer.Typer(add_completion=False)
 
 
 @app.command()
-def backup(file: Path, data_dir: DataDir = None, as_json: AsJson = False) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(help="A new file, or an older backup to replace.")],
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
     """Write the whole gallery to one file, also while Gaitway runs. The file is not encrypted."""
     with closing(open_existing(load_settings(data_dir=data_dir))) as database:
         rows = write_backup(database, file, lambda steps, n: with_progress(steps, n, "Backing up"))

@@ -24,6 +24,7 @@ from gaitway_cli.options import Body, Fps, Key, Url
 from gaitway_cli.output import AsJson, complain, print_json, print_table, say, warn, with_progress
 
 UPLOADS_AT_A_TIME = 3
+FIRST_FIT_WAIT_S = 30
 
 app = typer.Typer(add_completion=False)
 
@@ -40,7 +41,7 @@ class Task:
 @app.command()
 def enroll(
     subject: Annotated[str | None, typer.Argument(help="Created if it is new.")] = None,
-    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Recordings of its walks.")] = None,
     manifest: Annotated[Path | None, typer.Option(help="A CSV file: path, subject.")] = None,
     name: Annotated[str | None, typer.Option(help="The subject's name.")] = None,
     consent: Annotated[str | None, typer.Option(help="The consent or other lawful basis.")] = None,
@@ -74,6 +75,8 @@ def enroll(
             client.change_subject(each, **details)
         if done and not as_json:
             _summarise(client, done, subjects)
+        if done:
+            _wait_for_a_first_fit(client)
     raise typer.Exit(1 if failures else 0)
 
 
@@ -113,6 +116,14 @@ def _warn_of_doubts(task: Task, enrolment: Enrolment) -> None:
             warn(f"{task.label} looks like {doubts.looks_like}, but is filed under {task.subject}.")
         elif doubts.unlike_own_walks:
             warn(f"{task.label} is unlike the other walks of {task.subject}.")
+
+
+def _wait_for_a_first_fit(client: Client) -> None:
+    """A kind of walk that has never been fitted gets no verdict, and a match often comes next."""
+    report = client.model()
+    unfitted = report.subjects_by_kind.keys() - {each.kind for each in report.expectations}
+    if unfitted and client.wait_for_model(FIRST_FIT_WAIT_S).pending:
+        warn("The gallery's first fit is not done yet. Until it is, every verdict is unknown.")
 
 
 def _as_document(task: Task, outcome: Enrolment | GaitwayError) -> dict[str, Any]:

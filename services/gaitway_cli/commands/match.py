@@ -17,9 +17,9 @@ app = typer.Typer(add_completion=False)
 
 @app.command()
 def match(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Each is one probe.")],
+    files: Annotated[list[str], typer.Argument(help="Each is one probe.")],
     top: Annotated[int, typer.Option(min=1, max=limits.TOP, help="Candidates to list.")] = 10,
-    method: Method = Method.FUSED,
+    method: Annotated[Method, typer.Option(help="How walks are compared.")] = Method.FUSED,
     fps: Fps = None,
     body: Body = None,
     as_json: AsJson = False,

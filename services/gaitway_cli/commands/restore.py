@@ -21,7 +21,7 @@ app = typer.Typer(add_completion=False)
 
 @app.command()
 def restore(
-    file: Path,
+    file: Annotated[Path, typer.Argument(help="What `gaitway backup` wrote.")],
     data_dir: DataDir = None,
     yes: Annotated[
         bool, typer.Option("--yes", help="Remove subjects that the backup lacks without asking.")

@@ -31,7 +31,10 @@ def reaching(url: httpx.URL) -> Iterator[None]:
         yield
     except httpx.RequestError as error:
         cause = str(error) or type(error).__name__
-        raise UnavailableError(f"Cannot reach Gaitway at {url}: {cause}") from error
+        raise UnavailableError(
+            f"Cannot reach Gaitway at {url}: {cause.rstrip('.')}."
+            " Check that it runs (`gaitway up`), and that GAITWAY_URL names it."
+        ) from error
 
 
 def raise_problem(answer: httpx.Response) -> None:

@@ -60,7 +60,10 @@ class Client:
         url = url or os.environ.get("GAITWAY_URL") or DEFAULT_URL
         key = (key or os.environ.get("GAITWAY_KEY") or "").strip()
         if not (key and key.isascii() and key.isprintable()):
-            raise UnauthenticatedError("Set GAITWAY_KEY to a key; `gaitway up` printed the first.")
+            raise UnauthenticatedError(
+                "Set GAITWAY_KEY to a key. `gaitway up` printed the first; if that is lost,"
+                " `gaitway keys recover` makes another."
+            )
         try:
             self.http = httpx.Client(
                 base_url=url,
@@ -137,6 +140,13 @@ class Client:
 
     def model(self) -> ModelReport:
         return self._ask(ModelReport, "GET", "/model")
+
+    def wait_for_model(self, timeout_s: float = 30) -> ModelReport:
+        """Returns once no fit is pending, or with `pending` still set when the time is up."""
+        deadline_s = time.monotonic() + timeout_s
+        while (report := self.model()).pending and time.monotonic() < deadline_s:
+            time.sleep(0.1)
+        return report
 
     def sightings(
         self,

@@ -105,7 +105,11 @@ def bind(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise UnavailableError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
+        # Python adds the address to the system's own words, in brackets.
+        cause = str(error.strerror).partition(" (")[0]
+        raise UnavailableError(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another --port or --host."
+        ) from None
     # Connections inherit it. Without it, asyncio's own loop holds each answer's body back.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
