@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from typing import Any
 
 import typer
 
@@ -22,6 +23,7 @@ COMMANDS = {
     "backup": "Write the whole gallery to one file.",
     "restore": "Replace the gallery with a backup.",
 }
+_HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 
 
 def main() -> None:
@@ -30,9 +32,9 @@ def main() -> None:
         if name in COMMANDS:
             with loading():
                 app = import_module(f"gaitway_cli.commands.{name}").app
-            typer.main.get_command(app)(arguments, prog_name=f"gaitway {name}")
+            typer.main.get_command(app)(arguments, prog_name=f"gaitway {name}", **_HELP)
         else:
-            _overview()([name], prog_name="gaitway")
+            _overview()([name], prog_name="gaitway", **_HELP)
     except (GaitwayError, OSError) as error:
         import_module("gaitway_cli.output").complain(error)
         sys.exit(1)

@@ -11,6 +11,7 @@ from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
 from gaitway.recognition.recipe import Table
 from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
+from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS
 from gaitway.recognition.signature import Signature
 from gaitway.recognition.verdict import UNSEEN, Finding, decide, expect
 
@@ -30,6 +31,7 @@ class Index:
         self._tables: dict[str, dict[Method, Table]] = {}
         self._members: dict[str, set[str]] = defaultdict(set)
         self._subjects: set[str] = set()
+        self._walks_added = 0
         self._in_fit: dict[str, dict[str, int]] = defaultdict(dict)
 
     def add(self, walks: Iterable[tuple[str, Signature]]) -> None:
@@ -37,6 +39,7 @@ class Index:
         walks = iter(walks)
         while batch := list(islice(walks, _WALKS_AT_ONCE)):
             with self._lock.write_lock():
+                self._walks_added += len(batch)
                 for kind in {kind for _, signature in batch for kind in signature.parts}:
                     self._add(kind, [walk for walk in batch if kind in walk[1].parts])
 
@@ -98,8 +101,9 @@ class Index:
             return {kind: len(members) for kind, members in self._members.items() if members}
 
     def warm_up(self) -> None:
-        """Compiles or loads the kernels that large galleries use, so that no match has to."""
-        import_module("gaitway.recognition.search.kernels")
+        """Loads the kernels once the gallery nears the size that needs them, so no match has to."""
+        if self._walks_added > SHORTLIST_FROM_ROWS / 2:
+            import_module("gaitway.recognition.search.kernels")
 
     def _add(self, kind: str, walks: list[tuple[str, Signature]]) -> None:
         fits = self._fits.get(kind, {})

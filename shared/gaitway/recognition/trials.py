@@ -11,6 +11,8 @@ from gaitway.recognition.recipe import Arrays, Example, Part, Recipe, Table
 
 FOLDS = 4
 MOST_STRANGER_WALKS = 400
+PASSING_S = 1.4
+"""A camera sees a passer-by for longer than this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class Trials:
     """as_stranger: walks and cuts of someone who is not enrolled.
-    as_enrolled: one walk of someone who is enrolled with the others.
+    as_enrolled: a walk, and its longer cuts, of someone who is enrolled with their other walks.
     as_a_whole: all of someone's walks together, one trial for each subject.
     """
 
@@ -58,7 +60,9 @@ def run_trials(
         rest = [walk for walk in unseen if walk is not last[walk.subject]]
         gallery.enrol(rest)
         for subject in dict.fromkeys(walk.subject for walk in rest):
-            trials.as_enrolled.append(gallery.probe(subject, [last[subject].whole]))
+            walk = last[subject]
+            parts = [walk.whole, *(cut for cut in walk.cuts if cut.duration_s > PASSING_S)]
+            trials.as_enrolled.extend(gallery.probe(subject, [part]) for part in parts)
 
         gallery.enrol(list(last.values()))
         for subject in last:

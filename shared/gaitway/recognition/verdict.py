@@ -72,7 +72,10 @@ def decide(
     # Each kind of frames is one more try for a stranger.
     own, rival = (np.max([f.evidence(first) for f in findings], 0) - log10(len(findings))).tolist()
     if own == -inf:
-        return replace(result, reason="No verdict is given before the gallery's first fit is done.")
+        return replace(
+            result,
+            reason="Nobody is named until the first fit on this kind of walk is done, in seconds.",
+        )
     calibrated = all(each.fitted and each.fitted.calibration.calibrated for each in findings)
     result = replace(
         result,
@@ -93,9 +96,12 @@ def expect(
     needed = threshold(false_alarm_rate, subjects)
     own, other = fitted.calibration.trials.T
 
-    def share_named(first: np.ndarray, rival: np.ndarray) -> float:
-        return float(((first >= needed) & is_clear(first, rival, needed)).mean())
-
+    right, wrong = (
+        int(((first >= needed) & is_clear(first, rival, needed)).sum())
+        for first, rival in ((own, other), (other, own))
+    )
+    # Laplace's rule, since a dozen trials without a miss do not show that there will be none.
+    miss_rate = (len(own) - right - wrong + 1) / (len(own) + 2)
     measured = len(own) >= FEWEST_TRIALS
     return Expectation(
         kind,
@@ -104,8 +110,8 @@ def expect(
         round(needed, 3),
         fitted.calibration.calibrated,
         false_alarm_rate,
-        round(1 - share_named(own, other) - share_named(other, own), 4) if measured else None,
-        round(share_named(other, own), 4) if measured else None,
+        round(miss_rate, 4) if measured else None,
+        round(wrong / len(own), 4) if measured else None,
     )
 
 

@@ -35,8 +35,10 @@ def sample(
     sdk_rig(len(points))
     if states is not None and len(states) != len(points):
         raise UnreadableRecordingError(f"A body has {len(points)} joints but {len(states)} states.")
-    values = list(chain.from_iterable([point or (None, None, None) for point in points]))
-    return Sample(np.array(values, float), states, stamp, body)
+    if None in points:
+        points = [point or (None, None, None) for point in points]
+    values = np.fromiter(chain.from_iterable(filter(None, points)), np.float64, 3 * len(points))
+    return Sample(values, states, stamp, body)
 
 
 def rows_of(layout: str, samples: Iterable[Sample], stamp_name: str) -> Rows:

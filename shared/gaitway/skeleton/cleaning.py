@@ -21,7 +21,7 @@ HIP_ANGLES = (
     (Joint.SPINE_BASE, Joint.HIP_LEFT, Joint.KNEE_LEFT),
     (Joint.SPINE_BASE, Joint.HIP_RIGHT, Joint.KNEE_RIGHT),
 )
-_USED = sorted({joint for bone in BONES for joint in bone})
+_USED = np.unique(BONES)
 # A joint that a recording may lack, as a point on the line from one joint (0) through another (1).
 _STAND_INS = {
     Joint.SPINE_MID: (Joint.SPINE_BASE, Joint.SPINE_SHOULDER, 0.57),
@@ -65,9 +65,10 @@ def _completed(skeletons: Skeletons) -> tuple[Floats, Bools]:
     joints_m = skeletons.joints_m.copy()
     joints_m[~present] = 0
     joints_m = joints_m.astype(np.float64)
+    ever_missing = np.ravel(~present.all(axis=0))
     for joint, (start, through, share) in _STAND_INS.items():
-        missing = ~present[:, joint]
-        if missing.any():
+        if ever_missing[joint]:
+            missing = ~present[:, joint]
             ends = joints_m[missing]
             joints_m[missing, joint] = (1 - share) * ends[:, start] + share * ends[:, through]
             present[:, joint] = True

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from gaitway.arrays import Floats
+from gaitway.skeleton.geometry import length
 from gaitway.skeleton.joints import Joint
 from gaitway.skeleton.orientation import FORWARD
 
@@ -68,7 +69,7 @@ def find_steps(times_s: Floats, lead_m: Floats) -> list[Step]:
         cut_off = (frames[0] == 0 and top[0]) or (frames[-1] == len(lead_m) - 1 and top[-1])
         if len(frames) > 1 and not cut_off:
             time_s = float(top @ times_s[frames] / top.sum())
-            frame = int(np.searchsorted(times_s, time_s))
+            frame = min(int(times_s.searchsorted(time_s)), len(times_s) - 1)
             leading: Literal["left", "right"] = "left" if lead_m[frames[0]] > 0 else "right"
             steps.append(Step(frame, time_s, float(length_m) / ANKLES_SHARE_OF_STEP, leading))
     return steps
@@ -79,27 +80,25 @@ def find_cycles(times_s: Floats, steps: list[Step], path_m: Floats | None) -> li
 
     path_m: (frames, 3), the hips over the ground; None where they stay put.
     """
-    linked = [_follows(last, step, times_s) for last, step in pairwise(steps)]
-    threes = zip(steps, steps[1:], steps[2:], strict=False)
+    gaps_so_far = np.append(0, (times_s[1:] - times_s[:-1] > LONGEST_GAP_S).cumsum())
+    linked = [
+        _follows(last, step) and gaps_so_far[last.frame] == gaps_so_far[step.frame]
+        for last, step in pairwise(steps)
+    ]
+    # Equation 1, the left step plus the right: the ground covered, or else by the ankles.
+    if path_m is None:
+        lengths_m = [first.length_m + second.length_m for first, second in pairwise(steps[1:])]
+    else:
+        instants_s = [step.time_s for step in steps]
+        places_m = np.array([np.interp(instants_s, times_s, axis) for axis in path_m.T]).T
+        lengths_m = length(places_m[2:] - places_m[:-2]).tolist()
     return [
-        Cycle(three, _stride_length_m(three, times_s, path_m))
-        for three, links in zip(threes, pairwise(linked), strict=True)
-        if all(links)
+        Cycle((steps[first], steps[first + 1], steps[first + 2]), length_m)
+        for first, length_m in enumerate(lengths_m)
+        if linked[first] and linked[first + 1]
     ]
 
 
-def _stride_length_m(steps: tuple[Step, ...], times_s: Floats, path_m: Floats | None) -> float:
-    """Equation 1, the left step plus the right: the ground covered, or else by the ankles."""
-    if path_m is None:
-        return steps[1].length_m + steps[2].length_m
-    ends_m = [np.interp([steps[0].time_s, steps[2].time_s], times_s, axis) for axis in path_m.T]
-    return float(np.linalg.norm(np.diff(ends_m)))
-
-
-def _follows(last: Step, step: Step, times_s: Floats) -> bool:
+def _follows(last: Step, step: Step) -> bool:
     shortest_s, longest_s = STEP_TIME_S
-    return (
-        step.leading != last.leading
-        and shortest_s < step.time_s - last.time_s < longest_s
-        and np.diff(times_s[last.frame : step.frame + 1]).max(initial=0) <= LONGEST_GAP_S
-    )
+    return step.leading != last.leading and shortest_s < step.time_s - last.time_s < longest_s

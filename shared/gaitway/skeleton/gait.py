@@ -1,7 +1,8 @@
 """From a track to its gait: cleaned, turned to the walker's own axes and cut into cycles."""
 
+from collections import Counter
 from dataclasses import dataclass
-from typing import get_args
+from typing import cast
 
 import numpy as np
 
@@ -18,6 +19,7 @@ FEWEST_FRAMES = 8
 SHORTEST_WALK_S = 0.6
 LEAST_SWING_M = 0.06
 """Ankles that move less than this against each other belong to someone who stands."""
+SHORTEST_STRIDE_M = 0.25
 HEIGHT_M = (0.8, 2.5)
 MOST_BONE_WOBBLE = 0.6
 """The usual bone's spread (20th to 80th percentile) as a share of its length. More is a ghost."""
@@ -29,6 +31,7 @@ _LEGS = (*LEFT_LEG, *other_side(LEFT_LEG))
 class Gait:
     """The frames in which somebody walks.
 
+    duration_s: without pauses and gaps.
     times_s: (frames,), from the track's first sound frame.
     joints_m: (frames, 25, 3), from the spine's base, along FORWARD, UP and RIGHT.
     lead_m: (frames,), how far the left ankle is ahead of the right.
@@ -36,6 +39,7 @@ class Gait:
     fates: a `Fate` for each frame of the track, kept or not.
     """
 
+    duration_s: float
     times_s: Floats
     joints_m: Floats
     lead_m: Floats
@@ -45,24 +49,19 @@ class Gait:
     fates: Bytes
 
     @property
-    def duration_s(self) -> float:
-        return walking_time_s(self.times_s)
-
-    @property
     def direction(self) -> Direction:
         """That of most frames."""
-        direction: Direction = max(get_args(Direction), key=lambda d: (self.directions == d).sum())
-        return direction
+        [(direction, _)] = Counter(self.directions.tolist()).most_common(1)
+        return cast(Direction, direction)
 
     @property
     def strides(self) -> int:
         """How many whole cycles fit end to end."""
-        return len({step for cycle in self.cycles for step in cycle.steps[1:]}) // 2
+        return len({step.frame for cycle in self.cycles for step in cycle.steps[1:]}) // 2
 
     @property
     def dropped(self) -> dict[str, int]:
-        counts = np.bincount(self.fates, minlength=len(Fate))
-        return {fate.name.lower(): int(counts[fate]) for fate in Fate if fate and counts[fate]}
+        return _count(self.fates)
 
 
 def analyse(skeletons: Skeletons) -> Gait:
@@ -70,7 +69,7 @@ def analyse(skeletons: Skeletons) -> Gait:
     joints_m, fates = clean(skeletons)
     kept = np.flatnonzero(fates == Fate.KEPT)
     times_s, joints_m = skeletons.times_s[kept] - skeletons.times_s[kept[:1]], joints_m[kept]
-    if _is_scrap(times_s):
+    if _is_scrap(times_s, walking_time_s(times_s)):
         raise _too_short(times_s, fates)
     _check_body(joints_m)
 
@@ -78,37 +77,43 @@ def analyse(skeletons: Skeletons) -> Gait:
     walking = oriented.swing_m > LEAST_SWING_M
     fates[kept[~walking]] = Fate.STANDING
     times_s, body_m = times_s[walking], oriented.joints_m[walking]
-    if _is_scrap(times_s):
+    duration_s = walking_time_s(times_s)
+    if _is_scrap(times_s, duration_s):
         raise UnusableWalkError("Nobody walks: the feet do not pass each other.", "standing")
 
     lead_m = foot_lead_m(body_m)
     steps = find_steps(times_s, lead_m)
     hips_m = joints_m[walking, Joint.SPINE_BASE]
     cycles = find_cycles(times_s, steps, hips_m if oriented.travelling else None)
-    if not cycles and _is_shuffling(times_s, hips_m):
-        raise UnusableWalkError("Nobody walks: the feet shuffle, but make no stride.", "standing")
+    if _is_on_the_spot(duration_s, hips_m, cycles):
+        raise UnusableWalkError("Nobody walks: the feet move, but make no stride.", "standing")
     directions = _directions(hips_m, oriented.axes[walking])
-    return Gait(times_s, body_m, lead_m, steps, cycles, directions, fates)
+    return Gait(duration_s, times_s, body_m, lead_m, steps, cycles, directions, fates)
 
 
 def walking_time_s(times_s: Floats) -> float:
-    intervals_s = np.diff(times_s)
+    intervals_s = times_s[1:] - times_s[:-1]
     return float(intervals_s[intervals_s <= LONGEST_GAP_S].sum())
 
 
-def _is_scrap(times_s: Floats) -> bool:
-    return len(times_s) < FEWEST_FRAMES or walking_time_s(times_s) < SHORTEST_WALK_S
+def _is_scrap(times_s: Floats, duration_s: float) -> bool:
+    return len(times_s) < FEWEST_FRAMES or duration_s < SHORTEST_WALK_S
 
 
-def _is_shuffling(times_s: Floats, hips_m: Floats) -> bool:
-    """Of a track with no cycle: it had time enough for several, and it got nowhere."""
-    return walking_time_s(times_s) > 4 and bool(length(np.ptp(hips_m, axis=0)) < 1)
+def _is_on_the_spot(duration_s: float, hips_m: Floats, cycles: list[Cycle]) -> bool:
+    """There was time for several strides, yet there is none, and the walker got nowhere."""
+    if duration_s < 4 or any(cycle.stride_length_m > SHORTEST_STRIDE_M for cycle in cycles):
+        return False
+    return bool(length(np.ptp(hips_m, axis=0)) < 1)
+
+
+def _count(fates: Bytes) -> dict[str, int]:
+    counts = np.bincount(fates).tolist()
+    return {Fate(fate).name.lower(): count for fate, count in enumerate(counts) if fate and count}
 
 
 def _too_short(times_s: Floats, fates: Bytes) -> UnusableWalkError:
-    lost = [
-        f"{(fates == fate).sum()} {fate.name.lower()}" for fate in Fate if fate and fate in fates
-    ]
+    lost = [f"{count} {cause}" for cause, count in _count(fates).items()]
     return UnusableWalkError(
         f"The walk is too short: {len(times_s)} of its {len(fates)} frames show a whole body"
         f"{' (' + ', '.join(lost) + ')' if lost else ''}, for {walking_time_s(times_s):.2f} s. "

@@ -7,9 +7,12 @@ import numpy as np
 from gaitway.arrays import Floats, Ints
 from gaitway.skeleton.joints import Bone, Joint
 
+_ONES = np.ones(3, np.float32)
+
 
 def dot(first: Floats, second: Floats) -> Floats:
-    return np.asarray(np.einsum("...i,...i->...", first, second))
+    """Several times quicker than a sum over so short an axis."""
+    return np.asarray((first * second) @ _ONES)
 
 
 def cross(first: Floats, second: Floats) -> Floats:
@@ -38,9 +41,9 @@ def bone_lengths_m(joints_m: Floats, bones: tuple[Bone, ...]) -> Floats:
 
 def angles_deg(joints_m: Floats, corners: tuple[tuple[Joint, Joint, Joint], ...]) -> Floats:
     """(frames, corners): the angle at the middle joint of each three."""
-    first, middle, last = (joints_m.take(joints, axis=1) for joints in _ends(corners))
-    cosines = dot(unit(first - middle), unit(last - middle))
-    return np.degrees(np.arccos(np.clip(cosines, -1, 1)))
+    points_m = joints_m.take(_ends(corners), axis=1)
+    sides = unit(points_m[:, ::2] - points_m[:, 1:2])
+    return np.asarray(np.degrees(np.arccos(dot(sides[:, 0], sides[:, 1]).clip(-1, 1))))
 
 
 def quantiles(values: Floats, *shares: float) -> Floats:
@@ -52,12 +55,12 @@ class Windows:
     """For each frame, the frames within `reach_s` of it: the same stretch at any frame rate."""
 
     def __init__(self, times_s: Floats, reach_s: float) -> None:
-        self.starts = np.searchsorted(times_s, times_s - reach_s)
-        self.stops = np.searchsorted(times_s, times_s + reach_s, side="right")
+        self.starts = times_s.searchsorted(times_s - reach_s)
+        self.stops = times_s.searchsorted(times_s + reach_s, side="right")
 
     def mean(self, values: Floats) -> Floats:
         sums = np.zeros((len(values) + 1, *values.shape[1:]))
-        np.cumsum(values, axis=0, out=sums[1:])
+        values.cumsum(axis=0, out=sums[1:])
         return np.asarray(((sums[self.stops] - sums[self.starts]).T / (self.stops - self.starts)).T)
 
     def change(self, values: Floats) -> Floats:

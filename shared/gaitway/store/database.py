@@ -164,8 +164,18 @@ def _postgres(address: str) -> Engine:
     # A host that vanishes sends no reset, so without these a request would hang for minutes.
     patience = {"connect_timeout": "2", "tcp_user_timeout": "4000", "keepalives_idle": "2"}
     query = {**patience, "keepalives_interval": "1", **url.query}
-    return create_engine(
+    engine = create_engine(
         url.set(drivername="postgresql+psycopg", query=query),
         connect_args={"autocommit": True, "client_encoding": "utf8"},
         **_POOL,
     )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        """Or Postgres would keep a vanished replica's locks for two hours."""
+        connection.execute(
+            "SET tcp_keepalives_idle = 4; SET tcp_keepalives_interval = 1;"
+            "SET tcp_keepalives_count = 4; SET tcp_user_timeout = 30000"
+        )
+
+    return engine

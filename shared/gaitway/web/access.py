@@ -10,7 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from gaitway import limits
 from gaitway.documents.keys import Role
-from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError
+from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError, UnavailableError
 from gaitway.store import keys
 from gaitway.store.keys import Caller
 from gaitway.web.service import Context
@@ -39,8 +39,12 @@ def authenticate(context: Context, credentials: Credentials) -> Caller:
     """Asks the store every time, so that a revoked key stops working at once on every replica."""
     if credentials is None:
         raise UnauthenticatedError("Send a key in the header `Authorization: Bearer KEY`.")
-    with context.database.read() as connection:
-        caller = keys.find_caller(connection, credentials.credentials)
+    try:
+        with context.database.read() as connection:
+            caller = keys.find_caller(connection, credentials.credentials)
+    except UnavailableError:
+        # The cause names the database's host and user, and this caller may be anybody.
+        raise UnavailableError("The database is not available.") from None
     if caller is None:
         raise UnauthenticatedError("This key is unknown or has been revoked.")
     return caller

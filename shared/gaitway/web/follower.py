@@ -17,7 +17,6 @@ from gaitway.web.service import Context, Job
 
 CATCH_UP_WAIT_S = 15
 REPORT_EVERY_S = 2
-ONCE_S = 86_400
 
 Answer = TypeVar("Answer")
 
@@ -33,6 +32,7 @@ class Mirror:
         self._ids = {member.uid: member.id for member in self.members.values()}
         self.index = Index(models.load(snapshot))
         self.index.add((self._ids[uid], each) for uid, each in walks.signatures(snapshot, None))
+        self.index.warm_up()
 
     def catch_up(self, snapshot: Connection) -> None:
         """Costs as much as the changes, whatever the gallery's size. It keeps its model."""
@@ -78,7 +78,7 @@ class Follower:
             self._mirror = Mirror(snapshot)
         self._report()
         self.jobs = [
-            Job("load the search kernels", Index().warm_up, ONCE_S),
+            Job("load the search kernels", lambda: self._mirror.index.warm_up(), 1),
             Job("follow the gallery", self._follow, 0.2),
             Job("report the model in use", self._report, REPORT_EVERY_S, finish=self._leave),
         ]

@@ -102,7 +102,9 @@ def _halves(clips: _Rows) -> _Rows:
     _, firsts, counts = np.unique(clips.examples, return_index=True, return_counts=True)
     starts = np.union1d(firsts, firsts + counts // 2)
     sizes = np.diff(starts, append=len(clips.examples)).astype(np.float32)[:, None]
-    means = {cue: np.add.reduceat(rows, starts) / sizes for cue, rows in clips.features.items()}
+    means: dict[str, Floats] = {
+        cue: np.add.reduceat(rows, starts) / sizes for cue, rows in clips.features.items()
+    }
     return _Rows(means, clips.examples[starts])
 
 

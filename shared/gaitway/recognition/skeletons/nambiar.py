@@ -48,7 +48,8 @@ class NambiarTable:
 
     def __init__(self) -> None:
         self._subjects: list[str] = []
-        self._rows: dict[str, tuple[int, ...]] = {}
+        # Finding a subject's rows by these is quick enough, and a tenth the size of a dictionary.
+        self._hashes = np.zeros(0, np.int64)
         self._walks = np.zeros((0, COLUMNS), np.float32)
         # Made by the first search that needs it, so a site that keeps to `fused` pays nothing.
         self._sketch: Sketch | None = None
@@ -60,29 +61,29 @@ class NambiarTable:
         self._walks = with_room(self._walks, rows.stop)
         self._walks[rows.start : rows.stop] = [walk["paper"] for walk in walks]
         self._subjects += subjects
-        for subject, row in zip(subjects, rows, strict=True):
-            self._rows[subject] = (*self._rows.get(subject, ()), row)
+        self._hashes = with_room(self._hashes, rows.stop)
+        self._hashes[rows.start : rows.stop] = list(map(hash, subjects))
         self._note_changes(rows)
 
     def remove(self, subject: str) -> None:
-        rows = self._rows.pop(subject)
-        for row in sorted(rows, reverse=True):
+        rows = self._rows_of(subject)
+        for row in reversed(rows):
             moved, last = self._subjects.pop(), len(self._subjects)
             if row != last:
                 self._subjects[row], self._walks[row] = moved, self._walks[last]
-                self._rows[moved] = tuple(row if own == last else own for own in self._rows[moved])
+                self._hashes[row] = hash(moved)
             self._walks[last] = 0
         self._note_changes(rows)
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         vector = np.mean([walk["paper"] for walk in probe], axis=0)
-        if top is None or len(self._subjects) <= SHORTLIST_FROM_ROWS or len(self._rows) <= top:
+        if top is None or len(self._subjects) <= SHORTLIST_FROM_ROWS:
             rows: Ints = np.arange(len(self._subjects))
             distances = feature_distances(vector, self._walks[: len(rows)])
             ranges = ranges_of(distances)
         else:
             rows, ranges = self._shortlist(vector, top)
-            rows = np.append(rows, self._rows.get(claimed or "", ())).astype(int)
+            rows = np.append(rows, self._rows_of(claimed) if claimed else []).astype(int)
             distances = feature_distances(vector, self._walks[rows])
         normalised = min_max(distances, ranges)
         best = dict(self._best_of_each(rows, normalised.sum(axis=1)))
@@ -109,11 +110,16 @@ class NambiarTable:
         sample = np.sort(bounds[::16])
         for rank in (top // 8 * 4**turn + turn for turn in count()):
             rows, totals = scored(sample[rank] if rank < len(sample) else np.iinfo(np.uint16).max)
-            if len(best := list(islice(self._best_of_each(rows, totals), top))) == top:
+            best = list(islice(self._best_of_each(rows, totals), top))
+            if len(best) == top or rank >= len(sample):
                 break
         worst = float(totals[best[-1][1]]) + 1e-4
         rows, totals = scored(min((worst + offset) / unit, np.iinfo(np.uint16).max))
         return rows[totals <= worst], ranges
+
+    def _rows_of(self, subject: str) -> list[int]:
+        rows = np.flatnonzero(self._hashes[: len(self._subjects)] == hash(subject)).tolist()
+        return [row for row in rows if self._subjects[row] == subject]
 
     def _best_of_each(self, rows: Ints, totals: Floats) -> Iterator[tuple[str, int]]:
         """Subjects from the nearest on, each with the place of its best walk among `rows`."""
