@@ -6,12 +6,13 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import reading, search, serving
+from benchmarks.speed import live, reading, search, serving
 
 BENCHMARKS = {
     "nambiar": search.nambiar_rows,
     "fused": search.fused_rows,
     "match": serving.match_rows,
+    "live": live.rows,
     "enrolment": serving.enrolment_rows,
     "memory": serving.memory_rows,
     "reading": reading.rows,

@@ -1,14 +1,14 @@
-"""The live path on real Redis and Postgres: `python -m benchmarks.speed.live`.
+"""The live path on real Redis and Postgres.
 
 Simulated Kinects each show one walker after another, with no pause. As on a real Kinect nothing
 says that a walker has left: the worker finds that out, and checks that the next is somebody else.
 Everything runs on this machine, the cameras too. It needs Linux, for each process's CPU time.
 """
 
-import argparse
 import os
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
@@ -18,13 +18,15 @@ import numpy as np
 import psycopg
 import redis
 
+from benchmarks.speed.rows import Row
+from benchmarks.speed.sites import durable_postgres
 from gaitway.client import Client
 from gaitway.simulation import Person, simulate_walk
 from gaitway.streams.batch import Batch, Piece, encode
 from gaitway.streams.redis_publisher import FIELD, STREAM_PREFIX
 from gaitway_features.continuity import LONGEST_BREAK_S
 from tests.live.site import metric
-from tests.servers import ADMIN_KEY, Gaitway, Postgres, Redis, wait_for
+from tests.servers import ADMIN_KEY, Gaitway, Redis, wait_for
 
 FPS = 30
 BATCH_FRAMES = 6
@@ -81,7 +83,7 @@ def send(url: str, cameras: int, subjects: int, duration_s: float) -> int:
     return cameras * total // BATCHES_PER_WALK
 
 
-def watch(url: str, workers: list[Gaitway], seen: Seen, stop: threading.Event) -> None:
+def watch(url: str, worker: Gaitway, seen: Seen, stop: threading.Event) -> None:
     """A sighting counts from when another connection can read its event."""
     query = (
         "SELECT events.id, extract(epoch FROM ended_at)::float FROM events"
@@ -97,7 +99,7 @@ def watch(url: str, workers: list[Gaitway], seen: Seen, stop: threading.Event) -
             closed_s = [ended_s + BATCHES_TO_CLOSE * BATCH_S for _, ended_s in rows]
             seen.delays += [(each, now_s - each) for each in closed_s]
             if turn % 20 == 0:
-                seen.lags.append((now_s, max(metric(w, "gaitway_stream_lag") for w in workers)))
+                seen.lags.append((now_s, metric(worker, "gaitway_stream_lag")))
 
 
 def cpu_s(pid: int) -> float:
@@ -122,60 +124,43 @@ def enrol(gallery: Gaitway, subjects: int) -> None:
         wait_for(lambda: not client.model().pending, "the model", timeout_s=600)
 
 
-def report(seen: Seen, start_s: float, end_s: float) -> None:
+def judged(seen: Seen, start_s: float, end_s: float, work: str) -> Iterator[Row]:
     def between(readings: list, low: float, high: float) -> list[float]:
         low_s, high_s = np.interp([low, high], [0, 1], [start_s + WARM_UP_S, end_s])
         return [seconds for when_s, seconds in readings if low_s <= when_s < high_s] or [np.nan]
 
     early_s, late_s = (np.median(between(seen.lags, low, low + 1 / 3)) for low in (0, 2 / 3))
-    median_s, p95_s = np.percentile(between(seen.delays, 0, 1), [50, 95])
-    print(f"lag, first and last third   {early_s:.2f} s, {late_s:.2f} s   (target: not growing)")
-    print(f"walk closed to sighting     {median_s:.2f} s median, {p95_s:.2f} s p95   (target: 1 s)")
+    beside = "that in the first third, plus one batch"
+    yield Row(f"{work}: lag in the last third", beside, late_s, early_s + BATCH_S, "s", 1)
+    delay_s = np.percentile(between(seen.delays, 0, 1), 95)
+    yield Row(f"{work}: walk closed to sighting, p95", "one second", delay_s, 1, "s", 1)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"cameras": 500, "seconds": 60, "subjects": 100, "workers": 1}.items():
-        parser.add_argument(f"--{name}", type=int, default=default)
-    options = parser.parse_args()
+def rows(cameras: int = 500, seconds: int = 60, subjects: int = 100) -> Iterator[Row]:
     with ExitStack() as stack:
-        postgres = Postgres()
-        postgres.command.remove("-F")  # Tests do without fsync; a site does not.
-        database_url = stack.enter_context(postgres).new_database()
-        broker = stack.enter_context(Redis())
-        gallery, matching, *workers = [
+        postgres = stack.enter_context(durable_postgres())
+        database_url, broker = postgres.new_database(), stack.enter_context(Redis())
+        gallery, matching, worker = [
             stack.enter_context(
                 Gaitway("serve", name, database_url=database_url, redis_url=broker.url)
             )
-            for name in ("gallery", "matching", *options.workers * ["features"])
+            for name in ("gallery", "matching", "features")
         ]
-        enrol(gallery, options.subjects)
+        enrol(gallery, subjects)
 
-        parts = {"features": workers, "matching": [matching], "Postgres": [postgres]}
-        parts |= {"Redis": [broker], "gallery": [gallery]}
-        before = {name: sum(cpu_s(p.process.pid) for p in part) for name, part in parts.items()}
-        seen, stop, own_s, start_s = Seen(), threading.Event(), time.process_time(), time.time()
-        watcher = threading.Thread(target=watch, args=(database_url, workers, seen, stop))
+        parts = {"features": worker, "matching": matching, "Postgres": postgres, "Redis": broker}
+        before_s = {name: cpu_s(part.process.pid) for name, part in parts.items()}
+        seen, stop, start_s = Seen(), threading.Event(), time.time()
+        watcher = threading.Thread(target=watch, args=(database_url, worker, seen, stop))
         watcher.start()
         stack.callback(watcher.join)
         stack.callback(stop.set)
-        walks = send(broker.url, options.cameras, options.subjects, options.seconds)
+        walks = send(broker.url, cameras, subjects, seconds)
         wait_for(lambda: len(seen.delays) >= walks, "every sighting", timeout_s=600)
+        assert len(seen.delays) == walks
 
-        print(
-            f"{options.cameras} cameras, {options.cameras * FPS:,} frames/s, {os.cpu_count()} cores"
-        )
-        print(f"walks sent, sightings       {walks:,}, {len(seen.delays):,}")
-        report(seen, start_s, start_s + options.seconds)
-        used_s = {
-            n: sum(cpu_s(p.process.pid) for p in part) - before[n] for n, part in parts.items()
-        }
-        used_s["the cameras"] = time.process_time() - own_s
-        for name, seconds in (*used_s.items(), ("all", sum(used_s.values()))):
-            per_frame_s = seconds / (walks * BATCHES_PER_WALK * BATCH_FRAMES)
-            cores = per_frame_s * options.cameras * FPS
-            print(f"CPU of {name:<20} {per_frame_s * 1e6:5.1f} µs a frame, {cores:.2f} cores")
-
-
-if __name__ == "__main__":
-    main()
+        work = f"{cameras} live cameras"
+        yield from judged(seen, start_s, start_s + seconds, work)
+        for name, part in parts.items():
+            used_s = cpu_s(part.process.pid) - before_s[name]
+            yield Row(f"{work}: processor time of {name}", "real time", used_s, seconds, "s", 1)

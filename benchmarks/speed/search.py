@@ -25,7 +25,6 @@ def nambiar_rows(size: int = 1_000_000) -> Iterator[Row]:
             yield subject, signature
 
     index.add(noted())
-    index.warm_up()
     flat = faiss.IndexFlatL2(gallery.shape[1])
     flat.add(gallery)
 
@@ -50,7 +49,6 @@ def nambiar_rows(size: int = 1_000_000) -> Iterator[Row]:
 def fused_rows(size: int = 100_000) -> Iterator[Row]:
     index, walks = Index(crowds.model()), list(crowds.crowd(size))
     index.add(walks)
-    index.warm_up()
     embedding = fused.embedding(crowds.model().fits[KIND][Method.FUSED].parameters)
 
     def embedded(signatures: list[Signature]) -> np.ndarray:

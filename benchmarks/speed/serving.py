@@ -2,7 +2,6 @@
 
 import re
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -16,9 +15,6 @@ from benchmarks.speed.sites import STORES, store
 from gaitway.recognition.skeletons import fused, nambiar
 from gaitway.recordings import to_json
 from tests.servers import Gaitway, Process, free_port, http_client
-
-SETTLE_S = 6
-"""For the kernels, which a server loads after it has become ready."""
 
 
 class Bare(Process):
@@ -40,7 +36,6 @@ def match_rows(size: int = 10_000) -> Iterator[Row]:
     recordings = [to_json(crowds.walk_of(n, seed=1)) for n in range(400)]
     for kind in STORES:
         with store(kind, size) as place, Gaitway("up", **place) as ours, Bare() as bare:
-            time.sleep(SETTLE_S)
             assert len(upload(ours, "/match", recordings[0]).json()["candidates"]) == 10
             ours_ms, bare_ms = median_ms(
                 recordings, partial(upload, ours, "/match"), partial(upload, bare, "/match")
@@ -65,7 +60,6 @@ def enrolment_rows(sizes: tuple[int, int] = (10_000, 1_000)) -> Iterator[Row]:
         with ExitStack() as stack:
             places = [stack.enter_context(store(kind, size)) for size in sizes]
             servers = [stack.enter_context(Gaitway("up", **place)) for place in places]
-            time.sleep(SETTLE_S)
             large_ms, small_ms = median_ms(
                 newcomers, *(partial(enrol_and_match, s) for s in servers)
             )
@@ -78,7 +72,6 @@ def memory_rows(size: int = 100_000) -> Iterator[Row]:
 
     def resident_mb(subjects: int) -> float:
         with store("Postgres", subjects) as place, Gaitway("serve", "matching", **place) as replica:
-            time.sleep(SETTLE_S)
             for method in ("fused", "nambiar"):
                 upload(replica, f"/match?method={method}", to_json(crowds.walk_of(0, seed=1)))
             status = Path(f"/proc/{replica.process.pid}/status").read_text()

@@ -21,15 +21,19 @@ from tests.servers import Postgres
 STORES = ("SQLite", "Postgres")
 
 
+def durable_postgres() -> Postgres:
+    postgres = Postgres()
+    postgres.command.remove("-F")  # Tests do without fsync; a site does not.
+    return postgres
+
+
 @contextmanager
 def store(kind: str, size: int) -> Iterator[dict[str, object]]:
     """The settings of a store with so many subjects and a fitted model."""
     with ExitStack() as stack:
         place: dict = {"data_dir": Path(stack.enter_context(tempfile.TemporaryDirectory()))}
         if kind == "Postgres":
-            postgres = Postgres()
-            postgres.command.remove("-F")  # Tests do without fsync; a site does not.
-            place["database_url"] = stack.enter_context(postgres).new_database()
+            place["database_url"] = stack.enter_context(durable_postgres()).new_database()
         with closing(Database(Settings(**place))) as database:
             migrate(database)
             _fill(database, size)
