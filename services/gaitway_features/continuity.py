@@ -90,7 +90,9 @@ def split_at_jumps(walk: Walk) -> list[Walk]:
     cuts_s = _jumps_s(walk.skeletons.times_s[seen], hips_m[seen])
     if not cuts_s:
         return [walk]
-    return [_between(walk, *bounds_s) for bounds_s in pairwise([-inf, *cuts_s, inf])]
+    parts = [_between(walk, *bounds_s) for bounds_s in pairwise([-inf, *cuts_s, inf])]
+    # Where times run backwards, nothing may lie before a cut.
+    return [part for part in parts if part.skeletons or part.masks]
 
 
 def _jumps_s(times_s: Floats, hips_m: Floats) -> list[float]:
@@ -111,7 +113,7 @@ def _is_steady(hips_m: Floats) -> bool:
 
 def _is_seen(points_m: Floats) -> np.ndarray:
     """Trackers give NaN, zeros or wild numbers for what they cannot see."""
-    size_m = length(points_m)
+    size_m = np.abs(points_m).max(axis=-1)
     return np.asarray((size_m > 0) & (size_m < _FARTHEST_M))
 
 

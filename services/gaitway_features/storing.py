@@ -50,7 +50,7 @@ def store(database: Database, passages: Sequence[Passage]) -> list[Outcome]:
         with database.read() as connection:
             keys = [track.key for passage in passages for track in passage.tracks]
             known = consumed.of_tracks(connection, keys)
-            outcomes = [_outcome(connection, passage, known) for passage in passages]
+            outcomes = [_attempt(connection, passage, known) for passage in passages]
         ranges = [each for outcome in outcomes for each in outcome.ranges]
         if not ranges:
             return outcomes
@@ -58,6 +58,15 @@ def store(database: Database, passages: Sequence[Passage]) -> list[Outcome]:
             consumed.add(connection, ranges)
             live_walks.put(connection, [walk for outcome in outcomes for walk in outcome.walks])
             return outcomes
+
+
+def _attempt(connection: Connection, passage: Passage, known: Mapping[str, list[Range]]) -> Outcome:
+    try:
+        return _outcome(connection, passage, known)
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        # Its entries would come again after every restart, and stop every camera each time.
+        log.exception("A passage had to be given up.", extra={"camera": passage.camera})
+        return Outcome("fault")
 
 
 def _outcome(connection: Connection, passage: Passage, known: Mapping[str, list[Range]]) -> Outcome:
@@ -83,7 +92,9 @@ def _range_to_extend(ranges: Sequence[Range], walk: Walk) -> Range | None:
     first_s, last_s = span_s(walk)
     begun = [each for each in ranges if each.walk_start_s <= first_s] or ranges
     latest = max(begun, key=lambda each: (each.walk_start_s, each.last_frame), default=None)
-    if latest is None or last_s - latest.walk_start_s >= limits.LIVE_WALK_S:
+    if latest is None:
+        return None
+    if max(last_s - latest.walk_start_s, latest.walk_start_s - first_s) >= limits.LIVE_WALK_S:
         return None
     frames = sum(r.last_frame + 1 - r.first_frame for r in ranges if r.walk_id == latest.walk_id)
     return latest if frames < limits.LIVE_WALK_FRAMES else None

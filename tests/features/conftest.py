@@ -9,8 +9,8 @@ from gaitway.store.database import Database
 from gaitway.store.migrations import migrate
 from gaitway.streams.batch import encode
 from gaitway.streams.local import LocalStreams
+from gaitway_features import worker
 from gaitway_features.metrics import Metrics
-from gaitway_features.worker import Worker
 from tests.cameras import batches_of
 
 
@@ -23,7 +23,7 @@ class Bench:
 
     def replace_worker(self):
         self.registry = CollectorRegistry()
-        self.worker = Worker(self.database, self.streams, Metrics(self.registry))
+        self.worker = worker.Worker(self.database, self.streams, Metrics(self.registry))
 
     def send(self, batches, camera="door"):
         """Returns the stream's backlog once the worker has read all of it."""
@@ -50,6 +50,12 @@ class Bench:
 
     def lengths(self):
         return [len(walk.skeletons) for _, walk in self.walks()]
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_frames(monkeypatch):
+    """A worker that is stepped by hand has been sent all that it will get."""
+    monkeypatch.setattr(worker, "_READ_WAIT_S", 0)
 
 
 @pytest.fixture

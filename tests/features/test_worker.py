@@ -3,6 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from msgspec import structs
 from gaitway import limits
 from gaitway.store import cameras, live_walks
 from gaitway.store.schema import now
+from gaitway.streams.batch import Piece
 from gaitway_capture.replay import Replay
 from gaitway_capture.source import Frame, Tick
+from gaitway_features import storing
 from gaitway_features.assembly import IDLE_S, SILENCE_S, Assembler
-from gaitway_features.storing import store
 from tests.cameras import batches_of, heartbeat, seen, ticks_with, walk_of, with_noise_masks
 
 WALK = walk_of()
@@ -96,8 +98,9 @@ def test_workers_that_store_the_same_frames_at_once_make_one_walk(on_each_store)
         return [each for batch in batches for each in assembler.add(batch, time.time(), 1, 0)]
 
     batches = passing()
+    copies = [passages() for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:
-        stored = pool.map(store, [on_each_store.database] * 4, [passages() for _ in range(4)])
+        stored = pool.map(partial(storing.store, on_each_store.database), copies)
     assert sorted(outcome.name for (outcome,) in stored) == ["new", *3 * ["repeated"]]
     assert on_each_store.lengths() == [75]
 
@@ -207,3 +210,29 @@ def test_a_dead_runs_walk_is_stored_while_the_camera_goes_on_sending(bench, monk
         monkeypatch.setattr(time, "monotonic", lambda ahead_s=second: real_clock() + ahead_s)
         backlog = bench.send([heartbeat(run="restarted")])
     assert (bench.lengths(), backlog) == ([48], 0)
+
+
+def test_times_that_run_backwards_across_a_jump_stop_no_camera(bench):
+    joints_m = WALK.skeletons.joints_m[:40].copy()
+    joints_m[20:] += 3
+    times_s = [*np.linspace(0.6, 1, 20).tolist(), *np.linspace(0.5, 0.6, 20).tolist()]
+    piece = Piece(track="a", first_frame=0, times_s=times_s, joints=joints_m.tobytes(), ended=True)
+    assert bench.send([heartbeat(sensor_s=1.0, pieces=[piece])]) == 0
+    assert bench.lengths() == [40]
+
+
+def test_frames_from_long_before_a_walk_are_no_part_of_it(bench):
+    (piece,) = passing()[0].pieces
+    for number, sensor_s in enumerate([9e10, 0.0, 9e10]):
+        leapt = structs.replace(piece, first_frame=6 * number, times_s=[sensor_s] * 6, ended=True)
+        assert bench.send([heartbeat(sensor_s=sensor_s, pieces=[leapt])]) == 0
+    assert bench.lengths() == [6, 12]
+
+
+def test_a_fault_in_one_passage_holds_up_no_other(bench, monkeypatch, caplog):
+    with monkeypatch.context() as patch:
+        patch.setattr(storing, "split_at_jumps", lambda walk: [][0])
+        assert bench.send(passing()) == 0
+    assert "A passage had to be given up" in caplog.text
+    bench.send(passing())
+    assert bench.lengths() == [75]
