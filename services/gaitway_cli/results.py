@@ -27,8 +27,11 @@ def _headline(result: Result) -> str:
     words = f"match, {result.subject}" if result.verdict == Verdict.MATCH else str(result.verdict)
     if result.verdict == Verdict.MATCH and result.confidence is not None:
         words += f" (confidence {result.confidence:.1%})"
+    elif result.verdict == Verdict.UNKNOWN and result.evidence is not None and not result.reason:
+        # The nearest candidate's distance is about 0 for a stranger too, so it explains nothing.
+        words += f" (evidence {result.evidence:.1f}; a match needs {result.threshold:.1f})"
     if result.reason:
         words += f". {result.reason.rstrip('.')}"
     if result.left_out:
-        words += f". {result.left_out} enrolled on another kind of camera were left out"
+        words += f". Subjects left out, as enrolled on another kind of camera: {result.left_out}"
     return words

@@ -7,7 +7,7 @@ import pytest
 from gaitway.recordings import to_json
 from gaitway_cli.commands import enroll as enroll_command
 from gaitway_gallery import fitter
-from tests.servers import ADMIN_KEY, http_client
+from tests.servers import ADMIN_KEY, free_port, http_client
 from tests.site import enroll, items, ok, open_site, walk_of
 
 
@@ -111,18 +111,21 @@ def test_a_script_must_say_yes_before_a_restore_removes_subjects(gaitway, embedd
     assert items(embedded_site, "/subjects") == []
 
 
-def test_errors_are_one_line(gaitway, tmp_path):
+def test_errors_are_one_line(gaitway, write_csv, tmp_path):
     for arguments, words in [
         (["match", "1-0.json", "--key", "wrong"], "unknown or has been revoked"),
         (
             ["enroll", "ada", "1-0.json", "1-1.json", "--key", "wrong"],
             "unknown or has been revoked",
         ),
-        (["match", "1-0.json", "--url", "no-scheme"], "Cannot reach"),
+        (["match", "1-0.json", "--url", "no-scheme"], "must start with http://"),
+        (["match", "1-0.json", "--url", f"http://127.0.0.1:{free_port()}"], "Cannot reach"),
+        (["enroll", "1-0.json", "1-1.json"], "is a file"),
+        (["enroll", "--manifest", write_csv("empty.csv", ["path", "subject"])], "no recordings"),
         (["enroll", "ada"], "--manifest"),
-        (["keys", "create", "--role", "camera"], "camera"),
+        (["keys", "create", "--role", "camera"], "--camera NAME"),
         (["backup", "file", "--data-dir", "mistyped"], "no Gaitway store"),
-        (["backup", "no/folder", "--data-dir", "data"], "No such file"),
+        (["backup", "no/folder", "--data-dir", "data"], "no folder"),
         (["restore", "bad.csv", "--data-dir", "mistyped"], "no Gaitway backup"),
         (["serve", "gallery"], "GAITWAY_DATABASE_URL"),
     ]:

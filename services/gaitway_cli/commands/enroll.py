@@ -52,12 +52,9 @@ def enroll(
     key: Key = None,
 ) -> None:
     """Enrol walks on a running server. A bad file is named, the rest go on, and it exits with 1."""
-    if manifest and not (subject or name):
-        tasks, failures = _tasks_of(manifest)
-    elif subject and files and not manifest:
-        tasks, failures = [Task(subject, file, str(file)) for file in files], 0
-    else:
-        raise InvalidInputError("Give a subject and its files, or else --manifest with no --name.")
+    if manifest and (subject or name):
+        raise InvalidInputError("A manifest names its own subjects: give no subject and no --name.")
+    tasks, failures = _tasks_of(manifest) if manifest else (_tasks_for(subject, files), 0)
     details = {field: value for field, value in {"name": name, "consent": consent}.items() if value}
     done = []
     with Client(url, key) as client:
@@ -80,8 +77,20 @@ def enroll(
     raise typer.Exit(1 if failures else 0)
 
 
+def _tasks_for(subject: str | None, files: Sequence[Path] | None) -> list[Task]:
+    usage = "Give the subject's id and then its files, or else --manifest FILE."
+    # Taken for an id, a recording would become a second identity of its walker.
+    if subject and Path(subject).suffix and Path(subject).is_file():
+        raise InvalidInputError(f"{subject!r} is a file, and no subject's id. {usage}")
+    if not (subject and files):
+        raise InvalidInputError(usage)
+    return [Task(subject, file, str(file)) for file in files]
+
+
 def _tasks_of(path: Path) -> tuple[list[Task], int]:
     manifest = read_manifest(path)
+    if not (manifest.rows or manifest.bad_rows):
+        raise InvalidInputError(f"{path} lists no recordings.")
     for bad_row in manifest.bad_rows:
         complain(bad_row)
     tasks = [Task(row.subject, row.path, f"line {row.line}: {row.given}") for row in manifest.rows]

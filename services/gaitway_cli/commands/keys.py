@@ -7,6 +7,7 @@ import typer
 
 from gaitway.client import Client
 from gaitway.documents.keys import IssuedKey, Role
+from gaitway.errors import InvalidInputError
 from gaitway_cli.options import DataDir, Key, Url
 from gaitway_cli.output import AsJson, print_json, print_table, say
 
@@ -23,6 +24,8 @@ def create(
     key: Key = None,
 ) -> None:
     """Create a key and print it, this once."""
+    if role == Role.CAMERA and not (camera or name):
+        raise InvalidInputError("A camera's key needs --camera NAME.")
     with Client(url, key) as client:
         _show(client.create_key(role, name, camera), as_json)
 

@@ -64,6 +64,8 @@ class Client:
                 "Set GAITWAY_KEY to a key. `gaitway up` printed the first; if that is lost,"
                 " `gaitway keys recover` makes another."
             )
+        if not url.lower().startswith(("http://", "https://")):
+            raise InvalidInputError("GAITWAY_URL must start with http:// or https://.")
         try:
             self.http = httpx.Client(
                 base_url=url,
@@ -253,7 +255,7 @@ def _file_part(recording: Recording, cleanup: ExitStack) -> tuple[str, bytes | I
             raise TooLargeError(f"A recording may have {limits.UPLOAD_BYTES:,} bytes at most.")
         return name, cleanup.enter_context(path.open("rb"))
     except OSError as error:
-        raise UnreadableRecordingError(f"Cannot open {path}: {error.strerror}.") from None
+        raise UnreadableRecordingError(f"The file cannot be opened: {error.strerror}.") from None
 
 
 def _path_of(subject: str) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Generic, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from gaitway import limits
+from gaitway.streams.transport import CAMERA_NAME
 
 Item = TypeVar("Item")
 
@@ -47,4 +48,4 @@ Label = Annotated[str, Field(max_length=limits.TEXT_LENGTH), AfterValidator(stor
 Note = Annotated[str, Field(max_length=limits.NOTE_LENGTH), AfterValidator(storable)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Number = Annotated[int, Field(ge=0, le=2**53)]
-CameraName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$", examples=["lobby"])]
+CameraName = Annotated[str, Field(pattern=f"^{CAMERA_NAME.pattern}$", examples=["lobby"])]

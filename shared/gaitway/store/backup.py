@@ -72,6 +72,8 @@ def write_backup(database: Database, file: Path, progress: Progress) -> dict[str
     """Returns each table's number of rows. The file appears whole or not at all."""
     if file.exists() and not (file.is_file() and (file.stat().st_size == 0 or _is_backup(file))):
         raise ConflictError(f"{file} exists and is no Gaitway backup, so it was left alone.")
+    if not file.parent.is_dir():
+        raise InvalidInputError(f"There is no folder {file.parent} to write the backup in.")
     descriptor, unfinished = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
     try:
         with os.fdopen(descriptor, "wb") as output:

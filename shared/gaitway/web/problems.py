@@ -62,6 +62,9 @@ async def _frameworks(_: Request, error: HTTPException) -> Response:
     if error.status_code == HTTPStatus.BAD_REQUEST:
         message = f"The body is malformed or nested too deeply. ({error.detail})"
         return problem_for(errors.InvalidInputError(message))
+    if error.status_code == HTTPStatus.NOT_FOUND:
+        message = "There is no such route here. A single service has only its own; see /docs."
+        return problem_for(errors.NotFoundError(message))
     code = {413: errors.TooLargeError.code}.get(
         error.status_code, HTTPStatus(error.status_code).name.lower().replace("_", "-")
     )
