@@ -1,3 +1,5 @@
+from datetime import datetime, timedelta
+
 import numpy as np
 import pytest
 
@@ -57,6 +59,34 @@ def test_frames_are_spread_between_the_ticks_of_a_coarse_clock(walk):
     assert times_s(text(named_rows(walk.joints_m, time=stamps))) == pytest.approx(
         counted(walk) / 20
     )
+
+
+@pytest.mark.parametrize("hour", [11, 12, 23])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{0:%m/%d/%Y %I:%M:%S.%f %p}",
+        "{0:%Y:%m:%d %H:%M:%S.%f}",
+        "{0:%Y-%m-%d_%H-%M-%S-%f}",
+        "{0:%H.%M.%S,%f}",
+        "{0:%Y%m%dT%H%M%S.%fZ}",
+        "{0.hour}:{0.minute}:{0.second}.{1}",
+    ],
+)
+def test_a_time_of_day_runs_on_through_the_hour(walk, form, hour):
+    start = datetime.fromisoformat(f"2024-02-29T{hour}:59:59")
+    moments = [start + timedelta(milliseconds=40 * frame) for frame in range(len(walk))]
+    stamps = [form.format(moment, moment.microsecond // 1000) for moment in moments]
+    data = text(named_rows(walk.joints_m, time=stamps), ";")
+    assert times_s(data) == pytest.approx(counted(walk) / 25)
+
+
+def test_how_long_a_frame_took_is_not_its_time(walk):
+    took_ms = np.random.default_rng(0).normal(4, 0.2, len(walk))
+    rows = named_rows(walk.joints_m, time=counted(walk) // 4 / 5, processing_time=took_ms)
+    assert times_s(text(rows)) == pytest.approx(counted(walk) / 20)
+    with pytest.raises(UnreadableRecordingError, match="falls as often as it rises"):
+        times_s(text(named_rows(walk.joints_m, processing_time=took_ms)))
 
 
 def test_repeated_frames_are_read_once(walk):

@@ -113,6 +113,14 @@ V2_LAYOUTS = {
     "row names": lambda j, t: text(
         [named_rows(j, time=t)[0], *plain_rows(j, range(1, len(t) + 1), t)]
     ),
+    "numpy's header, after a #": lambda j, t: b"# " + text(named_rows(j, time=t), " "),
+    "a label with the separator in it": lambda j, t: text(named_rows(j, **{"Time (s)": t}), " "),
+    "labels for columns that are not there": lambda j, t: text(
+        [[*named_rows(j, time=t)[0], "note", "rater"], *plain_rows(j, t)]
+    ),
+    "a prefix before each name": lambda j, t: text(
+        named_rows(j[:, ::-1], V2[::-1], "sensor_{joint}_t{axis}")
+    ),
     "states and orientations": with_states_and_orientations,
     "SDK order": lambda j, t: text(([*row, ""] for row in plain_rows(j)), ";"),
     "SDK order, 21 joints": lambda j, t: text(plain_rows(j[:, :21])),

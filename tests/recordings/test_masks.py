@@ -31,6 +31,12 @@ def picture(pixels, kind="PNG"):
     return file.getvalue()
 
 
+def pages(masks):
+    first, *others = map(Image.fromarray, masks)
+    first.save(file := io.BytesIO(), "TIFF", save_all=True, append_images=others)
+    return file.getvalue()
+
+
 def zipped(files):
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
@@ -61,6 +67,8 @@ def expected(raw):
         lambda masks: masks[:, None],
         lambda masks: masks[..., None].repeat(3, axis=3),
         np.asfortranarray,
+        lambda masks: masks * np.linspace(1, 11, masks.shape[1], dtype=int)[:, None],
+        lambda masks: np.where(masks, 255, 127 * np.roll(masks, 9, axis=2)).astype(np.uint8),
     ],
 )
 def test_every_value_convention_gives_the_same_walk(raw, convention):
@@ -96,6 +104,7 @@ def test_tight_crops_and_lossy_or_transparent_images_are_walks(raw):
     boxes = [align(mask).box_px for mask in raw]
     shades = raw.astype(np.uint8) * 255
     for files in (
+        [picture(~m[y : y + h, x : x + w]) for m, (x, y, w, h) in zip(raw, boxes, strict=True)],
         [picture(m[y : y + h, x : x + w]) for m, (x, y, w, h) in zip(raw, boxes, strict=True)],
         [picture(shade, "JPEG") for shade in shades],
         [picture(np.dstack([film(raw[:1])[0], shade])) for shade in shades],
@@ -133,6 +142,9 @@ def test_two_people_in_raw_masks_must_be_chosen_from():
         (lambda raw: zipped({"1.png": picture(raw[0])[:-80]}), "Image 1 is damaged"),
         (lambda raw: zipped({"a/1.png": b"", "b/1.png": b""}), "one walk at a time"),
         (lambda raw: zipped({"notes.txt": b"Tuesday"}), "no mask images"),
+        (lambda raw: zipped({"xl/workbook.xml": b"", "thumbnail.jpeg": b""}), "Save it as CSV"),
+        (lambda raw: npy(np.ones((60, 25, 4))), "Skeletons have"),
+        (pages, "several pages"),
     ],
 )
 def test_what_is_no_stack_of_masks_gets_a_reason(raw, data, words):

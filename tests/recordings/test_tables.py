@@ -78,7 +78,9 @@ def test_a_lost_row_does_not_shift_joints_between_frames(walk, lost):
 @pytest.mark.parametrize(
     ("words", "expected"),
     [([2, 1, 0], [2, 1, 0]), ([3, 2, 1], [2, 2, 1]), ([0.9, 0.3, 0], [2, 1, 0]),
-     (["Tracked", "Inferred", "NotTracked"], [2, 1, 0])],
+     (["Tracked", "Inferred", "NotTracked"], [2, 1, 0]),
+     (["State_Tracked", "State_Inferred", "State_NotTracked"], [2, 1, 0]),
+     (["CONFIDENCE_MEDIUM", "CONFIDENCE_LOW", "CONFIDENCE_NONE"], [2, 1, 0])],
 )  # fmt: skip
 def test_states_are_read(walk, words, expected):
     header = [f"{joint}_{field}" for joint in V2 for field in ("x", "y", "z", "confidence")]
@@ -99,11 +101,31 @@ def test_a_flat_skeleton_beside_its_states_is_refused(walk):
         read(text(grouped_rows(walk.joints_m, lambda _, point: (*point[:2], 2))))
 
 
-def test_thousands_separators_are_not_taken_for_decimal_commas(walk):
-    header, *rows = named_rows(walk.joints_m * 1000)
-    rows = [[f"{value:,.0f}" for value in row] for row in rows]
-    with pytest.raises(UnusableWalkError, match="flat"):
+@pytest.mark.parametrize("mark", ",.")
+@pytest.mark.parametrize("is_centred", [False, True])
+def test_thousands_separators_are_not_taken_for_decimal_marks(walk, mark, is_centred):
+    origin_m = walk.joints_m[:, :1].mean(axis=0) if is_centred else 0
+    header, *rows = named_rows((walk.joints_m - origin_m) * 1000)
+    rows = [[f"{value:,.0f}".replace(",", mark) for value in row] for row in rows]
+    with pytest.raises(UnreadableRecordingError, match="thousands separator"):
         read(text([header, *rows], ";"))
+
+
+def test_an_axis_in_another_unit_is_refused(walk):
+    with pytest.raises(UnusableWalkError, match="flat"):
+        read(text(named_rows(walk.joints_m * [1000, 1000, 1])))
+
+
+def test_no_array_is_picked_from_among_several_walks(walk):
+    def with_times(file, joints_m):
+        np.savez(file, times=np.zeros(10 * joints_m.size), joints=joints_m)
+
+    def with_another_walk(file, joints_m):
+        np.savez(file, ada=joints_m, ben=joints_m[:40])
+
+    np.testing.assert_array_equal(read(npy(walk.joints_m, with_times)).joints_m, walk.joints_m)
+    with pytest.raises(UnreadableRecordingError, match="holds 2: 'ada', 'ben'"):
+        read(npy(walk.joints_m, with_another_walk))
 
 
 @pytest.mark.parametrize("names", [V2, range(25)])
@@ -158,6 +180,11 @@ def test_rows_sorted_by_joint_are_refused(walk):
 def test_other_encodings_are_named(walk):
     with pytest.raises(UnreadableRecordingError, match="save it as UTF-8"):
         read(text(named_rows(walk.joints_m)).decode().encode("utf-16"))
+
+
+def test_a_path_may_be_text(walk, tmp_path):
+    (path := tmp_path / "walk.csv").write_bytes(text(named_rows(walk.joints_m)))
+    assert len(read(str(path))) == len(walk)
 
 
 def test_errors_carry_the_name(tmp_path):

@@ -64,28 +64,49 @@ def holds_arrays(data: bytes) -> bool:
 
 
 def load_array(data: bytes) -> np.ndarray:
-    """The array of a .npy file, or the largest one of a .npz file. Never a pickle."""
+    """The array of a .npy file, or the one with frames in a .npz file. Never a pickle."""
     if data.startswith(NPY_MAGIC):
         return _read_array(io.BytesIO(data))
-    with (
-        open_zip(data) as archive,
-        archive.open(max(archive.infolist(), key=lambda entry: entry.file_size)) as file,
-    ):
-        return _read_array(file)
+    with open_zip(data) as archive:
+        names = [name for name in archive.namelist() if _dimensions(archive, name) >= 3]
+        if len(names) != 1:
+            listed = ", ".join(repr(name.removesuffix(".npy")[:40]) for name in names[:3])
+            raise UnreadableRecordingError(
+                "A .npz file must hold one array of three or more dimensions, joints or masks."
+                f" This one holds {len(names)}{': ' + listed if names else ''}."
+            )
+        with archive.open(names[0]) as file:
+            return _read_array(file)
+
+
+def _dimensions(archive: zipfile.ZipFile, name: str) -> int:
+    with archive.open(name) as file, _numpy_errors():
+        return len(_read_header(file)[0])
 
 
 def _read_array(file: IO[bytes]) -> np.ndarray:
+    with _numpy_errors():
+        shape, dtype = _read_header(file)
+        if dtype.kind not in "biuf" or min(shape, default=0) < 0:
+            raise ValueError(f"it holds {dtype} in the shape {shape}, and not plain numbers")
+        _check_unpacked(math.prod(max(length, 1) for length in shape) * dtype.itemsize)
+        file.seek(0)
+        return np.lib.format.read_array(file)
+
+
+def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
     npy = np.lib.format
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read(file)
+    return shape, dtype
+
+
+@contextmanager
+def _numpy_errors() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # NumPy remarks on headers from Python 2
-            is_first_version = npy.read_magic(file) == (1, 0)
-            read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-            shape, _, dtype = read(file)
-            if dtype.kind not in "biuf" or min(shape, default=0) < 0:
-                raise ValueError(f"it holds {dtype} in the shape {shape}, and not plain numbers")
-            _check_unpacked(math.prod(max(length, 1) for length in shape) * dtype.itemsize)
-            file.seek(0)
-            return npy.read_array(file)
+            yield
     except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
         raise UnreadableRecordingError(
             f"This NumPy file cannot be read: {str(error)[:200]}."

@@ -24,34 +24,75 @@ _UNITS = {
 _PERIODS_S = (1 / 300, 0.9)
 _USUAL_FPS = 15
 """Microseconds and ticks differ only tenfold. This rate tells them apart from 5 to 45 fps."""
-_WRAPS = (1, 60, 1e3, 3600, 6e4, 2**16, 86400, 1e6, 3.6e6, 1e7, 6e7, 864e5, 1e9, 2**31, 2**32)
+_WRAPS = sorted(
+    [1, 60, 3600, 43200, 86400, 1e3, 6e4, 3.6e6, 864e5, 1e6, 6e7, 1e7, 1e9, 2**16, 2**31, 2**32]
+)
+_MOST_BODIES_AT_ONCE = 6
 
-_TIME_OF_DAY = re.compile(r"(?:(\d\d?):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?")
-_ISO_DURATION = re.compile(r"P(?:\d+D)?T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:[.,](\d+))?S)?")
+# Each finds hours, minutes, seconds and a fraction.
+_TIMES = (
+    re.compile(r"(?:\d{4}:\d\d:\d\d.)?(?:(\d\d?):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?"),
+    re.compile(r"^P(?:\d+D)?T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:[.,](\d+))?S)?$"),
+    re.compile(r"(\d\d)[-._]?(\d\d)[-._]?(\d\d)[-._,](\d{3,9})Z?$"),
+)
 
 
 def as_stamps(values: np.ndarray) -> Floats:
-    """A column as numbers. Of a date only the time of day is read, so that no order of day and
-    month has to be guessed; it wraps at midnight like any other clock."""
+    """A column as numbers. Of a date only the time on a 12-hour clock is read, so that nothing has
+    to be guessed about days, months or afternoons; it wraps like any other clock."""
     if values.dtype.kind != "S":
         return np.where(np.abs(values) < 1e19, values, np.nan)
-    cells = (cell.decode(errors="replace").strip() for cell in values.tolist())
-    return as_stamps(np.array([_seconds(cell) for cell in cells]))
+    cells = [cell.decode(errors="replace").strip() for cell in values.tolist()]
+    times = [_parts_of_time(cell) for cell in cells]
+    digits = 3 if _count_milliseconds({parts[3] for parts in times if parts}) else 0
+    stamps = [
+        _seconds(parts, digits) if parts else number_in(cell)
+        for cell, parts in zip(cells, times, strict=True)
+    ]
+    return as_stamps(np.array(stamps, float))
 
 
-def _seconds(cell: str) -> float:
-    if found := _TIME_OF_DAY.search(cell) or _ISO_DURATION.fullmatch(cell):
-        hours, minutes, seconds, fraction = found.groups("0")
-        return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")
-    number = number_in(cell)
-    return math.nan if number is None else number
+def _parts_of_time(cell: str) -> tuple[str, ...] | None:
+    if number_in(cell) is not None:
+        return None
+    return next((found.groups("0") for form in _TIMES if (found := form.search(cell))), None)
+
+
+def _count_milliseconds(fractions: set[str]) -> bool:
+    """A program that prints seconds, a point and milliseconds writes 1.040 s as "1.40"."""
+    is_padded = any(fraction.startswith("0") for fraction in fractions - {"0"})
+    ends_in_zero = any(fraction.endswith("0") for fraction in fractions - {"0"})
+    return max(map(len, fractions), default=0) == 3 and ends_in_zero and not is_padded
+
+
+def _seconds(parts: tuple[str, ...], least_digits: int) -> float:
+    hours, minutes, seconds, fraction = parts
+    exact = float(f"{seconds}.{fraction.zfill(least_digits)}")
+    return 3600 * (float(hours) % 12) + 60 * float(minutes) + exact
+
+
+def wavers(stamps: Floats) -> bool:
+    """Falls about as often as it rises, from row to row and over many: how long a frame took, say.
+
+    A clock that wraps each second falls often only over many rows, and one that stamps the bodies
+    of a frame in no order only from row to row.
+    """
+    for lag in (1, 2 * _MOST_BODIES_AT_ONCE + 1):
+        steps = stamps[lag:] - stamps[:-lag]
+        fewer, more = sorted((np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)))
+        if fewer <= max(more / 3, 2):
+            return False
+    return True
 
 
 def runs_like_a_clock(stamps: Floats) -> bool:
     """Rises in most frames, even if six bodies share each, and at the pace of some unit."""
     steps = np.diff(stamps)
     rises = np.count_nonzero(steps > 0)
-    if rises < max(2, len(steps) / 7) or np.count_nonzero(steps < 0) > 1 + rises / 10:
+    if (
+        rises < max(2, len(steps) / (_MOST_BODIES_AT_ONCE + 1))
+        or np.count_nonzero(steps < 0) > 1 + rises / 10
+    ):
         return False
     return is_counter(stamps, "") or _unit(_usual(steps[steps > 0]), "", None) is not None
 

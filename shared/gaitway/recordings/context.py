@@ -9,7 +9,7 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.clock import as_stamps, is_counter, runs_like_a_clock
+from gaitway.recordings.clock import as_stamps, is_counter, runs_like_a_clock, wavers
 from gaitway.recordings.header import BODY_NAMES, Header, is_time
 from gaitway.recordings.rows import Rows
 from gaitway.recordings.table import Table, example
@@ -46,12 +46,17 @@ def with_context(rows: Rows, others: Columns) -> Rows:
 
 def _best_clock(others: Columns) -> tuple[str, Floats | None]:
     """A time before a frame number, a named one before a guess, and a finer before a coarser."""
-    clocks = []
+    clocks, unreadable = [], []
     for name, values in others:
         if name in BODY_NAMES:
             continue
         stamps = as_stamps(values)
-        if np.isfinite(stamps).any() and (name or runs_like_a_clock(stamps)):
+        if not np.isfinite(stamps).any():
+            if is_time(name) and name != "date" and values.dtype.kind == "S":
+                unreadable.append(f"{example(values)} is not a number, a time of day or a duration")
+        elif name and wavers(stamps):
+            unreadable.append(f"in the column {name[:40]!r} falls as often as it rises")
+        elif name or runs_like_a_clock(stamps):
             if values.dtype.kind == "S" and b":" in values[0]:
                 name = "seconds"
             changes = np.count_nonzero(np.diff(stamps) > 0)
@@ -59,12 +64,11 @@ def _best_clock(others: Columns) -> tuple[str, Floats | None]:
             clocks.append((rank, name, stamps))
     if clocks:
         return max(clocks, key=lambda clock: clock[0])[1:]
-    for name, values in others:
-        if is_time(name) and name != "date" and values.dtype.kind == "S":
-            raise UnreadableRecordingError(
-                f"The time {example(values)} is not a number, a time of day or a duration. Write it"
-                " as one, or take that column out and give the frame rate (fps)."
-            )
+    if unreadable:
+        raise UnreadableRecordingError(
+            f"The time {unreadable[0]}. Give each row its time, the earliest first, or take that"
+            " column out and give the frame rate (fps)."
+        )
     return "", None
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +13,11 @@ from gaitway.errors import TooLargeError, UnreadableRecordingError
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
 LONGEST_LINE = 64 * limits.COLUMNS
+WIDE = 48
+"""A table with fewer columns cannot hold a whole skeleton in a row."""
 _PREAMBLE_LINES = 200
 _MISSING = {"", "-", "na", "n/a", "null", "none"}
+_WHOLE = re.compile(r"\s*-?(\d*|[1-9]\d?([.,]\d{3})+)\s*")
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,10 @@ def sniff(data: bytes) -> Dialect:
         for index, cells in enumerate(columns)
         if index >= width - padding or _is_text(cells)
     }
-    has_commas = separator != "," and any(
-        "," in "".join(cells) for index, cells in enumerate(columns) if index not in text_widths
-    )
-    preamble, start = _preamble(data, separator, width, width - len(text_widths))
+    numeric = [cells for index, cells in enumerate(columns) if index not in text_widths]
+    _check_thousands(numeric)
+    has_commas = separator != "," and any("," in "".join(cells) for cells in numeric)
+    preamble, start = _preamble(data, separator, width, len(numeric))
     return Dialect(separator, width, text_widths, padding, has_commas, preamble, start)
 
 
@@ -121,6 +125,19 @@ def _is_text(cells: tuple[str, ...]) -> bool:
         if number_in(cell):
             return len(cell) > 15 and cell.strip().isdigit()  # an id too long for a float
     return not any(number_in(cell) == 0 for cell in cells) and not all(map(is_missing, cells))
+
+
+def _check_thousands(numeric: list[tuple[str, ...]]) -> None:
+    """Among whole numbers such as 987, "1,040" is a thousand and forty, and not 1.04."""
+    if not all(_WHOLE.fullmatch(cell) for cells in numeric for cell in cells):
+        return
+    marked = [cell.strip() for cells in numeric for cell in cells if re.search("[.,]", cell)]
+    # More than a column of seconds could hold. Metres would have shown a "0.123" by now.
+    if len(numeric) >= WIDE and len(marked) > 2 * len(numeric[0]):
+        raise UnreadableRecordingError(
+            f"Numbers such as {marked[0]!r} seem to have a thousands separator, which reads like"
+            " a decimal point. Save them without it."
+        )
 
 
 def _preamble(

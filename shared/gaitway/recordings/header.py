@@ -24,7 +24,8 @@ _FILLERS = re.compile(
     "|(?<=[xyz])(in)?(mm|cm|m)$"
 )
 _TIME = re.compile(
-    r".*(time|ticks|clock|elapsed).*|date|ts|t?[mun]s|t|[mu]?secs?|(milli|micro)?seconds?"
+    r".*(time|stamp|ticks|clock|elapsed).*|date|ts|t?[mun]s|t|[mu]?secs?|(milli|micro)?seconds?"
+    r"|(zeit|tiempo|tempo|temps)(in)?m?s?"
 )
 _FRAME = re.compile(r"frames?(id|idx|index|n|no|nr|num|number|count|counter)?")
 
@@ -53,11 +54,14 @@ class Header:
         return len(self.joints), len(self.context) + axes
 
 
+NO_HEADER = Header((), {})
+
+
 def read_header(preamble: list[list[str]]) -> Header:
     """The row, or pair of rows, that names the most; titles and rows of units name nothing."""
     rows = [cells for cells in preamble if len(cells) >= 3 and any(cells)]
     headers = (_parse(labels) for labels in _candidates(rows[:12]))
-    return max(headers, key=lambda header: header.worth, default=Header((), {}))
+    return max(headers, key=lambda header: header.worth, default=NO_HEADER)
 
 
 def field_of(name: str) -> str:
@@ -98,5 +102,20 @@ def _parse(labels: tuple[str, ...]) -> Header:
                     f" {label.strip()[:40]!r}. Give each body rows of its own."
                 )
             fields[field] = column
+    joints = {joint: _without_prefix(fields) for joint, fields in joints.items()}
     whole = {joint: fields for joint, fields in joints.items() if fields.keys() >= set(AXES)}
     return Header(tuple(map(squash, labels)), whole)
+
+
+def _without_prefix(fields: dict[str, int]) -> dict[str, int]:
+    """A joint's only x, y and z are its position, whatever stands before them, as in
+    "kinect_Head_x". Those that have a w too are its orientation."""
+    prefixes = [
+        prefix
+        for prefix in {field[:-1] for field in fields}
+        if all(prefix + axis in fields for axis in AXES) and prefix + "w" not in fields
+    ]
+    if len(prefixes) != 1:
+        return fields
+    [prefix] = prefixes
+    return {f.removeprefix(prefix): column for f, column in fields.items() if f.startswith(prefix)}

@@ -63,8 +63,9 @@ def _joint_column(table: Table) -> tuple[int, tuple[str, ...], Ints]:
             if count in SDK_ORDERS and (numbers[1:] != numbers[:-1]).mean() > 0.9:
                 return column, tuple(SDK_ORDERS[count]), (numbers - numbers.min()).astype(int)
     raise UnreadableRecordingError(
-        f"This table's {table.width} columns are too few for a skeleton in each row, and none"
-        " of them names or numbers a joint in each row, with the rows of a frame together."
+        f"This is no recording that Gaitway reads. As a table, its {table.width} columns are too"
+        " few for a skeleton in each row, and none of them names or numbers a joint in each row,"
+        " with the rows of a frame together."
     )
 
 

@@ -1,5 +1,6 @@
 """Maps a table's columns to joints: by their names, by an SDK's order, or a joint to a row."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,22 +9,16 @@ from gaitway.arrays import Floats, Ints
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.anatomy import Placement, find_humans
 from gaitway.recordings.context import context_columns, with_context
-from gaitway.recordings.dialect import SEPARATORS
-from gaitway.recordings.header import (
-    AXES,
-    STATES,
-    Header,
-    field_of,
-    read_header,
-)
+from gaitway.recordings.dialect import SEPARATORS, WIDE
+from gaitway.recordings.header import AXES, NO_HEADER, STATES, Header, field_of, read_header
 from gaitway.recordings.joint_rows import gather_frames
 from gaitway.recordings.rigs import SDK_ORDERS, rig_of
 from gaitway.recordings.rows import Rows, in_sdk_order
-from gaitway.recordings.table import WIDE, Table, read_table
+from gaitway.recordings.table import Table, read_table
+from gaitway.skeleton.joints import TrackingState
 
 _MOST_OTHER_COLUMNS = 8
 """Beside unnamed joints: a time, a frame number, a body id, a floor plane."""
-_STATE_WORDS = {b"tracked": 2, b"inferred": 1, b"high": 2, b"medium": 2, b"low": 1, b"true": 2}
 
 
 def read_delimited(data: bytes) -> Rows:
@@ -43,28 +38,44 @@ def read_delimited(data: bytes) -> Rows:
 
 
 def _named_columns(table: Table, header: Header) -> Rows:
-    joints = {
-        joint: fields
-        for joint, fields in header.joints.items()
-        if max(fields[axis] for axis in AXES) < table.width
-    }
-    columns = np.array([[fields[axis] for axis in AXES] for fields in joints.values()])
-    placement = Placement(rig_of(tuple(joints)), columns)
-    shift = 0
-    if (unnamed := table.width - len(header.names)) > 0:
-        # Row names, or a date with a space in it, push the values away from their labels.
-        shifts = range(min(unnamed, _MOST_OTHER_COLUMNS) + 1)
-        guesses = [replace(placement, columns=columns + each) for each in shifts]
-        placement = find_humans(table.numbers, guesses)
-        shift = guesses.index(placement)
+    guesses = {_placed(header, shift, table.width): shift for shift in _shifts(table, header)}
+    placement = find_humans(table.numbers, [*guesses]) if len(guesses) > 1 else next(iter(guesses))
+    shift = guesses[placement]
     table.check_numbers(placement.columns.ravel().tolist())
+    joints = _joints_within(header, shift, table.width).values()
     states = None
-    if state := next((s for s in STATES if all(s in each for each in joints.values())), None):
-        indices = [min(fields[state] + shift, table.width - 1) for fields in joints.values()]
+    if state := next((s for s in STATES if all(s in fields for fields in joints)), None):
+        indices = [min(fields[state], table.width - 1) for fields in joints]
         states = _states([table.column(index) for index in indices])
     rows = Rows("named columns", table.numbers, placement, states)
-    leading = range(min(shift + 1, placement.columns.min()))
-    return with_context(rows, context_columns(table, header, leading, shift))
+    leading = range(placement.columns.min())
+    if shift < 0:  # Nothing says which of the first labels is the one too many.
+        return with_context(rows, context_columns(table, NO_HEADER, leading))
+    return with_context(rows, context_columns(table, header, leading[: shift + 1], shift))
+
+
+def _shifts(table: Table, header: Header) -> range:
+    """How far right of their labels the values may stand. Row names, or a date with a space in it,
+    push them right; a leading "#", or a label with a space in it, pushes the labels right."""
+    labels = max(column for column, name in enumerate(header.names, start=1) if name)
+    before_joints = min(min(fields.values()) for fields in header.joints.values())
+    leftmost = -min(max(labels - table.width, 0), before_joints, _MOST_OTHER_COLUMNS)
+    rightmost = min(max(table.width - len(header.names), 0), _MOST_OTHER_COLUMNS)
+    return range(leftmost, rightmost + 1)
+
+
+def _placed(header: Header, shift: int, width: int) -> Placement:
+    joints = _joints_within(header, shift, width)
+    columns = np.array([[fields[axis] for axis in AXES] for fields in joints.values()])
+    return Placement(rig_of(tuple(joints)), columns)
+
+
+def _joints_within(header: Header, shift: int, width: int) -> dict[str, dict[str, int]]:
+    return {
+        joint: {field: column + shift for field, column in fields.items()}
+        for joint, fields in header.joints.items()
+        if max(fields[axis] for axis in AXES) + shift < width
+    }
 
 
 def _sdk_order(table: Table, header: Header) -> Rows:
@@ -126,7 +137,14 @@ def _words_as_states(values: np.ndarray) -> Floats:
     if values.dtype.kind != "S":
         return values
     words, places = np.unique(values, return_inverse=True)
-    return np.array([_STATE_WORDS.get(word.strip().lower(), 0.0) for word in words])[places]
+    return np.array([_state_named(word.lower()) for word in words.tolist()], float)[places]
+
+
+def _state_named(word: bytes) -> TrackingState:
+    """Programs print an SDK's names whole, as in "TrackingState_NotTracked"."""
+    if re.search(rb"(not.?|un)tracked|none|false|^\s*$", word):
+        return TrackingState.NOT_TRACKED
+    return TrackingState.INFERRED if re.search(rb"inferred|low", word) else TrackingState.TRACKED
 
 
 def _unnamed_states(numbers: Floats, xs: Ints) -> Floats | None:

@@ -91,7 +91,10 @@ def _table(text: str, needed: tuple[str, ...], path: Path) -> tuple[list[str], R
                 if twice := [name for name in ("path", *_LABELS) if names.count(name) > 1]:
                     raise InvalidInputError(f"{path} has two columns named {twice[0]}.")
                 return names, records
-    raise InvalidInputError(f"{path} needs a header row with {' and '.join(needed)}.")
+    first_line = text.lstrip()[:60].partition("\n")[0]
+    raise InvalidInputError(
+        f"{path} needs a header row with {' and '.join(needed)}. It starts with {first_line!r}."
+    )
 
 
 def _records(text: str, separator: str) -> Records:

@@ -16,12 +16,14 @@ from gaitway.errors import TooLargeError, UnreadableRecordingError
 from gaitway.recordings.arrays import open_zip
 from gaitway.recordings.decoding import DEFAULT_FPS, check_length, check_size
 from gaitway.recordings.passes import choose_passes
+from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX
 from gaitway.silhouette.raw import as_mask, one_walker
 from gaitway.silhouette.tracking import Tracker
 from gaitway.walk import Walk
 
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".tif", ".tiff"}
+_IN_WORKBOOKS = {"xl/workbook.xml", "content.xml"}
 
 
 def read_mask_stack(stack: np.ndarray, fps: float | None, body: str | None) -> list[Walk]:
@@ -30,10 +32,10 @@ def read_mask_stack(stack: np.ndarray, fps: float | None, body: str | None) -> l
     if frames.ndim == 4 and frames.shape[1] in (1, 3):
         frames = np.moveaxis(frames, 1, -1)
     is_plain = frames.ndim == 3 or (frames.ndim == 4 and frames.shape[3] in (1, 3, 4))
-    if not is_plain or not frames.size or frames.dtype.kind not in "biuf":
+    if not is_plain or not frames.size or min(frames.shape[1:3]) < SMALLEST_HEIGHT_PX:
         raise UnreadableRecordingError(
-            f"Masks are numbers in the shape (frames, height, width), not {stack.dtype} in"
-            f" {stack.shape}."
+            f"This array has the shape {stack.shape}. Skeletons have (frames, joints, 3). Masks"
+            f" have (frames, height, width), with {SMALLEST_HEIGHT_PX} pixels or more each way."
         )
     check_length(len(frames))
     check_size(frames.shape[2], frames.shape[1])
@@ -46,6 +48,8 @@ def read_mask_folder(folder: Path, fps: float | None, body: str | None) -> list[
 
 def read_mask_zip(data: bytes, fps: float | None, body: str | None) -> list[Walk]:
     with open_zip(data) as archive:
+        if _IN_WORKBOOKS & set(archive.namelist()):
+            raise UnreadableRecordingError("This is a spreadsheet's workbook. Save it as CSV.")
         names = _images_among(archive.namelist())
         folders = sorted({str(PurePosixPath(name).parent) for name in names})
         if len(folders) > 1:
@@ -87,7 +91,10 @@ def _images_among(names: Sequence[str]) -> list[str]:
         and not path.name.startswith(".")
     ]
     if not images:
-        raise UnreadableRecordingError("There are no mask images here: use PNG, JPEG, BMP or TIFF.")
+        raise UnreadableRecordingError(
+            "A folder or a zip archive is read as one walk's masks, and this has no mask images"
+            " (PNG, JPEG, BMP or TIFF). To read the recordings in a folder, name them: FOLDER/*."
+        )
     check_length(len(images))
     return sorted(images, key=lambda name: re.sub(r"\d+", lambda run: run[0].zfill(24), name))
 
@@ -114,7 +121,12 @@ def _open(data: bytes, number: int) -> Image.Image:
 
 def _decode(data: bytes, number: int) -> Bytes:
     try:
-        return as_mask(np.asarray(_open(data, number)))
+        image = _open(data, number)
+        if getattr(image, "is_animated", False):
+            raise UnreadableRecordingError(
+                f"Image {number} has several pages. Save each as a file, or all as one .npy."
+            )
+        return as_mask(np.asarray(image))
     except (OSError, ValueError, SyntaxError) as error:
         raise UnreadableRecordingError(f"Image {number} is damaged: {error}.") from error
 

@@ -2,6 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import msgspec
@@ -23,6 +24,9 @@ from gaitway.walk import Walk
 
 FPS_RANGE = (1, 1000)
 
+Source = str | PathLike[str] | bytes
+"""A file's or a folder's path, or a file's content."""
+
 _HEAD_BYTES = 512
 _IMAGE_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"BM", b"II*\0", b"MM\0*")
 
@@ -34,7 +38,7 @@ class Recording:
 
 
 def read_walks(
-    source: Path | bytes, *, name: str = "", fps: float | None = None, body: str | None = None
+    source: Source, *, name: str = "", fps: float | None = None, body: str | None = None
 ) -> list[Walk]:
     """One person's passes, in metres and seconds: one for most files, several for a video.
 
@@ -46,15 +50,15 @@ def read_walks(
 
 
 def read_recording(
-    source: Path | bytes, *, name: str = "", fps: float | None = None, body: str | None = None
+    source: Source, *, name: str = "", fps: float | None = None, body: str | None = None
 ) -> Recording:
     """As `read_walks`, together with how the file was read."""
     if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
         raise InvalidInputError(f"fps is {fps:g}; give {FPS_RANGE[0]} to {FPS_RANGE[1]}.")
     try:
         with np.errstate(all="ignore"):  # real files hold NaN, 1e-310 and 2e267
-            if isinstance(source, Path):
-                return _read_path(source, fps, body)
+            if isinstance(source, str | PathLike):
+                return _read_path(Path(source), fps, body)
             return _read_bytes(source, fps, body)
     except GaitwayError as error:
         if name:

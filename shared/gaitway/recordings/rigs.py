@@ -103,8 +103,9 @@ def find_joint(label: str) -> tuple[str, str] | None:
     """The joint that a label names, and the rest of the label: "L_Knee (x)" is kneeleft and x."""
     spellings, pattern = _spellings()
     squashed = squash(label)
-    if found := pattern.search(squashed):
-        return spellings[found[0]], squashed[: found.start()] + squashed[found.end() :]
+    # The longest, since "sensor_KneeLeft" holds "rknee" too.
+    if spelling := max(pattern.findall(squashed), key=len, default=""):
+        return spellings[spelling], squashed.replace(spelling, "", 1)
     return None
 
 
@@ -119,4 +120,5 @@ def _spellings() -> tuple[dict[str, str], re.Pattern[str]]:
         elif name.startswith("spine"):
             spellings[name.removeprefix("spine") + "spine"] = name
     spellings["spinenaval"] = "spinenavel"  # as early Azure SDKs spelt it
-    return spellings, re.compile("|".join(sorted(spellings, key=len, reverse=True)))
+    longest_first = "|".join(sorted(spellings, key=len, reverse=True))
+    return spellings, re.compile(f"(?=({longest_first}))")  # Looking ahead lets finds overlap.

@@ -10,10 +10,7 @@ from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError, UnreadableRecordingError
 from gaitway.recordings.blocks import Block, Texts, parse_block
-from gaitway.recordings.dialect import Dialect, check_line, sniff, split
-
-WIDE = 48
-"""A table with fewer columns cannot hold a whole skeleton in a row."""
+from gaitway.recordings.dialect import WIDE, Dialect, check_line, sniff, split
 
 _BLOCK_BYTES = 2**17
 """A block fits the processor's cache, and other threads get a turn between blocks."""

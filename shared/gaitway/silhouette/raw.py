@@ -8,25 +8,29 @@ import numpy as np
 
 from gaitway.arrays import Bytes
 from gaitway.errors import UnreadableRecordingError
-from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX, Silhouette, align, stack
+from gaitway.silhouette.alignment import FAINTEST_BODY, SMALLEST_HEIGHT_PX, Silhouette, align, stack
 from gaitway.silhouette.bodies import Body, find_bodies
 from gaitway.walk import MASK_SIZE_PX, Masks
 
 # In a crop the body spans this share of the rows, and to touch an edge is not to be cut off.
 CROPPED_FROM = 0.9
 FRAMES_WITH_COMPANY = 6
+OPENCV_SHADOW = 127
 
 
 def as_mask(pixels: np.ndarray) -> Bytes:
     """(height, width), or with channels last, in any range: the brightest value becomes 255."""
     if pixels.ndim == 3:
         pixels = _flattened(pixels)
+    if pixels.dtype.kind in "iu" and pixels.max() < FAINTEST_BODY:  # Labels of people or of limbs.
+        pixels = (pixels > 0).view(np.uint8)
     if pixels.dtype != np.uint8:
         pixels = np.nan_to_num(pixels.astype(np.float32), posinf=0).clip(0)
+    pixels = _without_shadows(pixels)
     brightest = float(pixels.max())
     mask = cv2.convertScaleAbs(pixels, alpha=255 / brightest if brightest else 0)
     rim = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
-    if np.mean(rim > 127) > 0.9 and mask.min() < 128:  # A dark body on white.
+    if np.mean(rim > 127) > 0.7 and mask.min() < 128:  # A dark body on white.
         mask = cv2.bitwise_not(mask)
     return np.asarray(mask, np.uint8)
 
@@ -68,6 +72,14 @@ def _flattened(pixels: np.ndarray) -> np.ndarray:
     if has_alpha and np.ptp(pixels[..., -1].astype(np.float32)) > 0:
         return pixels[..., -1]
     return np.asarray(np.maximum.reduce(np.moveaxis(pixels, 2, 0)[: pixels.shape[2] - has_alpha]))
+
+
+def _without_shadows(pixels: np.ndarray) -> np.ndarray:
+    """OpenCV's background subtractors paint shadows in one grey. Soft edges would have many."""
+    shadows = pixels == OPENCV_SHADOW
+    if shadows.any() and ((pixels == 0) | shadows | (pixels == 255)).all() and pixels.max() == 255:
+        return np.where(shadows, 0, pixels)
+    return pixels
 
 
 def _is_crop(mask: Bytes, silhouette: Silhouette) -> bool:
