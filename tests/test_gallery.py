@@ -46,6 +46,12 @@ def test_a_wrong_argument_is_named(options):
         Gallery().match(walk_of(1), **options)
 
 
+@pytest.mark.parametrize("subject", [7, "", None])
+def test_a_subject_is_text(subject):
+    with pytest.raises(GaitwayError, match="as text"):
+        Gallery().enroll(subject, walk_of(1))
+
+
 def test_samples_taken_later_are_those_taken_at_once(tmp_path):
     (path := tmp_path / "walk.json").write_bytes(to_json(walk_of(1)))
     now, later = (measure_file(path, sample_now=when).passes[0] for when in (True, False))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 
 from gaitway.errors import GaitwayError, InvalidInputError, NotFoundError, UnusableWalkError
@@ -14,9 +13,10 @@ from gaitway.recognition import Index, Method, Quality, Result, take_samples
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
 from gaitway.recognition.model import MOST_WALKS
 from gaitway.recordings import read_walks
+from gaitway.recordings.reading import Source
 from gaitway.walk import Walk
 
-Recording = str | PathLike[str] | bytes | Walk | list[Walk] | Measured
+Recording = Source | Walk | list[Walk] | Measured
 """A file's path or content, or what `read_walks` or `measure_file` made of one."""
 Reader = Callable[[Path], list[Walk]]
 
@@ -41,6 +41,8 @@ class Gallery:
 
     def enroll(self, subject: str, recording: Recording) -> list[Quality]:
         """Enrols each usable pass, or raises if there is none. A subject holds a walk once."""
+        if not (isinstance(subject, str) and subject):
+            raise InvalidInputError(f"The subject is {subject!r}; give an id as text, like '7'.")
         measured = _measured(recording, take_samples)
         if not measured.passes:
             raise measured.refusals[0]
@@ -122,7 +124,7 @@ def _measured(recording: Recording, sample: Callable[[Walk], Samples]) -> Measur
     if isinstance(recording, Walk | list):
         return measure_passes([recording] if isinstance(recording, Walk) else recording, sample)
     try:
-        walks = read_walks(recording if isinstance(recording, bytes) else Path(recording))
+        walks = read_walks(recording)
     except UnusableWalkError as refusal:
         return Measured([], [refusal])
     return measure_passes(walks, sample)

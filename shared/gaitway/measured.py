@@ -3,9 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
-from importlib import import_module
-
-from threadpoolctl import threadpool_limits
 
 from gaitway.errors import GaitwayError, UnusableWalkError
 from gaitway.recognition import (
@@ -91,9 +88,4 @@ def fit_passes(
         Enrolled(subject, each.digest, each.signature.quality.kinds): each
         for subject, each in enrolled
     }
-    # As in a server. The matrices are too small to gain from threads, and on a busy machine they
-    # take three times as long. A limit reaches only the libraries that are loaded by then.
-    if Method.FUSED in methods:
-        import_module("scipy.linalg")
-    with threadpool_limits(1, "blas"):
-        return fit(list(passes), lambda walk: passes[walk].load(), methods, recipes)
+    return fit(list(passes), lambda walk: passes[walk].load(), methods, recipes)

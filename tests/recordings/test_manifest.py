@@ -35,6 +35,12 @@ def test_as_spreadsheets_save_it(read, tmp_path, content):
     assert manifest.bad_rows == []
 
 
+def test_failed_lookups_do_not_become_one_subject(read):
+    manifest = read("path,subject\na,#N/A\nb,#N/A\nc,#7")
+    assert [row.subject for row in manifest.rows] == ["#7"]
+    assert str(manifest.bad_rows[0]) == "line 2: The subject is a spreadsheet's error, #N/A."
+
+
 def test_a_bad_row_is_named_by_its_line_and_the_others_go_on(read):
     lines = ["path,subject", "a,", "", ",ada", "b,Lovelace, Ada", '"c,ada', "d,a\x1bb"]
     manifest = read("\n".join([*lines, "e," + "x" * 201, "f,ada"]))

@@ -13,6 +13,7 @@ from gaitway.errors import InvalidInputError, TooLargeError
 
 _LABELS = ("subject", "view", "event")
 _TITLE_ROWS = 50
+_FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
 Records = Iterator[tuple[int, list[str] | None]]
 
@@ -120,6 +121,8 @@ def _fault(row: dict[str, str], needed: tuple[str, ...], surplus: list[str]) -> 
         cell = row.get(name, "")
         if not cell and name in needed:
             return f"The {name} is empty."
+        if cell in _FORMULA_ERRORS:  # As a subject, it would make one person of many.
+            return f"The {name} is a spreadsheet's error, {cell}."
         if any(unicodedata.category(character) == "Cc" for character in cell):
             return f"The {name} {cell[:40]!r} has a control character in it."
         if len(cell) > limits.TEXT_LENGTH and name in _LABELS:
