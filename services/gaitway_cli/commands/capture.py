@@ -19,6 +19,8 @@ from gaitway_capture.check import Connect, check_server
 from gaitway_capture.links import open_link
 from gaitway_capture.source import Source, Trouble
 
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
 app = typer.Typer(add_completion=False)
 
 
@@ -102,6 +104,9 @@ def _check(camera: str | None, connect: Connect, *, kinect: bool, masks: bool) -
 
 
 def _only_record(source: Source, path: Path) -> None:
+    # Also where a script has started it in the background, and so with Ctrl-C ignored.
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, signal.default_int_handler)
     with _recording(source, path) as recorded, suppress(KeyboardInterrupt):
         print("Recording. Ctrl-C ends it.", flush=True)
         for news in recorded:
@@ -149,6 +154,6 @@ def _video(source: str) -> Source:
 
 def _stop_on_signals() -> threading.Event:
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _ENDING_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
     return stop
