@@ -151,3 +151,14 @@ def test_a_review_never_vouches_for_a_name_that_came_after_it(site):
 
     assert matched_again_as("bob", 2) == ("bob", "wrong", "ada")
     assert matched_again_as("ada", 3) == ("ada", "confirmed", "ada")
+
+
+def test_a_review_that_a_merge_has_overtaken_is_taken_out_of_the_tally(embedded_site):
+    site = embedded_site
+    enroll(site, "ada", 1)
+    enroll(site, "twin", 1, takes=())
+    review = f"/sightings/{sighted(site, 'ada')}/review"
+    ok(site.post(review, json={"decision": "wrong", "subject": "twin"}))
+    ok(site.post("/subjects/ada/merge", json={"other": "twin"}))
+    ok(site.post(review, json={"decision": "confirmed"}))
+    assert ok(site.get("/model"))["reviews"] == {"confirmed": 1, "wrong": 0, "missed": 0}

@@ -130,4 +130,4 @@ def _finding(row: Row) -> str | None:
         return None
     if row["subject_uid"] is None:
         return "missed" if row["reviewed_subject_uid"] else None
-    return "confirmed" if row["reviewed_subject_uid"] == row["subject_uid"] else "wrong"
+    return str(row["review"])
