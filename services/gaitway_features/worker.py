@@ -82,6 +82,8 @@ class Worker:
         if names != self._cameras.keys():
             log.debug("The worker's cameras have changed.", extra={"cameras": len(names)})
             self._cameras = {name: self._cameras.get(name) or Camera(name) for name in names}
+            # So that a new camera is listed as soon as its first sighting.
+            self._report_due_s = 0
         self._metrics.cameras.set(len(names))
 
     def _read(self, wait_s: float) -> dict[str, int]:

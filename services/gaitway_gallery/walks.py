@@ -47,10 +47,15 @@ def enroll_sighting(
 
 @router.post("/subjects/{subject}/refresh", status_code=201, responses=_NOTHING_NEW)
 def refresh(
-    caller: Admin, context: Shared, subject: Label, wanted: Refresh, response: Response
+    caller: Admin,
+    context: Shared,
+    subject: Label,
+    response: Response,
+    wanted: Refresh | None = None,
 ) -> Enrolment:
     """Enrols the subject's latest confirmed sightings, for when a gait has changed."""
-    return _with_status(enrolment.refresh(context, caller, subject, wanted), response)
+    reply = enrolment.refresh(context, caller, subject, wanted or Refresh())
+    return _with_status(reply, response)
 
 
 @router.get("/subjects/{subject}/walks")

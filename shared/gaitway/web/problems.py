@@ -60,7 +60,7 @@ async def _invalid(_: Request, error: RequestValidationError) -> Response:
 
 async def _frameworks(_: Request, error: HTTPException) -> Response:
     if error.status_code == HTTPStatus.BAD_REQUEST:
-        message = f"The body is malformed or nested too deeply. ({error.detail})"
+        message = f"The body is malformed, or has too many parts or levels. ({error.detail})"
         return problem_for(errors.InvalidInputError(message))
     if error.status_code == HTTPStatus.NOT_FOUND:
         message = "There is no such route here. A single service has only its own; see /docs."
