@@ -18,7 +18,8 @@ import httpx
 import psycopg
 import redis
 
-from gaitway.web.app import Server, bind, create_app, prepare_store
+from gaitway.web.app import create_app, prepare_store
+from gaitway.web.server import Server, bind
 from gaitway.web.service import Context
 
 ADMIN_KEY = "the-admin-key-of-the-tests"

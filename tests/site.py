@@ -72,8 +72,8 @@ def settled_model(http):
         return wait_for(lambda: not (m := ok(http.get("/model")))["pending"] and m, "the fit")
 
 
-def client_with_role(http, role):
-    key = ok(http.post("/keys", json={"role": role, "name": "desk"}), 201)
+def client_with_role(http, role, **fields):
+    key = ok(http.post("/keys", json={"role": role, "name": "desk", **fields}), 201)
     client = http_client(http.base_url, key["key"])
     client.key_id = key["id"]
     return client

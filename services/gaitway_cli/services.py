@@ -8,8 +8,9 @@ from socket import socket
 from fastapi import APIRouter
 from threadpoolctl import threadpool_limits
 
-from gaitway.web.app import Server, create_app
+from gaitway.web.app import create_app
 from gaitway.web.logs import log_as_json
+from gaitway.web.server import Server
 from gaitway.web.service import Context
 from gaitway_cli.loading import loading
 

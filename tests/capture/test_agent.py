@@ -14,8 +14,8 @@ from gaitway_capture import agent, patience
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
+from tests.cable import Cable
 from tests.cameras import Sensor, walk_of
-from tests.live.site import Cable
 from tests.servers import GAITWAY, Redis, environment, free_port, run_gaitway, wait_for
 
 

@@ -21,8 +21,8 @@ from gaitway.recordings import to_json
 from gaitway.simulation.masks import with_masks
 from gaitway.walk import Walk
 from gaitway_cli.services import EVERYTHING
+from tests.cable import Cable
 from tests.console.browser import Console, assert_moves, chromium, figure_in, walk_past, walking
-from tests.live.site import Cable
 from tests.servers import ADMIN_KEY, Gaitway, serving, wait_for
 from tests.site import enroll, items, ok, path_of, walk_of
 

@@ -10,6 +10,7 @@ def embedded(tmp_path):
 
 
 @pytest.fixture
-def distributed(tmp_path, postgres, redis_server):
-    with Site(tmp_path, database_url=postgres.new_database(), redis_url=redis_server.url) as site:
+def distributed(tmp_path, postgres_settings, redis_server):
+    urls = {"database_url": postgres_settings.database_url, "redis_url": redis_server.url}
+    with Site(tmp_path, **urls) as site:
         yield site

@@ -1,9 +1,7 @@
 """Whole sites of real processes, and cameras that stream walks to them."""
 
-import socket
 import subprocess
-import threading
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 
 import httpx
 import redis
@@ -33,12 +31,12 @@ class Site(ExitStack):
             self.callback(server.kill)
         return [server.wait() for server in servers]
 
-    def replay(self, camera, passes, *options, **settings):
+    def replay(self, camera, passes, *options, duration_s=2.5, **settings):
         """An agent that plays a few simulated walks, in real time unless told otherwise."""
         files = []
         for number in range(passes):
             person = PEOPLE[number % len(PEOPLE)]
-            walk = walk_of(person, seed=100 * (len(self.agents) + 1) + number)
+            walk = walk_of(person, 100 * (len(self.agents) + 1) + number, duration_s=duration_s)
             files.append(self.folder / f"{camera}-{number}.json")
             files[-1].write_bytes(to_json(walk))
             self.sent.setdefault(camera, []).append(read_walks(files[-1])[0].digest())
@@ -68,13 +66,6 @@ class Site(ExitStack):
             with redis.Redis.from_url(url) as client:
                 return not any(client.xlen(f"gaitway:frames:{camera}") for camera in self.sent)
         return True
-
-
-def enrol(http, person, seeds=range(3)):
-    assert http.post("/subjects", json={"id": f"p{person}"}).status_code == 201
-    for seed in seeds:
-        walk = {"file": to_json(walk_of(person, seed))}
-        assert http.post(f"/subjects/p{person}/walks", files=walk).status_code == 201
 
 
 def sightings(http, **wanted):
@@ -107,51 +98,3 @@ def _digests(http):
             frames = http.get(f"/sightings/{sighting['id']}/frames").raise_for_status().content
             found.setdefault(sighting["camera"], []).append(read_walks(frames)[0].digest())
     return {camera: sorted(digests) for camera, digests in found.items()}
-
-
-class Cable:
-    """A loopback proxy to one port, which can be pulled out."""
-
-    def __init__(self, target_port):
-        self._target = "127.0.0.1", target_port
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self._ends = []
-        self._is_cut = False
-        self.port = self._listener.getsockname()[1]
-        threading.Thread(target=self._accept, daemon=True).start()
-
-    @contextmanager
-    def cut(self):
-        self._is_cut = True
-        self._hang_up(self._ends)
-        yield
-        self._is_cut = False
-
-    def close(self):
-        self._hang_up([self._listener, *self._ends])
-        for end in (self._listener, *self._ends):
-            end.close()
-
-    def _accept(self):
-        with suppress(OSError):
-            while True:
-                near, _ = self._listener.accept()
-                self._ends.append(near)
-                if not self._is_cut:
-                    self._ends.append(far := socket.create_connection(self._target))
-                    for ends in ((near, far), (far, near)):
-                        threading.Thread(target=self._carry, args=ends, daemon=True).start()
-                if self._is_cut:
-                    self._hang_up([near])
-
-    def _carry(self, source, sink):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                sink.sendall(data)
-        self._hang_up([source, sink])
-
-    @staticmethod
-    def _hang_up(ends):
-        for end in list(ends):
-            with suppress(OSError):
-                end.shutdown(socket.SHUT_RDWR)

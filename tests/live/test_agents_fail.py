@@ -13,8 +13,9 @@ from gaitway_features.service import service as features
 from gaitway_features.storing import LATE
 from gaitway_matching.cameras.service import service as cameras
 from gaitway_matching.service import service as matching
+from tests.cable import Cable
 from tests.cameras import Sensor, walk_of
-from tests.live.site import Cable, sightings, wait_until_mid_walk
+from tests.live.site import sightings, wait_until_mid_walk
 from tests.servers import ADMIN_KEY, serving, wait_for
 
 
@@ -44,11 +45,11 @@ def online(http):
 
 def test_an_agent_dies_in_mid_walk_and_is_started_again(embedded):
     (server,) = embedded.start("up")
-    agent = embedded.replay("door", 2, url=server.url)
+    agent = embedded.replay("door", 1, duration_s=60, url=server.url)
     wait_until_mid_walk(server.http, "door")
     agent.kill()
     (half,) = wait_for(lambda: sightings(server.http))
-    assert 10 < len(server.http.get(f"/sightings/{half['id']}/frames").json()["frames"]) <= 75
+    assert 10 < len(server.http.get(f"/sightings/{half['id']}/frames").json()["frames"]) < 1800
     assert embedded.replay("door", 1, "--fast", url=server.url).wait(60) == 0
     wait_for(lambda: len(sightings(server.http)) == 2)
 

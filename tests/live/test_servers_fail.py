@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
-from tests.live.site import Site, enrol, sightings, wait_until_mid_walk
+from tests.live.site import Site, sightings, wait_until_mid_walk
 from tests.servers import Postgres, wait_for
+from tests.site import enroll
 
 
 @pytest.mark.parametrize("loses_its_data", [False, True])
@@ -19,7 +20,7 @@ def test_redis_is_killed(distributed, redis_server, loses_its_data):
     redis_server.kill()
     assert server.http.get("/readyz").status_code == 503
     assert server.http.get("/cameras/by-http/frames").status_code == 503
-    enrol(server.http, 1, seeds=[0])
+    enroll(server.http, "p1", 1)
     if loses_its_data:
         shutil.rmtree(redis_server.folder / "appendonlydir")
     redis_server.start()
@@ -33,7 +34,7 @@ def test_postgres_is_killed(tmp_path, redis_server):
         Site(tmp_path, database_url=postgres.new_database(), redis_url=redis_server.url) as site,
     ):
         (server,) = site.start("up")
-        enrol(server.http, 1, seeds=[0])
+        enroll(server.http, "p1", 1)
         site.replay("direct", 3, redis_url=redis_server.url)
         site.replay("by-http", 3, url=server.url)
         wait_until_mid_walk(server.http, "by-http")
@@ -49,7 +50,7 @@ def test_postgres_is_killed(tmp_path, redis_server):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM], ids=lambda each: each.name)
 def test_the_embedded_server_is_ended(embedded, ending):
     (server,) = embedded.start("up")
-    enrol(server.http, 1, seeds=[0])
+    enroll(server.http, "p1", 1)
     embedded.replay("door", 3, url=server.url)
     wait_for(lambda: sightings(server.http))
     wait_until_mid_walk(server.http, "door")

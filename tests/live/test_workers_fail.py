@@ -6,8 +6,9 @@ import redis
 
 from gaitway.recordings import to_json
 from tests.cameras import walk_of
-from tests.live.site import enrol, metric, wait_until_mid_walk
+from tests.live.site import metric, wait_until_mid_walk
 from tests.servers import wait_for
+from tests.site import enroll
 
 
 def leased(*workers):
@@ -18,7 +19,7 @@ def test_a_worker_and_a_replica_are_killed_in_mid_walk(distributed, redis_server
     gallery, doomed, replica, *workers = distributed.start(
         "serve gallery", *2 * ["serve matching"], *2 * ["serve features"]
     )
-    enrol(gallery.http, 1)
+    enroll(gallery.http, "p1", 1, takes=range(3))
     probe = {"file": to_json(walk_of(1, seed=9))}
     for each in (doomed, replica):
         assert each.http.post("/match", files=probe).json()["candidates"][0]["subject"] == "p1"
@@ -42,16 +43,11 @@ def test_a_worker_and_a_replica_are_killed_in_mid_walk(distributed, redis_server
 
 
 def test_workers_join_and_one_drains(distributed, redis_server):
-    matching, first, *others = distributed.start("serve matching", *3 * ["serve features"])
-    for worker in others:
-        assert worker.stop() == 0
+    matching, first = distributed.start("serve matching", "serve features")
     for camera in ("door", "hall", "yard"):
-        distributed.replay(camera, 6, redis_url=redis_server.url)
+        distributed.replay(camera, 4, redis_url=redis_server.url)
     wait_for(lambda: leased(first) == [3])
-    for worker in others:
-        worker.launch()
-    for worker in others:
-        worker.wait()
+    others = distributed.start(*2 * ["serve features"])
     wait_for(lambda: leased(first, *others) == [1, 1, 1])
     distributed.replay("gate", 2, redis_url=redis_server.url)
     wait_until_mid_walk(matching.http, "gate")

@@ -18,12 +18,13 @@ from gaitway_capture.replay import Replay
 from gaitway_capture.source import Tick, Trouble
 from gaitway_features.service import service as features
 from gaitway_gallery.service import service as gallery
-from gaitway_matching.cameras.health import Watch
 from gaitway_matching.cameras.service import service as cameras
+from gaitway_matching.cameras.watch import Watch
 from gaitway_matching.service import service as matching
 from tests.cameras import Sensor, batches_of, heartbeat, push, walk_of, with_noise_masks
-from tests.live.site import enrol, sightings
-from tests.servers import ADMIN_KEY, http_client, serving, wait_for
+from tests.live.site import sightings
+from tests.servers import ADMIN_KEY, serving, wait_for
+from tests.site import client_with_role, enroll
 
 
 @pytest.fixture
@@ -39,11 +40,6 @@ def without_workers(embedded_settings):
         yield client
 
 
-def client_with(http, role, **fields):
-    key = http.post("/keys", json={"role": role, **fields}).json()["key"]
-    return closing(http_client(str(http.base_url), key))
-
-
 def listed(http):
     return {camera["name"]: camera for camera in http.get("/cameras").json()["items"]}
 
@@ -55,13 +51,13 @@ def announced(http):
 
 
 def test_a_third_party_node_sends_plain_json_and_the_camera_is_described(http):
-    enrol(http, 1)
+    enroll(http, "p1", 1, takes=range(3))
     body = walk_of(1, seed=7).skeletons
     walker = {"track": "1", "times_s": body.times_s.tolist(), "joints": body.joints_m.tolist()}
     scrap = {"track": "2", "times_s": [0], "joints": body.joints_m[:1].tolist()}
     pieces = [piece | {"first_frame": 0, "ended": True} for piece in (walker, scrap)]
     batch = {"version": 1, "run": "boot-1", "sensor_s": 2.5, "fps": 30, "pieces": pieces}
-    with client_with(http, "camera", camera="door") as door:
+    with client_with_role(http, "camera", camera="door") as door:
         assert listed(http)["door"]["problem"] == "It has a key, and has never sent anything."
         for _ in range(2):
             assert door.post("/cameras/door/frames", json=batch).status_code == 202
@@ -77,7 +73,7 @@ def test_a_third_party_node_sends_plain_json_and_the_camera_is_described(http):
 
 
 def test_silence_gives_a_sighting_and_the_rest_of_the_walk_updates_it(http):
-    enrol(http, 1)
+    enroll(http, "p1", 1, takes=range(3))
     batches = batches_of(Replay([walk_of(1, seed=7)]))
     for batch in batches[:2]:
         push(http, "door", encode(batch))
@@ -121,7 +117,10 @@ def test_a_blind_sensor_and_a_dead_agent_each_raise_one_offline_event(http):
 
 def test_who_may_do_what(without_workers):
     http = without_workers
-    with client_with(http, "camera", camera="door") as door, client_with(http, "viewer") as viewer:
+    with (
+        client_with_role(http, "camera", camera="door") as door,
+        client_with_role(http, "viewer") as viewer,
+    ):
         assert push(door, "door", heartbeat()).status_code == 202
         assert door.get("/cameras/door/frames").status_code == 204
         assert viewer.get("/cameras").status_code == 200

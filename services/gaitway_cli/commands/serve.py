@@ -6,7 +6,8 @@ import typer
 
 from gaitway.errors import InvalidInputError, UnavailableError
 from gaitway.settings import Settings, load_settings
-from gaitway.web.app import bind, prepare_store
+from gaitway.web.app import prepare_store
+from gaitway.web.server import bind
 from gaitway.web.service import Context
 from gaitway_cli.options import DEFAULT_PORT, Host, Port
 from gaitway_cli.output import say, warn

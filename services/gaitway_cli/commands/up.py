@@ -11,7 +11,8 @@ from pydantic import SecretStr
 
 from gaitway.settings import Settings, load_settings
 from gaitway.store import keys
-from gaitway.web.app import bind, prepare_store
+from gaitway.web.app import prepare_store
+from gaitway.web.server import bind
 from gaitway.web.service import Context
 from gaitway_cli.options import DEFAULT_PORT, DataDir, Host, Port
 from gaitway_cli.output import say

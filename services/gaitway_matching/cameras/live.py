@@ -43,7 +43,7 @@ def watch_cameras(
     entries, now_ms = context.shared(streams_of).preview(set(camera), cursor)
     views = [view for name in entries if (view := _view(name, entries[name]))]
     answer = msgspec.json.encode({"items": views, "next": str(now_ms)})
-    return Response(answer, media_type="application/json", headers={"Cache-Control": "no-store"})
+    return Response(answer, media_type="application/json")
 
 
 def _view(camera: str, entries: list[Entry]) -> dict[str, Any] | None:

@@ -4,11 +4,12 @@ from gaitway.web.follower import Follower
 from gaitway.web.service import Context, Job, Service
 from gaitway.web.streams import streams_of
 from gaitway_matching.cameras import frames, health, live
+from gaitway_matching.cameras.watch import Watch
 
 ROUTERS = [area.router for area in (frames, health, live)]
 
 
 def service(context: Context) -> Service:
-    watch = Job("watch cameras", health.Watch(context).step, 1.0)
+    watch = Job("watch cameras", Watch(context).step, 1.0)
     checks = {"broker": context.shared(streams_of).ping}
     return Service(ROUTERS, [*context.shared(Follower).jobs, watch], checks)

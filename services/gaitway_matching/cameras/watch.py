@@ -1,0 +1,61 @@
+"""A dead camera must not look like an empty corridor."""
+
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+
+from prometheus_client import Gauge
+
+from gaitway.documents.events import EventType
+from gaitway.store import cameras, events
+from gaitway.store.cameras import Health
+from gaitway.store.events import NewEvent
+from gaitway.store.schema import now
+from gaitway.web.service import Context
+
+
+def problem_of(health: Health, offline_s: float) -> str | None:
+    if now() - health.heard_at > timedelta(seconds=offline_s):
+        return "Nothing comes from it: its agent, the network or every feature worker is down."
+    return health.problem or None
+
+
+class Watch:
+    """Raises an event when a camera goes offline or comes online: once, among all replicas."""
+
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self._offline_s = context.settings.camera_offline_s
+        self._watching_since_s: float | None = None
+        self._online = Gauge(
+            "gaitway_camera_online", "1 or 0.", ["camera"], registry=context.registry
+        )
+
+    def step(self) -> None:
+        since_s, self._watching_since_s = self._watching_since_s or time.monotonic(), None
+        with self._database.read() as connection:
+            heard = cameras.every(connection)
+        self._watching_since_s = since_s
+        # After a start or an outage of the database, cameras get time to be heard again.
+        may_blame = time.monotonic() - since_s > self._offline_s
+        self._online.clear()
+        news = {}
+        for health, announced_online in heard:
+            problem = problem_of(health, self._offline_s)
+            self._online.labels(health.name).set(problem is None)
+            is_sure = may_blame or problem in (None, health.problem)
+            if is_sure and announced_online != (problem is None):
+                news[health.name] = problem
+        if news:
+            self._announce(news)
+
+    def _announce(self, problems: Mapping[str, str | None]) -> None:
+        with self._database.write() as connection:
+            well = [name for name, problem in problems.items() if problem is None]
+            back = cameras.announce(connection, well, online=True)
+            gone = cameras.announce(connection, problems.keys() - well, online=False)
+            news = [NewEvent(EventType.CAMERA_ONLINE, {"camera": name}) for name in back] + [
+                NewEvent(EventType.CAMERA_OFFLINE, {"camera": name, "problem": problems[name]})
+                for name in gone
+            ]
+            events.publish(connection, news)
