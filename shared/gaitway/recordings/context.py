@@ -45,31 +45,28 @@ def with_context(rows: Rows, others: Columns) -> Rows:
 
 
 def _best_clock(others: Columns) -> tuple[str, Floats | None]:
-    """A time before a frame number, a named one before a guess, and a finer before a coarser."""
-    clocks, unreadable = [], []
-    for name, values in others:
-        if name in BODY_NAMES:
-            continue
-        stamps = as_stamps(values)
+    clocks, faults = [], []
+    for name, values in (each for each in others if each[0] not in BODY_NAMES):
+        stamps, is_text = as_stamps(values), values.dtype.kind == "S"
         if not np.isfinite(stamps).any():
-            if is_time(name) and name != "date" and values.dtype.kind == "S":
-                unreadable.append(f"{example(values)} is not a number, a time of day or a duration")
+            if is_text and is_time(name) and name != "date":
+                faults.append(f"{example(values)} is not a number, a time of day or a duration")
         elif name and wavers(stamps):
-            unreadable.append(f"in the column {name[:40]!r} falls as often as it rises")
+            faults.append(f"in the column {name[:40]!r} falls as often as it rises")
         elif name or runs_like_a_clock(stamps):
-            if values.dtype.kind == "S" and b":" in values[0]:
-                name = "seconds"
-            changes = np.count_nonzero(np.diff(stamps) > 0)
-            rank = (changes > 0, not is_counter(stamps, name), bool(name), changes)
-            clocks.append((rank, name, stamps))
-    if clocks:
-        return max(clocks, key=lambda clock: clock[0])[1:]
-    if unreadable:
+            clocks.append(("seconds" if is_text and b":" in values[0] else name, stamps))
+    if faults and not clocks:
         raise UnreadableRecordingError(
-            f"The time {unreadable[0]}. Give each row its time, the earliest first, or take that"
+            f"The time {faults[0]}. Give each row its time, the earliest first, or take that"
             " column out and give the frame rate (fps)."
         )
-    return "", None
+    return max(clocks, key=lambda clock: _merit(*clock)) if clocks else ("", None)
+
+
+def _merit(name: str, stamps: Floats) -> tuple[bool, bool, bool, int]:
+    """A time before a frame number, a named one before a guess, and a finer before a coarser."""
+    changes = int(np.count_nonzero(np.diff(stamps) > 0))
+    return changes > 0, not is_counter(stamps, name), bool(name), changes
 
 
 def _tells_bodies_apart(values: np.ndarray, stamps: Floats | None) -> bool:

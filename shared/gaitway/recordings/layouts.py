@@ -1,11 +1,10 @@
 """Maps a table's columns to joints: by their names, by an SDK's order, or a joint to a row."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
+from gaitway.arrays import Floats
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.anatomy import Placement, find_humans
 from gaitway.recordings.context import context_columns, with_context
@@ -14,8 +13,8 @@ from gaitway.recordings.header import AXES, NO_HEADER, STATES, Header, field_of,
 from gaitway.recordings.joint_rows import gather_frames
 from gaitway.recordings.rigs import SDK_ORDERS, rig_of
 from gaitway.recordings.rows import Rows, in_sdk_order
+from gaitway.recordings.states import as_states, unnamed_states
 from gaitway.recordings.table import Table, read_table
-from gaitway.skeleton.joints import TrackingState
 
 _MOST_OTHER_COLUMNS = 8
 """Beside unnamed joints: a time, a frame number, a body id, a floor plane."""
@@ -46,7 +45,7 @@ def _named_columns(table: Table, header: Header) -> Rows:
     states = None
     if state := next((s for s in STATES if all(s in fields for fields in joints)), None):
         indices = [min(fields[state], table.width - 1) for fields in joints]
-        states = _states([table.column(index) for index in indices])
+        states = as_states([table.column(index) for index in indices])
     rows = Rows("named columns", table.numbers, placement, states)
     leading = range(placement.columns.min())
     if shift < 0:  # Nothing says which of the first labels is the one too many.
@@ -98,7 +97,7 @@ def _sdk_order(table: Table, header: Header) -> Rows:
     xs = placement.columns[:, 0]
     spare = table.width - len(xs) * (xs[1] - xs[0])
     outside = [*range(min(xs[0], spare)), *range(max(table.width - spare, xs[-1] + 3), table.width)]
-    rows = Rows("SDK order", table.numbers, placement, _unnamed_states(table.numbers, xs))
+    rows = Rows("SDK order", table.numbers, placement, unnamed_states(table.numbers, xs))
     return with_context(rows, context_columns(table, header, outside))
 
 
@@ -118,41 +117,10 @@ def _one_joint_a_row(table: Table, header: Header) -> Rows:
     placement = guesses[0] if is_certain else find_humans(frames.numbers, guesses)
     table.check_numbers(placement.columns[0].tolist())
     if state := next((each for each in STATES if each in fields), None):
-        states: Floats | None = frames.gather(_states([table.column(fields.index(state))])[:, 0])
+        states: Floats | None = frames.gather(as_states([table.column(fields.index(state))])[:, 0])
     else:
-        states = _unnamed_states(frames.numbers, placement.columns[:, 0])
+        states = unnamed_states(frames.numbers, placement.columns[:, 0])
     rows = Rows("one joint a row", frames.numbers, placement, states, rows_skipped=frames.skipped)
     unnamed = set(range(table.width)) - {frames.joint_column, *placement.columns[0].tolist()}
     others = context_columns(table, header, sorted(unnamed))
     return with_context(rows, [(name, values[frames.first_rows]) for name, values in others])
-
-
-def _states(columns: list[np.ndarray]) -> Floats:
-    """Columns of states, or of confidences from 0 to 1, as states."""
-    values = np.column_stack([_words_as_states(column) for column in columns])
-    return values if (values > 1).any() else np.ceil(values) + (values > 0.5)
-
-
-def _words_as_states(values: np.ndarray) -> Floats:
-    if values.dtype.kind != "S":
-        return values
-    words, places = np.unique(values, return_inverse=True)
-    return np.array([_state_named(word.lower()) for word in words.tolist()], float)[places]
-
-
-def _state_named(word: bytes) -> TrackingState:
-    """Programs print an SDK's names whole, as in "TrackingState_NotTracked"."""
-    if re.search(rb"(not.?|un)tracked|none|false|^\s*$", word):
-        return TrackingState.NOT_TRACKED
-    return TrackingState.INFERRED if re.search(rb"inferred|low", word) else TrackingState.TRACKED
-
-
-def _unnamed_states(numbers: Floats, xs: Ints) -> Floats | None:
-    """The column beside each joint's position that holds whole numbers, and 2 for most joints."""
-    stride = xs[1] - xs[0]
-    for offset in (*range(3, stride), *range(3 - stride, 0)):
-        if xs[0] + offset >= 0 and xs[-1] + offset < numbers.shape[1]:
-            values = numbers[:, xs[0] + offset :: stride][:, : len(xs)]
-            if (values == 2).any(axis=0).mean() > 0.5 and not (values % 1 > 0).any():
-                return values
-    return None
