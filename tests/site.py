@@ -81,7 +81,7 @@ def client_with_role(http, role, **fields):
 
 def live_walk(walk, **facts):
     """A walk as the feature service hands it over."""
-    usual = {"id": uuid.uuid4().hex, "revision": 1, "camera": "lobby", "late": False}
+    usual = {"id": uuid.uuid4().hex, "revision": 1, "camera": "lobby"}
     times = {"started_at": now() - timedelta(seconds=3), "ended_at": now(), "stored_at": now()}
     measured = {"signature_version": SIGNATURE_VERSION, "signature": measure(walk).to_bytes()}
     facts = usual | times | measured | {"reason": None, "cause": None} | facts

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import numpy as np
@@ -26,7 +26,6 @@ from gaitway_features.tracks import merged, span_s
 
 log = logging.getLogger(__name__)
 
-LATE = timedelta(seconds=10)
 SCRAP_FRAMES = 10
 """A tracker's flicker is shorter than this, and is no walk."""
 
@@ -120,15 +119,13 @@ def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
         datetime.fromtimestamp(min(first.origin_s + time_s, last_seen_s), UTC)
         for time_s in span_s(walk)
     )
-    stored_at = now()
     return LiveWalk(
         before.id if before else random_id(),
         before.revision + 1 if before else 1,
         passage.camera,
         before.started_at if before else started_at,
         max(before.ended_at, ended_at) if before else ended_at,
-        stored_at,
-        stored_at - ended_at > LATE,
+        now(),
         SIGNATURE_VERSION,
         *_measured(walk),
     )

@@ -12,6 +12,7 @@ from msgspec import structs
 from gaitway import limits
 from gaitway.store import cameras, live_walks
 from gaitway.store.schema import now
+from gaitway.store.verdicts import LATE
 from gaitway.streams.batch import Piece
 from gaitway_capture.replay import Replay
 from gaitway_capture.source import Frame, Tick
@@ -34,7 +35,8 @@ def claimed(bench):
 def test_a_walk_is_stored_whole_when_its_person_leaves(on_each_store):
     ((facts, walk),) = on_each_store.watch(ticks_with(seen(WALK, "a")))
     assert walk.digest() == WALK.digest()
-    assert (facts.camera, facts.late, facts.reason) == ("door", False, None)
+    assert (facts.camera, facts.reason) == ("door", None)
+    assert facts.stored_at - facts.ended_at < LATE
     assert claimed(on_each_store) == [facts]
     assert claimed(on_each_store) == []
 
@@ -179,7 +181,7 @@ def test_a_wrong_clock_is_corrected_and_reported(on_each_store):
 def test_a_walk_that_waited_on_its_node_keeps_its_time_and_is_late(bench):
     bench.send([structs.replace(batch, waited_s=3600) for batch in passing()])
     ((facts, _),) = bench.walks()
-    assert facts.late
+    assert facts.stored_at - facts.ended_at > LATE
     assert abs(now() - timedelta(hours=1) - facts.started_at) < timedelta(minutes=1)
 
 

@@ -96,7 +96,7 @@ def test_a_refresh_takes_confirmed_sightings_only_and_may_replace_the_oldest_wal
     enroll(site, "ada", 1, takes=(0, 1, 2))
     oldest_first = [walk["id"] for walk in items(site, "/subjects/ada/walks")]
     sightings = [sighted(site, "ada", take=take) for take in (50, 51, 52)]
-    assert site.post("/subjects/ada/refresh", json={}).status_code == 409
+    assert site.post("/subjects/ada/refresh").status_code == 409
     for sighting in sightings[:2]:
         ok(site.post(f"/sightings/{sighting}/review", json={"decision": "confirmed"}))
 

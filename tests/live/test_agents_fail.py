@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
 
+from gaitway.store.verdicts import LATE
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
 from gaitway_capture.source import Tick
 from gaitway_features.service import service as features
-from gaitway_features.storing import LATE
 from gaitway_matching.cameras.service import service as cameras
 from gaitway_matching.service import service as matching
 from tests.cable import Cable

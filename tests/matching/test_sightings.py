@@ -22,17 +22,17 @@ from tests.site import (
     walk_of,
 )
 
-NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
+NOON = datetime(2025, 1, 1, 12, tzinfo=UTC)
 
 
 def test_a_live_walk_becomes_a_sighting_that_can_be_replayed(site):
     for person in range(1, 7):
         enroll(site, f"p{person}", person, takes=range(3), name=f"P {person}")
     settled_model(site)
-    sighting = pass_by(site, 2, take=0, started_at=NOON, late=True)
+    sighting = pass_by(site, 2, take=0, started_at=NOON, ended_at=NOON + timedelta(seconds=3))
     assert (sighting["verdict"], sighting["subject"], ranked(sighting)[0]) == ("match", "p2", "p2")
     assert (sighting["subject_name"], sighting["camera"]) == ("P 2", "lobby")
-    assert (sighting["started_at"], sighting["late"]) == ("2027-01-01T12:00:00Z", True)
+    assert (sighting["started_at"], sighting["late"]) == ("2025-01-01T12:00:00Z", True)
     assert sighting["review"] == "unreviewed"
     [replayed] = read_walks(site.get(f"/sightings/{sighting['id']}/frames").content)
     np.testing.assert_array_equal(replayed.skeletons.joints_m, walk_of(2, 0).skeletons.joints_m)
@@ -99,7 +99,7 @@ def test_filters_and_pages(site):
     assert found(camera="yard", verdict="match") == [3]
     assert (found(subject="bob"), found(subject="nobody")) == ([2, 1], [])
     assert (found(review="confirmed"), found(review="unreviewed")) == ([2], [3, 1, 0])
-    assert found(since="2027-01-01T15:00:00+02:00", until="2027-01-01T14:00:00") == [1]
+    assert found(since="2025-01-01T15:00:00+02:00", until="2025-01-01T14:00:00") == [1]
     cursor = ok(site.get("/sightings?limit=1"))["next"]
     assert found(cursor=cursor) == [2, 1, 0]
     for query in ("verdict=maybe", "since=soon", "since=0001-01-01T00:00:00%2B10:00"):
@@ -162,3 +162,8 @@ def test_a_review_that_a_merge_has_overtaken_is_taken_out_of_the_tally(embedded_
     ok(site.post("/subjects/ada/merge", json={"other": "twin"}))
     ok(site.post(review, json={"decision": "confirmed"}))
     assert ok(site.get("/model"))["reviews"] == {"confirmed": 1, "wrong": 0, "missed": 0}
+
+
+def test_a_walk_that_was_stored_at_once_but_waited_for_matching_is_late(embedded_site):
+    then = datetime.now(UTC) - timedelta(hours=1)
+    assert pass_by(embedded_site, 1, started_at=then, ended_at=then, stored_at=then)["late"]

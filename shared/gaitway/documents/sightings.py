@@ -29,7 +29,7 @@ class Sighting(Document):
     updated_at: datetime | None
     """When the rest of the walk arrived, and it was matched again."""
     late: bool
-    """The frames were held up on the way, so this is not news."""
+    """The walk ended over 10 s before it was matched, so this is not news."""
     verdict: Verdict
     subject: str | None
     subject_name: str | None

@@ -34,7 +34,6 @@ live_walks = Table(
     Column("started_at", Instant, nullable=False),
     Column("ended_at", Instant, nullable=False),
     Column("stored_at", Instant, nullable=False),
-    Column("late", Boolean, nullable=False),
     Column("pending", Boolean, nullable=False),
     Column("reason", Text),
     Column("cause", Text),
@@ -50,7 +49,6 @@ class LiveWalk:
     """An unusable walk has a `reason` and a `cause` in place of its `signature`.
 
     revision: 1, and one more each time that more of the walk has arrived.
-    late: it was stored long after it ended.
     """
 
     id: str
@@ -59,7 +57,6 @@ class LiveWalk:
     started_at: datetime
     ended_at: datetime
     stored_at: datetime
-    late: bool
     signature_version: int
     signature: bytes | None
     reason: str | None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -17,6 +18,9 @@ from gaitway.store.events import NewEvent
 from gaitway.store.keys import Caller
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.schema import now
+
+LATE = timedelta(seconds=10)
+"""A sighting made longer than this after its walk ended is no news, whatever held it up."""
 
 Row = Mapping[str, Any]
 
@@ -93,7 +97,7 @@ def _row(judged: Judged, earlier: Row | None) -> Row:
         "camera": walk.camera,
         "started_at": walk.started_at,
         "ended_at": walk.ended_at,
-        "late": walk.late,
+        "late": now() - walk.ended_at > LATE,
         "verdict": result.verdict,
         "subject_uid": judged.candidate_uids[0] if result.subject else None,
         "result": {k: v for k, v in vars(result).items() if k not in _NOT_IN_THE_RESULT_COLUMN},

@@ -23,7 +23,6 @@ def _live_walks() -> None:
         sa.Column("started_at", INSTANT, nullable=False),
         sa.Column("ended_at", INSTANT, nullable=False),
         sa.Column("stored_at", INSTANT, nullable=False),
-        sa.Column("late", sa.Boolean(), nullable=False),
         sa.Column("pending", sa.Boolean(), nullable=False),
         sa.Column("reason", sa.Text()),
         sa.Column("cause", sa.Text()),
