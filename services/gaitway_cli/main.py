@@ -38,6 +38,8 @@ def main() -> None:
     except (GaitwayError, OSError) as error:
         import_module("gaitway_cli.output").complain(error)
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def _overview() -> typer.Typer:

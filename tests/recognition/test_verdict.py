@@ -180,3 +180,10 @@ def test_a_gallery_of_any_shape_fits(walks_each):
         for seed in range(walks):
             gallery.enroll(str(person), simulate_walk(Person.random(person), seed))
     assert gallery.match(simulate_walk(Person.random(0), 0)).subject == "0"
+
+
+def test_a_newcomers_second_walk_raises_no_doubt():
+    index = index_of(enrolled([1, 2]))
+    for person in range(3, 11):
+        index.add([(str(person), taken(person, 1, 1)[1])])
+        assert not index.doubts(str(person), taken(person, 2, 1)[1]).unlike_own_walks

@@ -35,6 +35,13 @@ class Finding:
     numbers: list[int]
     duration_s: float
 
+    def likeness(self, subject: str) -> float | None:
+        """The evidence with no caution for newcomers, which guards a name and would mar a doubt."""
+        if self.fitted is None or subject not in self.comparison.subjects:
+            return None
+        distance = self.comparison.distances[self.comparison.subjects.index(subject)]
+        return float(self.fitted.calibration.tail(self.duration_s).evidence(distance))
+
     def evidence(self, subject: str) -> tuple[float, float]:
         """For the subject, and for the best other."""
         if self.fitted is None:

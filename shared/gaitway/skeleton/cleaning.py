@@ -23,7 +23,7 @@ HIP_ANGLES = (
 )
 _USED = np.unique(BONES)
 # A joint that a recording may lack, as a point on the line from one joint (0) through another (1).
-_STAND_INS = {
+STAND_INS = {
     Joint.SPINE_MID: (Joint.SPINE_BASE, Joint.SPINE_SHOULDER, 0.57),
     Joint.HAND_LEFT: (Joint.ELBOW_LEFT, Joint.WRIST_LEFT, 1.3),
     Joint.HAND_RIGHT: (Joint.ELBOW_RIGHT, Joint.WRIST_RIGHT, 1.3),
@@ -66,7 +66,7 @@ def _completed(skeletons: Skeletons) -> tuple[Floats, Bools]:
     joints_m[~present] = 0
     joints_m = joints_m.astype(np.float64)
     ever_missing = np.ravel(~present.all(axis=0))
-    for joint, (start, through, share) in _STAND_INS.items():
+    for joint, (start, through, share) in STAND_INS.items():
         if ever_missing[joint]:
             missing = ~present[:, joint]
             ends = joints_m[missing]

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitway.arrays import Floats
+from gaitway.arrays import Bools, Floats
+from gaitway.skeleton.cleaning import STAND_INS
 from gaitway.skeleton.clips import Clips
 from gaitway.skeleton.joints import Joint
 from gaitway.skeleton.orientation import FORWARD, OPPOSITES, RIGHT, UP
@@ -18,6 +19,7 @@ _LEFT_LEG = [Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT]
 _ARMS = [_LEFT_ARM, list(OPPOSITES[_LEFT_ARM])]
 _LEGS = _LEFT_LEG + list(OPPOSITES[_LEFT_LEG])
 _PELVIS = [Joint.SPINE_BASE, Joint.HIP_LEFT, Joint.HIP_RIGHT, Joint.SPINE_MID]
+_OPTIONAL = ([Joint.FOOT_LEFT, Joint.FOOT_RIGHT], [Joint.SPINE_MID])
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Variation:
     head_m: float = 0
     shoulders_m: float = 0
     wrists_m: float = 0
+    share_with_stand_ins: float = 0
 
 
 ANOTHER_WALK = Variation(
@@ -46,6 +49,7 @@ ANOTHER_WALK = Variation(
     arm_swing=0.25,
     leg_swing=0.15,
     tempo=0.15,
+    share_with_stand_ins=0.1,
 )
 """A tracker sizes a body and places its pelvis once for each track, and nobody keeps one pace."""
 
@@ -98,4 +102,16 @@ def vary(clips: Clips, by: Variation, random: np.random.Generator) -> Clips:
     warp = np.eye(3, dtype=np.float32) * (1 + draw(by.size) + draw(by.stretch, 3))
     warp[..., FORWARD, RIGHT] = draw(by.yaw_rad)[..., 0, 0]
     warp[..., RIGHT, FORWARD] = -warp[..., FORWARD, RIGHT]
-    return Clips(joints_m @ warp, velocities_m_s @ warp)
+    varied = Clips(joints_m @ warp, velocities_m_s @ warp)
+    for joints in _OPTIONAL:
+        _stand_in(varied, joints, random.random(len(clips)) < by.share_with_stand_ins)
+    return varied
+
+
+def _stand_in(clips: Clips, joints: list[Joint], lacking: Bools) -> None:
+    """In place. A fit must not take a recording's lack of feet for a trait of its walker."""
+    for joint in joints:
+        start, through, share = STAND_INS[joint]
+        for vectors in (clips.joints_m, clips.velocities_m_s):
+            first, second = vectors[lacking, :, start], vectors[lacking, :, through]
+            vectors[lacking, :, joint] = first + share * (second - first)

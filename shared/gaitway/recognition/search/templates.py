@@ -22,12 +22,14 @@ class Embedding:
     embed: walks' features to (walks, all blocks' widths); the table makes each block unit length.
     weights: each cue's weight, by the name that operators see.
     cues: (blocks, subjects) cosines to (cues, subjects) distances, 0 for a walk against itself.
+    usual_lengths: the most that each block of a usual subject measures, before it is made unit.
     """
 
     blocks: Sequence[int]
     embed: Callable[[Sequence[Arrays]], Floats]
     weights: dict[str, float]
     cues: Callable[[Floats], Floats]
+    usual_lengths: Floats | float = np.inf
 
 
 class TemplateTable:
@@ -40,17 +42,21 @@ class TemplateTable:
         self._subjects: list[str] = []
         self._rows: dict[str, int] = {}
         self._sums = np.zeros((0, self._edges[-1]), np.float32)
+        # What each block of a subject's walks was multiplied by, in all, on its way into the sum.
+        self._gains = np.zeros((0, len(embedding.blocks)), np.float32)
         self._codes = Tiles(self._edges[-1], np.int8)
         self._code_scales = Tiles(len(embedding.blocks), np.float32)
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
-        embeddings = self._unit(self._embedding.embed(walks))
+        embeddings = self._embedding.embed(walks)
         for subject in subjects:
             if self._rows.setdefault(subject, len(self._subjects)) == len(self._subjects):
                 self._subjects.append(subject)
         rows = np.array([self._rows[subject] for subject in subjects])
         self._sums = with_room(self._sums, len(self._subjects))
-        for row, embedding in zip(rows, embeddings, strict=True):
+        self._gains = with_room(self._gains, len(self._subjects))
+        np.add.at(self._gains, rows, 1 / self._lengths(embeddings))
+        for row, embedding in zip(rows, self._unit(embeddings), strict=True):
             self._sums[row] += embedding
         self._encode(np.unique(rows))
 
@@ -59,19 +65,26 @@ class TemplateTable:
         moved = self._subjects.pop()
         if row != last:
             self._subjects[row], self._rows[moved], self._sums[row] = moved, row, self._sums[last]
-        self._sums[last] = 0
+            self._gains[row] = self._gains[last]
+        self._sums[last] = self._gains[last] = 0
         self._encode(np.array([row, last]))
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         vector = self._unit(self._unit(self._embedding.embed(probe)).sum(axis=0, keepdims=True))[0]
         if top is None or len(self._subjects) <= max(SHORTLIST_FROM_ROWS, top):
-            subjects, sums = list(self._subjects), self._sums[: len(self._subjects)]
+            rows: Ints | slice = slice(len(self._subjects))
+            subjects = list(self._subjects)
         else:
             rows = self._shortlist(vector, top, claimed)
-            subjects, sums = [self._subjects[row] for row in rows], self._sums[rows]
-        cosines = self._by_block(sums * vector) / self._lengths(sums)
+            subjects = [self._subjects[row] for row in rows]
+        sums = self._sums[rows]
+        lengths = self._lengths(sums)
+        cosines = self._by_block(sums * vector) / lengths
         cues = np.maximum(self._embedding.cues(cosines.T), 0).T
-        distances = cues @ self._weights / self._weights.sum()
+        # Seen from the centre, everybody near a remote subject lies at a small angle to it: all
+        # who pass the one camera that it alone was enrolled with, say. So its angles count more.
+        remoteness = np.maximum(lengths / self._gains[rows] / self._embedding.usual_lengths, 1)
+        distances = cues @ self._weights / self._weights.sum() * (remoteness**2).mean(axis=1)
         return Comparison(subjects, self._embedding.weights, cues, ranges_of(cues), distances)
 
     def _shortlist(self, vector: Floats, top: int, claimed: str | None) -> Ints:

@@ -20,6 +20,8 @@ SHRINKAGE = 0.05
 SHRINKAGE_CLIPS = 30
 """A covariance from few clips is trusted less: at this many, no more than its diagonal."""
 MOST_CLIPS = 8_000
+REMOTE_FROM = 1.25
+"""A subject this many times as far from the centre as the median one needs a smaller angle."""
 
 HALVES_WEIGHT = 2
 """What differs between halves of walks does not average out over a walk, so it counts again."""
@@ -70,6 +72,9 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
             fitted[f"{cue} projection"], fitted[f"{cue} lift"] = _projection(
                 within, shrinkage, of_clips.offsets, other_people.of(chosen, cue)
             )
+            lengths = np.linalg.norm(of_clips.offsets @ fitted[f"{cue} projection"], axis=1)
+            median_length = np.hypot(np.median(lengths), fitted[f"{cue} lift"])
+            fitted[f"{cue} length"] = REMOTE_FROM * median_length
         return fitted
 
     return fit
@@ -143,6 +148,7 @@ def embedding(fitted: Arrays | None) -> Embedding:
         embed=lambda walks: np.hstack([block(cue, walks) for cue in WEIGHTS]),
         weights=WEIGHTS,
         cues=lambda cosines: 1 - cosines,
+        usual_lengths=np.hstack([fitted[f"{c} length"] for c in WEIGHTS]) if fitted else np.inf,
     )
 
 
