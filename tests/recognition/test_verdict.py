@@ -187,3 +187,4 @@ def test_a_newcomers_second_walk_raises_no_doubt():
     for person in range(3, 11):
         index.add([(str(person), taken(person, 1, 1)[1])])
         assert not index.doubts(str(person), taken(person, 2, 1)[1]).unlike_own_walks
+    assert index.doubts("3", taken(10, 2, 1)[1]).unlike_own_walks

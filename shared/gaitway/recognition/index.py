@@ -18,7 +18,6 @@ from gaitway.recognition.verdict import UNSEEN, Finding, decide, expect
 DEFAULT_FALSE_ALARM_RATE = 0.01
 RIVALS = 5
 """How many of the nearest subjects a verdict looks at, however few were asked for."""
-UNLIKE_BELOW_EVIDENCE = 1.0
 _WALKS_AT_ONCE = 512
 
 
@@ -85,10 +84,10 @@ class Index:
         anybody = self.match([signature], top=1)
         with self._lock.read_lock():
             findings = self._find([signature], list(signature.parts), Method.FUSED, 1, subject)
-        own = [each for finding in findings if (each := finding.likeness(subject)) is not None]
+        unlike = {finding.is_unlike(subject) for finding in findings} - {None}
         return Doubts(
             looks_like=anybody.subject if anybody.subject != subject else None,
-            unlike_own_walks=bool(own) and max(own) < UNLIKE_BELOW_EVIDENCE,
+            unlike_own_walks=unlike == {True},
         )
 
     def expectations(self, false_alarm_rate: float) -> list[Expectation]:

@@ -18,6 +18,9 @@ from gaitway.recognition.results import Expectation, Method, Result, Verdict
 FEWEST_TRIALS = 10
 LOOKALIKE_HANDICAP = 3.0
 """The further lead in evidence that a subject needs over one who is known to look alike."""
+LEAST_OWN_EVIDENCE = 0.5
+TRIES_OF_A_CLAIM = 10
+"""A false claim is made of somebody similar, not at random, so it counts as several tries."""
 UNSEEN = -1
 
 
@@ -35,12 +38,17 @@ class Finding:
     numbers: list[int]
     duration_s: float
 
-    def likeness(self, subject: str) -> float | None:
-        """The evidence with no caution for newcomers, which guards a name and would mar a doubt."""
+    def is_unlike(self, subject: str) -> bool | None:
+        """Whether the walk is far from the subject's; None where there is nothing to go by.
+
+        It goes by the plain cues. The cautions that guard a name would make a doubt cry wolf.
+        """
         if self.fitted is None or subject not in self.comparison.subjects:
             return None
-        distance = self.comparison.distances[self.comparison.subjects.index(subject)]
-        return float(self.fitted.calibration.tail(self.duration_s).evidence(distance))
+        cues = self.comparison.cues[self.comparison.subjects.index(subject)]
+        distance = np.average(cues, weights=list(self.comparison.weights.values()), keepdims=True)
+        evidence = self.fitted.calibration.tail(self.duration_s).evidence(distance)
+        return bool(evidence[0] < LEAST_OWN_EVIDENCE)
 
     def evidence(self, subject: str) -> tuple[float, float]:
         """For the subject, and for the best other."""
@@ -66,7 +74,7 @@ def decide(
     subjects: int,
     left_out: int,
 ) -> Result:
-    tries = subjects if claimed is None else 1
+    tries = subjects if claimed is None else min(subjects, TRIES_OF_A_CLAIM)
     needed = threshold(false_alarm_rate, tries)
     uneven = (
         any(len(each.comparison.subjects) < subjects for each in findings) and len(findings) > 1
