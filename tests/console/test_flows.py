@@ -371,7 +371,9 @@ def test_a_new_site_says_what_to_do_and_its_settings_can_be_changed(browser, emb
         console.fill("Sightings of passers-by", "0")
         console.press("Save")
         console.press("Save and delete")
-        wait_for(lambda: ok(http.get("/settings"))["passers_by_hours"] == 0)
+        # The dialog stays open until its request is answered, and meanwhile no link takes a key.
+        expect(console.page.get_by_role("dialog")).to_have_count(0)
+        assert ok(http.get("/settings"))["passers_by_hours"] == 0
         assert ok(http.get("/settings"))["false_alarm_rate"] == 0.005
 
         console.follow("Keys")
