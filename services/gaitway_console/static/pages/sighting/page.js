@@ -68,7 +68,7 @@ function walkCard({ quality, late, updated_at, method, model_version }) {
       ["Direction", quality && directionInWords(quality)],
       ["Length", quality && `${lengthInWords(quality)} · ${count(quality.frames, "frame")}`],
       ["Frames left out", dropped.join(", ")],
-      ["Arrived", late && "Late: its frames were held up on the way"],
+      ["Arrived", late && "Late: it was held up on the way"],
       ["Matched again", updated_at && `${moment(updated_at)}, when the rest arrived`],
       ["Matched with", `The method ${method}, model ${model_version}`],
     ]),
