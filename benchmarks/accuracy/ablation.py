@@ -36,7 +36,8 @@ WITHOUT = {
     "simulated other people": [patch.object(fused, "OTHER_PEOPLE_WORTH", 1e-3)],
     "more shrinkage for few clips": [patch.object(fused, "SHRINKAGE_CLIPS", 0)],
     "mirror averaging": [
-        patch.object(module, "cue_features", _sides_kept_apart) for module in (fused, measuring)
+        *(patch.object(module, "cue_features", _sides_kept_apart) for module in (fused, measuring)),
+        patch.object(fused, "WIDTHS", {cue: 2 * width for cue, width in cues.WIDTHS.items()}),
     ],
 }
 
