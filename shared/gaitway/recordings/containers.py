@@ -14,8 +14,9 @@ SIGNATURES = {
     "mpegts": rb"(.{4})?G\x40[\x00\x11].{185}(.{4})?G",
     "ogg": rb"OggS\x00",
 }
+_ANY_SIGNATURE = re.compile(b"|".join(SIGNATURES.values()), re.DOTALL)
 
 
 def is_video(head: bytes) -> bool:
     """Judges by a file's first 200 bytes or more."""
-    return any(re.match(signature, head, re.DOTALL) for signature in SIGNATURES.values())
+    return bool(_ANY_SIGNATURE.match(head))

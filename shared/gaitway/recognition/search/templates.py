@@ -22,6 +22,7 @@ class Embedding:
     embed: walks' features to (walks, all blocks' widths); the table makes each block unit length.
     weights: each cue's weight, by the name that operators see.
     cues: (blocks, subjects) cosines to (cues, subjects) distances, 0 for a walk against itself.
+        It may overwrite the cosines.
     usual_lengths: the most that each block of a usual subject measures, before it is made unit.
     """
 
@@ -97,11 +98,7 @@ class TemplateTable:
         ranges = ranges_of(cues.T)
         weights = (self._weights * scales_of(ranges)).astype(np.float32)
         totals = weights @ cues
-        # Each group's best is a different row, so the `top` best lie within the groups' `top` best.
-        groups = (
-            totals[: count // 16 * 16].reshape(16, -1).min(axis=0) if count > 32 * top else totals
-        )
-        wanted = totals <= np.partition(groups, top)[top] + ROUNDING_MARGIN * weights.sum()
+        wanted = totals <= _bound_of_best(totals, top) + ROUNDING_MARGIN * weights.sum()
         for cue, (least, greatest) in zip(cues, ranges.T, strict=True):
             wanted |= (cue <= least + ROUNDING_MARGIN) | (cue >= greatest - ROUNDING_MARGIN)
         if claimed in self._rows:
@@ -123,3 +120,11 @@ class TemplateTable:
 
     def _by_block(self, products: Floats) -> Floats:
         return np.asarray(np.add.reduceat(products, self._edges[:-1], axis=1))
+
+
+def _bound_of_best(totals: Floats, top: int) -> float:
+    """A total that more than `top` rows lie within. Where there are many, the best of each 16 is
+    quicker to go through, and each is still a different row."""
+    if len(totals) > 32 * top:
+        totals = totals[: len(totals) // 16 * 16].reshape(16, -1).min(axis=0)
+    return float(np.partition(totals, top)[top])

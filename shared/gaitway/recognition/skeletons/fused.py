@@ -147,7 +147,7 @@ def embedding(fitted: Arrays | None) -> Embedding:
         blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
         embed=lambda walks: np.hstack([block(cue, walks) for cue in WEIGHTS]),
         weights=WEIGHTS,
-        cues=lambda cosines: 1 - cosines,
+        cues=lambda cosines: np.subtract(1, cosines, out=cosines),
         usual_lengths=np.hstack([fitted[f"{c} length"] for c in WEIGHTS]) if fitted else np.inf,
     )
 
