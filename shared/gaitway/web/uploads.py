@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
+from threading import Lock
 from typing import Annotated, Any, Generic, TypeVar
 
 import anyio
@@ -23,6 +24,7 @@ from gaitway.web.service import Context
 # More work than this goes to another process, so that it cannot hold this one's interpreter.
 HEAVY_BYTES = 2 * 2**20
 _BINARY_WEIGHT = 10
+_LONGEST_WAIT_FOR_TURN_S = 0.25
 
 Made = TypeVar("Made")
 Answer = TypeVar("Answer")
@@ -58,7 +60,10 @@ class Upload:
         """
         study = partial(_study, make, self.fps, self.body)
         if sum(map(_weight, self.files)) <= HEAVY_BYTES:
-            return await to_thread.run_sync(lambda: conclude(study(self._contents())))
+            turns = self.context.shared(_light_turns)
+            return await to_thread.run_sync(
+                lambda: conclude(_in_turn(turns, partial(study, self._contents())))
+            )
         # Those that wait their turn do so on disk.
         async with self.context.shared(_heavy_turns):
             try:
@@ -127,6 +132,21 @@ def _weight(file: UploadFile) -> int:
     is_binary = b"\0" in file.file.read(512)
     file.file.seek(0)
     return (file.size or 0) * (_BINARY_WEIGHT if is_binary else 1)
+
+
+def _in_turn(turns: Lock, work: Callable[[], Answer]) -> Answer:
+    """Threads that hand the interpreter back and forth at every array take twice as long as one
+    after another. But a small file can be a long video, so nobody waits long for a turn."""
+    is_ours = turns.acquire(timeout=_LONGEST_WAIT_FOR_TURN_S)
+    try:
+        return work()
+    finally:
+        if is_ours:
+            turns.release()
+
+
+def _light_turns(_: Context) -> Lock:
+    return Lock()
 
 
 def _heavy_turns(_: Context) -> anyio.Semaphore:
