@@ -32,7 +32,10 @@ def main() -> int:
     with threadpool_limits(1):
         for row in (row for name in names for row in BENCHMARKS[name]()):
             missed += not row.is_met
-            figures = (f"{figure:,.3g} {row.unit}" for figure in (row.ours, row.theirs))
+            figures = (
+                f"{figure:{',.0f' if figure >= 100 else '.3g'}} {row.unit}"
+                for figure in (row.ours, row.theirs)
+            )
             target = f"at most {row.most:g}{'' if row.is_met else ', MISSED'}"
             cells = row.work, row.beside, *figures, f"{row.ratio:.3g}", target
             print(f"| {' | '.join(cells)} |", flush=True)

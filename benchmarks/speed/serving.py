@@ -67,17 +67,24 @@ def enrolment_rows(sizes: tuple[int, int] = (10_000, 1_000)) -> Iterator[Row]:
         yield Row(work, f"the same at {sizes[1]:,}", large_ms, small_ms, "ms", 2)
 
 
-def memory_rows(size: int = 100_000) -> Iterator[Row]:
+def memory_rows(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> Iterator[Row]:
     """Needs Linux, for a process's resident size."""
 
-    def resident_mb(subjects: int) -> float:
-        with store("Postgres", subjects) as place, Gaitway("serve", "matching", **place) as replica:
+    def resident_mb(subjects: int) -> Iterator[float]:
+        with (
+            store("Postgres", subjects, with_frames=False) as place,
+            Gaitway("serve", "matching", **place) as replica,
+        ):
             for method in ("fused", "nambiar"):
                 upload(replica, f"/match?method={method}", to_json(crowds.walk_of(0, seed=1)))
-            status = Path(f"/proc/{replica.process.pid}/status").read_text()
-        return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024 / 1e6
+                status = Path(f"/proc/{replica.process.pid}/status").read_text()
+                yield int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024 / 1e6
 
     numbers = len(fused.WEIGHTS) * (fused.DIRECTIONS + 1) + nambiar.COLUMNS
-    work = f"A matching replica's memory over an empty one's, {size:,} subjects"
-    beside = f"{numbers} float32 numbers a subject"
-    yield Row(work, beside, resident_mb(size) - resident_mb(0), size * numbers * 4 / 1e6, "MB", 2)
+    beside, empty_mb = f"{numbers} float32 numbers a subject", max(resident_mb(0))
+    for size in sizes:
+        for asked, full_mb in zip(
+            ("", ", once asked for `nambiar`"), resident_mb(size), strict=True
+        ):
+            work = f"A replica's memory over an empty one's, {size:,} subjects{asked}"
+            yield Row(work, beside, full_mb - empty_mb, size * numbers * 4 / 1e6, "MB", 2)

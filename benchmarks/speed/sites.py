@@ -16,6 +16,7 @@ from gaitway.store.migrations import migrate
 from gaitway.store.schema import now, random_id
 from gaitway.store.subjects import subjects
 from gaitway.store.walks import walks
+from gaitway.walk import Walk
 from tests.servers import Postgres
 
 STORES = ("SQLite", "Postgres")
@@ -28,7 +29,7 @@ def durable_postgres() -> Postgres:
 
 
 @contextmanager
-def store(kind: str, size: int) -> Iterator[dict[str, object]]:
+def store(kind: str, size: int, *, with_frames: bool = True) -> Iterator[dict[str, object]]:
     """The settings of a store with so many subjects and a fitted model."""
     with ExitStack() as stack:
         place: dict = {"data_dir": Path(stack.enter_context(tempfile.TemporaryDirectory()))}
@@ -36,13 +37,13 @@ def store(kind: str, size: int) -> Iterator[dict[str, object]]:
             place["database_url"] = stack.enter_context(durable_postgres()).new_database()
         with closing(Database(Settings(**place))) as database:
             migrate(database)
-            _fill(database, size)
+            _fill(database, size, crowds.walk_of(0) if with_frames else Walk())
         yield place
 
 
-def _fill(database: Database, size: int) -> None:
+def _fill(database: Database, size: int, stand_in: Walk) -> None:
     """The mixed signatures have no frames of their own; their digests keep them out of any fit."""
-    simulated, frames = crowds.simulated(), crowds.walk_of(0).to_bytes()
+    simulated, frames = crowds.simulated(), stand_in.to_bytes()
     crowd = enumerate(crowds.crowd(size))
     with database.write() as connection:
         revision = state.advance(connection, walks_changed=True)

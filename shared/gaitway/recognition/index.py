@@ -29,7 +29,7 @@ class Index:
         self._lock = ReaderWriterLock()
         self._tables: dict[str, dict[Method, Table]] = {}
         self._members: dict[str, set[str]] = defaultdict(set)
-        self._subjects: set[str] = set()
+        self._subjects = 0
         self._walks_added = 0
         self._in_fit: dict[str, dict[str, int]] = defaultdict(dict)
 
@@ -45,7 +45,7 @@ class Index:
     def remove(self, subject: str) -> None:
         """Removes all of a subject's walks."""
         with self._lock.write_lock():
-            self._subjects.discard(subject)
+            self._subjects -= self._holds(subject)
             for kind, members in self._members.items():
                 if subject in members:
                     members.remove(subject)
@@ -71,7 +71,7 @@ class Index:
             findings = self._find(probe, usable, method, max(top, RIVALS), claimed)
             members = [self._members[finding.kind] for finding in findings]
             compared = len(members[0] if len(members) == 1 else set().union(*members))
-            left_out = len(self._subjects) - compared
+            left_out = self._subjects - compared
             comparable = any(claimed is None or claimed in each for each in members)
         if not comparable:
             holder = "The gallery holds" if claimed is None else "This subject has"
@@ -106,6 +106,9 @@ class Index:
         if self._walks_added > SHORTLIST_FROM_ROWS / 2:
             import_module("gaitway.recognition.search.kernels")
 
+    def _holds(self, subject: str) -> bool:
+        return any(subject in members for members in self._members.values())
+
     def _add(self, kind: str, walks: list[tuple[str, Signature]]) -> None:
         fits = self._fits.get(kind, {})
         if kind not in self._tables:
@@ -116,8 +119,8 @@ class Index:
         subjects = [subject for subject, _ in walks]
         for table in self._tables[kind].values():
             table.add(subjects, [signature.parts[kind].features for _, signature in walks])
+        self._subjects += sum(not self._holds(subject) for subject in set(subjects))
         self._members[kind].update(subjects)
-        self._subjects.update(subjects)
         seen = next((fitted.walks for fitted in fits.values()), {})
         for subject, signature in walks:
             if (fingerprint := signature.parts[kind].fingerprint()) in seen:

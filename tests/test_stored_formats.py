@@ -1,0 +1,41 @@
+"""What a release has stored must open in every later one."""
+
+import base64
+
+import numpy as np
+import pytest
+
+from gaitway import Walk
+from gaitway.recognition import SIGNATURE_VERSION, measure
+from gaitway.simulation import Person, simulate_walk
+
+WALK_IN_FORMAT_1 = (
+    "eAHtwT1uUwEQhdHPhoIybRZBEZQihaXrZdBZBp6RsR2jPEdEKMVVEAtIHjsw+UFiGU7lTVBSUtINIyt1pGhazrm4mSxP"
+    "FuNV7/un8Xx28aOdNfNmtTxuv14vlu+a+c/x59OT5uVsety8Xd2upoumHbXdejA5uuxv9tj5JXZ+6+7Dcnq8akeLbj2Y"
+    "HHb9/Wf3/df89wQWWGCBBRZYYIEFFlhggQUWWGCBBRZYYIEFFlhggQUWWGCBBRZYYIEFFlhggQUWWGCBBRZYYIEFFlhg"
+    "gQUWWGCBBRZYYIEFFlhggQUWWGCBBRZYYIEFFlhggQUWWGDdtKvxqmm79fnpwVV/f/Oq/2TXk/lyefJty4Ot/rCz5cFW"
+    "f9m5XozbWfvldjVdNO2o7daDydFlb/OCnV+6mS7G75u2W5+fHnS94fB+j8dFoiASBZEoiERBJAoiURCJgkgURKIgEgWR"
+    "KIhEQSQKIlEQiYJIFESiIBIFkSiIREEkCiJREImCSBREoiASBZEoiERBJAoiURCJgkgURKIgEgWRKIhEQSQKIlEQiYJI"
+    "FESiIBIFkSiIREEkCiJREImCSBREoiASBZEoiERBJAoiURCJgkgURKIgEgWRKIhEQSQKIlEQiYJIPOruzfKsaUcfz7r1"
+    "YHJ41Xu+2QMLGMJwCB7+A1S6iR0="
+)
+
+
+def test_a_walk_stored_in_format_1_opens_whole():
+    walk = Walk.from_bytes(base64.b64decode(WALK_IN_FORMAT_1))
+    skeletons, masks = walk.skeletons, walk.masks
+    assert (skeletons.model, skeletons.floor) == ("azure-kinect", (0, 1, 0, 1.5))
+    assert skeletons.times_s.tolist() == [0.5, 0.75]
+    assert skeletons.joints_m.tolist() == [[[0] * 3] * 25, [[1] * 3] * 25]
+    assert skeletons.states.tolist() == [[2] * 25] * 2
+    assert (masks.times_s.tolist(), masks.boxes_px.tolist()) == ([0.5], [[1, 2, 3, 4]])
+    assert masks.images.tolist() == [[[0] * 30 + [255] * 4 + [0] * 30] * 64]
+    assert walk.digest() == "de2346acac316f2965a4066bd4091aae"
+
+
+def test_skeleton_features_change_only_with_the_signature_version():
+    """Else new probes would meet old signatures in a store. Raise it, then note the new sums."""
+    [part] = measure(simulate_walk(Person(), 0, noise=0, variation=0)).parts.values()
+    sums = {name: row @ np.cos(np.arange(len(row))) for name, row in part.features.items()}
+    assert SIGNATURE_VERSION == 1
+    assert sums == pytest.approx({"paper": 449.63, "body": 10.17, "gait": 2.46}, abs=0.02)
