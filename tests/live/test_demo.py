@@ -3,7 +3,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.servers import Gaitway, wait_for
+from tests.servers import Gaitway, program, wait_for
 
 
 def test_the_demo_shows_sightings_and_leaves_nothing_behind(tmp_path):
@@ -18,7 +18,8 @@ def test_the_demo_shows_sightings_and_leaves_nothing_behind(tmp_path):
         )
         assert f"Console: open {demo.url}/" in demo.output
         (curl,) = re.findall(r"^ +(curl .*)$", demo.output, re.MULTILINE)
-        answer = subprocess.run(["sh", "-c", curl], capture_output=True, check=True).stdout
+        path = {"PATH": str(program("curl", "curl").parent)}
+        answer = subprocess.check_output(curl, shell=True, env=path, stderr=subprocess.DEVNULL)
         assert json.loads(answer)["subject"] == "walker-01"
         wait_for(
             lambda: [c["online"] for c in demo.http.get("/cameras").json()["items"]] == [True] * 3
