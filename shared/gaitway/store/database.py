@@ -88,7 +88,10 @@ class Database:
         and retention calls it again and again.
         """
         if self.is_embedded:
-            with self._turn_to_write(), closing(sqlite3.connect(self._file, wait_s)) as file:
+            with (
+                self._turn_to_write(),
+                closing(sqlite3.connect(self._file, timeout=wait_s)) as file,
+            ):
                 file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def check(self) -> None:

@@ -20,12 +20,15 @@ const ONLY_COUNTED =
 
 export function capturePage({ id, signal }) {
   return load(async (reload) => {
-    const [subject, cameras, policy] = await Promise.all([
+    const [subject, cameras, policy, latest] = await Promise.all([
       api.get(path`/subjects/${id}`),
       everything("/cameras"),
       api.get("/settings"),
+      api.get("/sightings?limit=50"),
     ]);
     const online = cameras.filter((camera) => camera.online).map((camera) => camera.name);
+    // Their events may still be on the way, but they passed before anybody was asked to.
+    const earlier = new Set(latest.items.map((seen) => seen.id));
     const again = button("Look again", reload, { picture: "refresh" });
     return h(
       ".stack",
@@ -36,7 +39,7 @@ export function capturePage({ id, signal }) {
       }),
       !policy.passers_by_hours && notice("warn", ONLY_COUNTED),
       online.length
-        ? capture(subject, online, signal)
+        ? capture(subject, online, earlier, signal)
         : h(
             ".card",
             empty("camera", "No camera is online", "Start one, or enrol from files.", again),
@@ -45,7 +48,7 @@ export function capturePage({ id, signal }) {
   });
 }
 
-function capture(subject, cameras, signal) {
+function capture(subject, cameras, earlier, signal) {
   const [viewOf, player] = [liveViews(signal), new Player()];
   const [view, advice, tracks] = [h(".screen.camera"), h(".stack.tight"), h("ol.tracks")];
   const chooser = select(
@@ -54,7 +57,8 @@ function capture(subject, cameras, signal) {
   );
   const watch = () => fill(view, viewOf(chooser.value));
   const advise = (current) => fill(advice, adviceNotices(current));
-  const isAskedFor = (seen) => seen.camera === chooser.value && !seen.late;
+  const isAskedFor = (seen) =>
+    seen.camera === chooser.value && !seen.late && !earlier.has(seen.id);
   const offer = (seen) =>
     isAskedFor(seen) && place(tracks, trackCard(subject, seen, player, advise));
   chooser.addEventListener("change", watch);
