@@ -24,7 +24,7 @@ export function capturePage({ id, signal }) {
       api.get(path`/subjects/${id}`),
       everything("/cameras"),
       api.get("/settings"),
-      api.get("/sightings?limit=50"),
+      api.get("/sightings", { limit: 50 }),
     ]);
     const online = cameras.filter((camera) => camera.online).map((camera) => camera.name);
     // Their events may still be on the way, but they passed before anybody was asked to.
