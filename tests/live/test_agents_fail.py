@@ -3,9 +3,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
-from gaitway.store.verdicts import LATE
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
@@ -19,7 +18,7 @@ from tests.live.site import sightings, wait_until_mid_walk
 from tests.servers import ADMIN_KEY, serving, wait_for
 
 
-def test_cut_off_agents_catch_up_and_their_walks_are_late(distributed, redis_server):
+def test_agents_cut_off_for_a_minute_catch_up_and_their_walks_are_late(distributed, redis_server):
     (server,) = distributed.start("up")
     with closing(Cable(redis_server.port)) as to_redis, closing(Cable(server.port)) as to_server:
         distributed.replay("direct", 4, redis_url=f"redis://127.0.0.1:{to_redis.port}")
@@ -28,7 +27,7 @@ def test_cut_off_agents_catch_up_and_their_walks_are_late(distributed, redis_ser
         wait_until_mid_walk(server.http, "direct")
         with to_redis.cut(), to_server.cut():
             cut_at = datetime.now(UTC)
-            wait_for(lambda: datetime.now(UTC) > cut_at + 1.6 * LATE)
+            wait_for(lambda: datetime.now(UTC) > cut_at + timedelta(minutes=1), timeout_s=90)
             assert all(agent.poll() is None for agent in distributed.agents)
             wait_for(lambda: online(server.http) == [False, False])
         mended_at = datetime.now(UTC)
