@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,11 +35,15 @@ def median_ms(inputs: Iterable[Any], *calls: Callable[[Any], object]) -> list[fl
     inputs, times_s = list(inputs), [[] for _ in calls]
     for start in range(0, len(inputs), 10):
         for call, own_s in zip(calls, times_s, strict=True):
-            own_s += [_seconds(call, each) for each in inputs[start : start + 10]]
+            own_s += [seconds(partial(call, each)) for each in inputs[start : start + 10]]
     return (1000 * np.median(times_s, axis=1)).tolist()
 
 
-def _seconds(call: Callable[[Any], object], argument: Any) -> float:
-    start_s = time.perf_counter()
-    call(argument)
-    return time.perf_counter() - start_s
+def seconds(work: Callable[[], object], turns: int = 1) -> float:
+    """The median."""
+    times_s = []
+    for _ in range(turns):
+        start_s = time.perf_counter()
+        work()
+        times_s.append(time.perf_counter() - start_s)
+    return float(np.median(times_s))

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -18,6 +17,7 @@ import numpy as np
 
 from benchmarks.data import unpacked
 from benchmarks.speed import crowds, live, sites
+from benchmarks.speed.rows import seconds
 from benchmarks.speed.serving import upload
 from gaitway import Method, read_walks
 from gaitway.measured import fit_passes, measure_passes
@@ -28,16 +28,6 @@ from gaitway.store.database import Database
 from tests.servers import ADMIN_KEY, Gaitway, Redis, run_gaitway
 
 Timings = Iterator[tuple[str, float]]
-
-
-def seconds(work: Callable[[], object], turns: int = 1) -> float:
-    """The median."""
-    times_s = []
-    for _ in range(turns):
-        start_s = time.perf_counter()
-        work()
-        times_s.append(time.perf_counter() - start_s)
-    return float(np.median(times_s))
 
 
 def command(*arguments: object, turns: int = 1, **settings: object) -> float:

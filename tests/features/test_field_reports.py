@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from gaitway.recordings import read_walks
-from gaitway.skeleton.joints import Joint
+from gaitway.skeleton.joints import OPPOSITES, Joint
 from gaitway_capture.source import Frame
 from tests.cameras import batches_of, seen, ticks_with, walk_of
 from tests.data import real_data
 
 WALK = walk_of(duration_s=3)
-OPPOSITES = [joint.opposite for joint in Joint]
 
 
 def broken(walk, lost, found):

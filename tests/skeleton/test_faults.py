@@ -12,10 +12,10 @@ from gaitway import Gallery, Joint, Walk, read_walks
 from gaitway.errors import UnusableWalkError
 from gaitway.recognition import measure
 from gaitway.simulation import Person, simulate_walk
+from gaitway.skeleton.joints import OPPOSITES
 from tests.data import real_data
 
 PEOPLE = ["1", "2", "3", "4", "5", "6"]
-OPPOSITES = [joint.opposite for joint in Joint]
 LEGS = [Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT, Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT]
 
 

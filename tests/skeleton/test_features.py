@@ -14,6 +14,7 @@ from gaitway.recordings import to_json
 from gaitway.simulation import Person, simulate_walk
 from gaitway.skeleton.features import BODY, FEATURES, paper_features
 from gaitway.skeleton.gait import analyse
+from gaitway.skeleton.joints import OPPOSITES
 
 seeded = settings(max_examples=25, derandomize=True, deadline=None, database=None)
 people = st.integers(0, 10_000).map(Person.random)
@@ -105,8 +106,7 @@ def test_a_pass_with_no_whole_cycle_is_measured_on_what_it_has():
 
 def test_the_learned_cues_do_not_tell_a_walk_from_its_mirror_image():
     skeletons = simulate_walk(Person.random(5), 0, heading_deg=60).skeletons
-    opposites = [joint.opposite for joint in Joint]
-    mirrored = replace(skeletons, joints_m=skeletons.joints_m[:, opposites] * [-1, 1, 1])
+    mirrored = replace(skeletons, joints_m=skeletons.joints_m[:, OPPOSITES] * [-1, 1, 1])
     for cue in ("body", "gait"):
         np.testing.assert_allclose(
             features_of(mirrored)[cue], features_of(skeletons)[cue], atol=2e-3

@@ -8,9 +8,9 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats
 from gaitway.recognition.evidence import Calibration, Tail
-from gaitway.recognition.trials import Trial, Trials
+from gaitway.recognition.trials import PASSING_S, Trial, Trials
 
-LENGTH_CLASSES_S = (1.4, 4.0)
+LENGTH_CLASSES_S = (PASSING_S, 4.0)
 """Probes are calibrated in three classes, which these durations divide."""
 BUILT_IN_WORTH_SUBJECTS = 10
 """At this many subjects, the trials count as much as the built-in tail."""

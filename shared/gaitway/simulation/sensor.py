@@ -7,13 +7,12 @@ import numpy as np
 from gaitway.arrays import Bools, Floats
 from gaitway.simulation.motion import pose
 from gaitway.simulation.person import Person
-from gaitway.skeleton.joints import Joint, SkeletonModel, TrackingState
+from gaitway.skeleton.joints import OPPOSITES, Joint, SkeletonModel, TrackingState
 from gaitway.walk import Skeletons, Walk
 
 _DAY_TO_DAY = 0.2
 _NEAREST_M = 1.5
 _WANDER_PERIOD_S = 0.15
-_OPPOSITES = np.array([joint.opposite for joint in Joint])
 
 # Frame-to-frame jitter of each kind of joint, about as in the GIST recordings. The slow errors are
 # multiples of it. A real tracker errs more than this, and in step with the stride.
@@ -73,7 +72,7 @@ def simulate_walk(
     joints_m += noise * _errors_m(random, times_s, inferred)
     states = np.where(inferred, TrackingState.INFERRED, TrackingState.TRACKED).astype(np.uint8)
     if 90 < heading_deg % 360 < 270:
-        joints_m, states = joints_m[:, _OPPOSITES], states[:, _OPPOSITES]
+        joints_m, states = joints_m[:, OPPOSITES], states[:, OPPOSITES]
 
     cos, sin = np.cos(np.radians(sensor_tilt_deg)), np.sin(np.radians(sensor_tilt_deg))
     tilted_m = joints_m @ np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])

@@ -11,7 +11,8 @@ import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.skeleton.geometry import Windows
-from gaitway.skeleton.orientation import OPPOSITES, RIGHT, STANCE_REACH_S
+from gaitway.skeleton.joints import OPPOSITES
+from gaitway.skeleton.orientation import RIGHT, STANCE_REACH_S
 
 CLIP_S = 1.5
 LONGEST_SINGLE_CLIP_S = 2.1

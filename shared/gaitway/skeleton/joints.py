@@ -3,6 +3,8 @@
 from enum import IntEnum, StrEnum
 from itertools import pairwise
 
+import numpy as np
+
 
 class SkeletonModel(StrEnum):
     """The tracker that placed the joints. Each places them differently, so none is compared with
@@ -53,6 +55,9 @@ class Joint(IntEnum):
         other = {"LEFT": "RIGHT", "RIGHT": "LEFT"}.get(side)
         return Joint[f"{stem}_{other}"] if other else self
 
+
+OPPOSITES = np.array([joint.opposite for joint in Joint])
+"""As an index along the joints, it exchanges left and right."""
 
 Bone = tuple[Joint, Joint]
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.skeleton.geometry import Windows, bone_vectors_m, cross, dot, length, unit
-from gaitway.skeleton.joints import Joint
+from gaitway.skeleton.joints import OPPOSITES, Joint
 
 FORWARD, UP, RIGHT = range(3)
-OPPOSITES = np.array([joint.opposite for joint in Joint])
 
 STRIDE_REACH_S = 0.61
 """Half a stride each way, so that a mean over it has no sway left in it."""

@@ -11,8 +11,8 @@ import numpy as np
 from gaitway.arrays import Bools, Floats
 from gaitway.skeleton.cleaning import STAND_INS
 from gaitway.skeleton.clips import Clips
-from gaitway.skeleton.joints import Joint
-from gaitway.skeleton.orientation import FORWARD, OPPOSITES, RIGHT, UP
+from gaitway.skeleton.joints import OPPOSITES, Joint
+from gaitway.skeleton.orientation import FORWARD, RIGHT, UP
 
 _LEFT_ARM = [Joint.ELBOW_LEFT, Joint.WRIST_LEFT]
 _LEFT_LEG = [Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT]

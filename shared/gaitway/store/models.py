@@ -68,8 +68,7 @@ def fit_gallery(snapshot: Connection) -> Fit:
         signature, samples = snapshot.execute(wanted).one()
         return Signature.from_bytes(signature), samples
 
-    in_order = sorted(ids, key=lambda walk: (walk.subject, walk.digest))
-    data = fit(in_order, load).to_bytes() if ids else None
+    data = fit(list(ids), load).to_bytes() if ids else None
     return Fit(SIGNATURE_VERSION, now(), (now() - started).total_seconds(), len(ids), data)
 
 
