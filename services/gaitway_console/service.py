@@ -1,5 +1,6 @@
 """Serves the console's files. All that the page shows, it asks the public API for."""
 
+from hashlib import sha256
 from pathlib import Path
 
 from fastapi import APIRouter, Response
@@ -24,25 +25,37 @@ POLICY = (
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
 HEADERS = {"Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer"}
+KEPT_FOR_GOOD = {"Cache-Control": "public, max-age=31536000, immutable"}
 
 
 def service(_: Context) -> Service:
+    """The page is never cached. The files are, at addresses that change when any of them does."""
     files = {
-        path.relative_to(STATIC).as_posix(): (path.read_bytes(), MEDIA_TYPES[path.suffix])
-        for path in STATIC.rglob("*")
+        path.relative_to(STATIC).as_posix(): path.read_bytes()
+        for path in sorted(STATIC.rglob("*"))
         if path.suffix in MEDIA_TYPES
     }
+    current = sha256(repr(files).encode()).hexdigest()[:12]
+    page = _page(files.pop("index.html").decode(), list(files), f"console/{current}/")
     router = APIRouter(include_in_schema=False)
 
-    @router.get("/console/{name:path}")
-    async def console_file(name: str) -> Response:
+    @router.get("/console/{version}/{name:path}")
+    async def console_file(version: str, name: str) -> Response:
         if name not in files:
             raise NotFoundError("The console has no such file. Its page is at /.")
-        content, media_type = files[name]
-        return Response(content, headers=HEADERS, media_type=media_type)
+        # During an upgrade a replica may be asked for another's file: ours must not be kept as it.
+        headers = HEADERS | KEPT_FOR_GOOD if version == current else HEADERS
+        return Response(files[name], headers=headers, media_type=MEDIA_TYPES[Path(name).suffix])
 
     @router.get("/")
     async def console_page() -> Response:
-        return await console_file("index.html")
+        return Response(page, headers=HEADERS, media_type=MEDIA_TYPES[".html"])
 
     return Service([router])
+
+
+def _page(template: str, names: list[str], folder: str) -> str:
+    """It names every module, or a browser would learn of each only from the one that imports it."""
+    modules = (name for name in names if name.endswith(".js"))
+    preloads = "".join(f'<link rel="modulepreload" href="{folder}{name}" />' for name in modules)
+    return template.replace('"console/', f'"{folder}').replace("</head>", f"{preloads}</head>")

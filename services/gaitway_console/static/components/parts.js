@@ -3,8 +3,9 @@
 import { h } from "../core/dom.js";
 import { icon } from "./icon.js";
 
-export const brand = () =>
-  h("span.brand", h("img", { src: "console/icon.svg", alt: "" }), "Gaitway");
+const LOGO = new URL("../icon.svg", import.meta.url);
+
+export const brand = () => h("span.brand", h("img", { src: LOGO, alt: "" }), "Gaitway");
 
 export function pageHeader(title, { about, back, lead, beside, actions } = {}) {
   return h(
