@@ -123,6 +123,19 @@ class Console:
         )
         self.page.locator(".drop-zone").dispatch_event("drop", {"dataTransfer": transfer})
 
+    @contextmanager
+    def delaying(self, address, action):
+        """The first request for this address that `action` causes is sent only after the block."""
+        held = []
+        self.page.route(address, lambda route: held.append(route), times=1)
+        action()
+        # Playwright calls its handlers only while it is being asked something.
+        wait_for(lambda: self.page.title() and held, address)
+        yield
+        with self.page.expect_request_finished(lambda request: request == held[0].request):
+            held[0].continue_()
+        self.page.evaluate("new Promise(requestIdleCallback)")
+
     def download(self, name):
         with self.page.expect_download() as coming:
             self.press(name)

@@ -10,6 +10,7 @@ import socket
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
+from email.utils import format_datetime
 from pkgutil import resolve_name
 from urllib.parse import quote
 
@@ -162,6 +163,11 @@ def test_reviewing_a_sighting(console, http):
     console.press("Mark as wrong")
     console.is_at("Person 2")
     assert review_of(http, sighting) == ("wrong", "p2")
+    console.sees("Corrected")
+    expect(console.page.locator(".candidate.walker")).to_contain_text(["Person 2"])
+    looks = [e["action"] for e in items(http, "/audit") if sighting["id"] in e["detail"].values()]
+    # The test has read the measurements once too.
+    assert (looks.count("replay"), looks.count("measure")) == (1, 2)
 
     console.press("Next to review")
     expect(console.page).to_have_url(re.compile(earlier["id"]))
@@ -171,18 +177,97 @@ def test_reviewing_a_sighting(console, http):
     expect(console.card("Record")).to_contain_text(HOSTILE * 2)
 
 
+def test_confirming_records_the_name_that_was_shown(console, http):
+    sighting = walk_past(http, "rematched", walk_of(2))
+    before_the_rest_arrived = sighting | {"subject": "p3", "subject_name": "Person 3"}
+    address = f"**/sightings/{sighting['id']}"
+    console.page.route(address, lambda route: route.fulfill(json=before_the_rest_arrived), times=1)
+    console.sign_in(f"/sightings/{sighting['id']}")
+    console.is_at("Person 3")
+    console.press("Confirm")
+    console.sees("A person confirmed that this is")
+    assert review_of(http, sighting) == ("wrong", "p3")
+
+
+def test_late_answers_neither_spoil_a_page_nor_go_unheard(console, http):
+    console.foresee("409|422")
+    sighting, _ = (walk_past(http, "slow", walk_of(4, take)) for take in (0, 1))
+    for subject in ("gone-1", "gone-2"):
+        ok(http.post("/subjects", json={"id": subject}), 201)
+    console.sign_in(f"/sightings/{sighting['id']}")
+    console.is_at("Person 4")
+    address = f"**/sightings/{sighting['id']}"
+    with (
+        console.delaying(address, lambda: http.delete("/subjects/gone-1")),
+        console.page.expect_response(address),
+    ):
+        http.delete("/subjects/gone-2")
+    expect(console.button("Confirm")).to_be_visible()
+
+    with console.delaying("**/sightings?*", lambda: console.press("Next to review")):
+        console.go("/subjects/p4")
+        console.sees("Enrol walks")
+    expect(console.page).to_have_url(re.compile("/subjects/p4$"))
+
+    console.page.get_by_label("Drop recordings").focus()
+    with console.page.expect_request("**/frames"):
+        console.drop(again=walk_of(4))
+    expect(console.page.get_by_label("Drop recordings")).to_be_focused()
+    with console.delaying("**/p4/walks", lambda: console.drop(letter="no walk at all")):
+        console.go("/subjects")
+        console.is_at("Subjects")
+    console.sees("letter was not enrolled.")
+
+    console.press("Add a subject")
+    console.fill("Id", "p2")
+    with console.delaying("**/subjects", lambda: console.press("Add subject")):
+        console.press("Cancel")
+        expect(console.page.locator("dialog")).to_have_count(0)
+    expect(console.page.get_by_role("alert").filter(has_text="p2")).to_be_visible()
+
+
+def test_a_tile_names_only_who_has_just_passed(console, http):
+    old, new = (walk_past(http, camera, walk_of(2)) for camera in ("long-ago", "just-now"))
+    wait_until_listed(http, "just-now")
+    an_hour_on = datetime.fromisoformat(old["ended_at"]) + timedelta(hours=1)
+    new["ended_at"] = an_hour_on.isoformat()
+    missed = [("sighting", old), ("sighting", new), ("review", new | {"review": "wrong"})]
+    resumed = {
+        "body": "".join(f"event: {kind}\ndata: {json.dumps(data)}\n\n" for kind, data in missed),
+        "headers": {"Date": format_datetime(an_hour_on, usegmt=True)},
+    }
+    console.page.route("**/events", lambda route: route.fulfill(**resumed))
+    console.sign_in()
+    expect(console.card("Camera just-now")).to_contain_text("Not Person 2")
+    assert "Person 2" not in console.card("Camera long-ago").text_content()
+
+
+def test_a_phone_shows_whole_rows_and_a_way_out_of_the_wall(browser, server, http):
+    walk_past(http, "phone", walk_of(2))
+    with console_at(browser, server.url, viewport={"width": 390, "height": 800}) as console:
+        console.sign_in("/?wall=yes")
+        console.press("Wall screen")
+        console.follow("Sightings")
+        expect(console.page.locator("tbody tr").first.locator("td").last).to_be_in_viewport(ratio=1)
+
+
 def test_enrolling_a_stranger_from_a_sighting_and_then_at_a_camera(console, http):
     sighting = walk_past(http, "door", walk_of(11, 0))
     console.sign_in(f"/sightings/{sighting['id']}")
     console.is_at("Unknown person")
+    a_pageful = [f"a-newcomer-{number}" for number in range(20)]
+    for subject in a_pageful:
+        ok(http.post("/subjects", json={"id": subject}), 201)
     console.press("Enrol as…")
     console.press("New subject")
     console.fill("Id", "newcomer")
     console.press("Add subject")
-    expect(console.page.get_by_role("radio", name="newcomer")).to_be_checked()
+    expect(console.page.get_by_role("radio", name="newcomer", exact=True)).to_be_checked()
     console.press("Enrol")
     console.sees("Enrol a walk away from the camera.")
     assert review_of(http, sighting) == ("confirmed", "newcomer")
+    for subject in a_pageful:
+        ok(http.delete(path_of(subject)), 204)
 
     walk_past(http, "door", walk_of(12, 0))
     wait_until_listed(http, "door")

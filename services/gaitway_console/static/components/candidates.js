@@ -16,8 +16,7 @@ export function candidatesCard(result, chosen, onChoose) {
       "li",
       h(
         "label.candidate",
-        // Only a name earns colour: a stranger's nearest subject has long bars too.
-        { "data-tone": candidate.subject === walkerOf(result) && "accent" },
+        { "data-subject": candidate.subject },
         onChoose && h("input.unseen", radio),
         h("span.rank", place + 1),
         twoLines(candidate.name || candidate.subject, `Distance ${number(candidate.distance, 2)}`),
@@ -30,10 +29,18 @@ export function candidatesCard(result, chosen, onChoose) {
     "Nearest subjects",
     { about: result.candidates.length > 0 && ABOUT },
     result.candidates.length
-      ? h("ol.candidates", result.candidates.map(row))
+      ? colourWalker(h("ol.candidates", result.candidates.map(row)), result)
       : empty("people", "No candidates", "Nobody was compared with this walk."),
     result.left_out > 0 && h("p.muted", leftOut),
   );
+}
+
+/** Only a name earns colour: a stranger's nearest subject has long bars too. */
+export function colourWalker(element, result) {
+  for (const row of element.querySelectorAll(".candidate")) {
+    row.classList.toggle("walker", row.dataset.subject === walkerOf(result));
+  }
+  return element;
 }
 
 function cueBar([cue, distance]) {

@@ -27,8 +27,11 @@ export function comparison(result, ...moreCards) {
   const player = new Player();
   const enrolled =
     chosen && load(async () => enrolledScreen(player, chosen, await enrolledWalks()));
+  // Kept, since each reading of them is audited.
+  let own;
   const measured = load(async () => {
-    const [own, walks] = await Promise.all([measurementsOf(result), enrolledWalks()]);
+    let walks;
+    [own, walks] = await Promise.all([own ?? measurementsOf(result), enrolledWalks()]);
     return measurementsTable({
       "This walk": own,
       Enrolled: walks.length && usualMeasurements(walks),

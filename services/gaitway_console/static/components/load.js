@@ -9,24 +9,31 @@ export const loading = (label = "Loading") =>
   h(".loading", { role: "status", "aria-label": label }, h("i"), h("i"), h("i"));
 
 /**
- * Shows a placeholder, then what `build(reload)` resolves to, or its error. After an outage it
+ * Shows a placeholder, then what `ask(reload)` resolves to, or its error. After an outage it
  * tries again by itself. Its `reload()` keeps the old content until the new is ready.
+ *
+ * Answers may come in any order, so whatever touches lasting elements belongs in `show(answer)`,
+ * which gets only the latest and returns the content.
  */
-export function load(build) {
+export function load(ask, show = (content) => content) {
   const region = h(".region", loading());
   let latest = 0;
   region.reload = async () => {
     const turn = ++latest;
-    const isWanted = () => turn === latest && region.isConnected;
-    let content;
+    const isLatest = () => turn === latest;
     try {
-      content = await build(region.reload);
+      const answer = await ask(region.reload);
+      if (!isLatest()) return;
+      const focused = document.activeElement;
+      fill(region, show(answer));
+      // A lasting element loses its focus by being moved.
+      if (region.contains(focused)) focused.focus({ preventScroll: true });
     } catch (error) {
       if (!(error instanceof Problem)) reportError(error);
-      if (error.mayPass) setTimeout(() => isWanted() && region.reload(), RETRY_MS);
-      content = failure(error, region.reload);
+      const retry = () => isLatest() && region.isConnected && region.reload();
+      if (error.mayPass) setTimeout(retry, RETRY_MS);
+      if (isLatest()) fill(region, failure(error, region.reload));
     }
-    if (turn === latest) fill(region, content);
   };
   region.reload();
   return region;

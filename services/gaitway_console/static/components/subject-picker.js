@@ -23,9 +23,13 @@ export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
   // Enter would submit the dialog with a choice from before the search.
   words.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 
+  const offeredFirst = likely.map(({ subject, name }) => ({ id: subject, name }));
+  // Whoever is chosen is offered, though not among the first of many subjects.
+  if (chosen && !likely.some((each) => each.subject === chosen)) offeredFirst.push({ id: chosen });
+
   const list = load(async () => {
     const page = await api.get("/subjects", { q: words.value, limit: SHOWN });
-    const first = words.value ? [] : likely.map(({ subject, name }) => ({ id: subject, name }));
+    const first = words.value ? [] : offeredFirst;
     const offered = new Map([...first, ...page.items].map((subject) => [subject.id, subject]));
     offered.delete(except);
     const option = (each) =>
@@ -45,7 +49,8 @@ export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
   });
 
   const chooseNew = (subject) => {
-    words.value = chosen = subject.id;
+    offeredFirst.unshift(subject);
+    [words.value, chosen] = ["", subject.id];
     list.reload();
   };
   const add = mayAdd && button("New subject", () => addSubject(chooseNew), { picture: "add" });

@@ -15,7 +15,9 @@ const rows = (columns, items) =>
   items.map((item) =>
     h(
       "tr",
-      Object.values(columns).map((cell) => h("td", cell(item))),
+      Object.entries(columns).map(([heading, cell]) =>
+        h("td", { "data-heading": heading }, cell(item)),
+      ),
     ),
   );
 

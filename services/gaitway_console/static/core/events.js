@@ -6,11 +6,18 @@ import { pause, whenSeen } from "./timing.js";
 const RETRY_MS = 1000;
 /** The server speaks every 10 s. */
 const SILENCE_MS = 25_000;
+/** As long as the server takes to call a sighting late. */
+const NEWS_MS = 10_000;
 
 const news = new EventTarget();
 const announce = (type, detail) => news.dispatchEvent(new CustomEvent(type, { detail }));
 
-export const stream = { isConnected: false, lastId: null };
+/** `openedMs` is by the server's clock. */
+export const stream = { isConnected: false, lastId: null, openedMs: 0 };
+
+/** A resumed stream first brings all that was missed, which may be hours old. */
+export const isNews = (sighting) =>
+  !sighting.late && Date.parse(sighting.ended_at) > stream.openedMs - NEWS_MS;
 
 /** Calls `listener(data, type)` for the server's event types, or `connection`, until `signal`. */
 export function onEvents(types, listener, signal) {
@@ -45,7 +52,9 @@ async function listen() {
   let watchdog = setTimeout(hangUp, SILENCE_MS);
   try {
     const headers = stream.lastId && { "Last-Event-ID": stream.lastId };
-    for await (const message of messages(await send("GET", "/events", { headers, signal }))) {
+    const answer = await send("GET", "/events", { headers, signal });
+    stream.openedMs = Date.parse(answer.headers.get("Date")) || 0;
+    for await (const message of messages(answer)) {
       clearTimeout(watchdog);
       watchdog = setTimeout(hangUp, SILENCE_MS);
       stream.lastId = message.id ?? stream.lastId;

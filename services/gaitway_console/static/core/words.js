@@ -22,6 +22,7 @@ const STATES = {
   unusable: { label: "Unusable", tone: "quiet" },
   confirmed: { label: "Confirmed", tone: "good" },
   wrong: { label: "Wrong", tone: "bad" },
+  corrected: { label: "Corrected", tone: "good" },
 };
 
 export const kindsInWords = (kinds) => kinds.map((kind) => KINDS[kind] ?? kind).join(", ");
@@ -36,7 +37,11 @@ export const nameOf = (subject) => subject.name || subject.id;
 export const isReviewed = (result) => ["confirmed", "wrong"].includes(result.review);
 
 /** Of a sighting or a match's result. A person's review outranks the verdict. */
-export const stateOf = (result) => STATES[isReviewed(result) ? result.review : result.verdict];
+export function stateOf(result) {
+  // The name beside it is then the right one, which "Wrong" would deny.
+  if (result.review === "wrong" && result.reviewed_subject) return STATES.corrected;
+  return STATES[isReviewed(result) ? result.review : result.verdict];
+}
 
 export function candidateName(result, id) {
   const candidate = result.candidates.find((each) => each.subject === id);

@@ -4,7 +4,7 @@ import { empty } from "../../components/parts.js";
 import { sightingRow } from "../../components/sighting-row.js";
 import { everything } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { onEvents } from "../../core/events.js";
+import { isNews, onEvents } from "../../core/events.js";
 import { count, number, percent } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { poll } from "../../core/timing.js";
@@ -38,7 +38,9 @@ export async function cameraWall(signal) {
   };
   show();
   poll(refresh, HEALTH_MS, signal);
-  onEvents(["sighting", "update"], (seen) => tiles.get(seen.camera)?.announce(seen), signal);
+  const announce = (seen) => isNews(seen) && tiles.get(seen.camera)?.announce(seen);
+  onEvents(["sighting", "update"], announce, signal);
+  onEvents(["review"], (seen) => tiles.get(seen.camera)?.correct(seen), signal);
   onEvents(["erasure"], () => tiles.forEach((tile) => tile.announce(null)), signal);
   return wall;
 }
@@ -55,6 +57,7 @@ class Tile {
   #cover = h(".cover");
   #health = h("small.health");
   #latest = h(".latest");
+  #latestId;
   #latestTimer;
 
   constructor(name, view) {
@@ -86,10 +89,14 @@ class Tile {
   }
 
   announce(sighting) {
-    if (sighting?.late) return;
+    this.#latestId = sighting?.id;
     fill(this.#latest, sighting && [h("small", "Just passed"), sightingRow(sighting)]);
     clearTimeout(this.#latestTimer);
-    this.#latestTimer = setTimeout(() => fill(this.#latest), NAMED_FOR_MS);
+    if (sighting) this.#latestTimer = setTimeout(() => this.announce(null), NAMED_FOR_MS);
+  }
+
+  correct(sighting) {
+    if (sighting.id === this.#latestId) this.announce(sighting);
   }
 }
 

@@ -3,7 +3,7 @@ import { empty } from "../../components/parts.js";
 import { sightingRow } from "../../components/sighting-row.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { onEvents } from "../../core/events.js";
+import { isNews, onEvents } from "../../core/events.js";
 import { headline, stateOf } from "../../core/words.js";
 
 const SHOWN = 30;
@@ -15,9 +15,11 @@ export function feed(signal) {
   const list = h("ol");
   /** What the stream says while the list is on its way, which may be newer than the list. */
   let meanwhile = [];
-  const region = load(async () => {
+  const ask = () => {
     meanwhile = [];
-    const { items } = await api.get("/sightings", { limit: SHOWN });
+    return api.get("/sightings", { limit: SHOWN });
+  };
+  const region = load(ask, ({ items }) => {
     fill(list, items.map(entry));
     for (const news of meanwhile) show(list, ...news);
     return [list, nobodyYet()];
@@ -37,7 +39,7 @@ export function feed(signal) {
 function spoken(signal) {
   const line = h("p.unseen", { role: "status" });
   const say = (seen) => fill(line, `${stateOf(seen).label}: ${headline(seen)}, at ${seen.camera}`);
-  onEvents(["sighting"], say, signal);
+  onEvents(["sighting"], (seen) => isNews(seen) && say(seen), signal);
   onEvents(["erasure"], () => fill(line), signal);
   return line;
 }

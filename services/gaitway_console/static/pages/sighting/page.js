@@ -1,3 +1,4 @@
+import { colourWalker } from "../../components/candidates.js";
 import { comparison } from "../../components/comparison.js";
 import { button } from "../../components/controls.js";
 import { load } from "../../components/load.js";
@@ -20,37 +21,40 @@ import {
 import { reviewBar } from "./review.js";
 
 export function sightingPage({ id, signal }) {
-  const fetchSighting = () => api.get(path`/sightings/${id}`);
-  // A review changes the top alone, so that the replay goes on and is not audited again.
-  const top = h(".stack");
-  const showTop = (sighting) => fill(top, header(sighting), reviewBar(sighting, showAgain));
-  const showAgain = () => fetchSighting().then(showTop, page.reload);
-  const page = load(async () => {
-    const sighting = await fetchSighting();
-    return h(".stack", showTop(sighting), comparison(sighting, walkCard(sighting)));
-  });
-  onEvents(["review"], (seen) => seen.id === id && showAgain(), signal);
-  onEvents(["update"], (seen) => seen.id === id && page.reload(), signal);
+  const [top, compared] = [h(".stack"), h("")];
+  const whole = h(".stack", top, compared);
+  let shownRanking;
+  const show = (sighting) => {
+    fill(top, header(sighting, signal), reviewBar(sighting, page.reload));
+    // While the ranking stands, the replay goes on and is not audited again.
+    const ranking = JSON.stringify([sighting.updated_at, sighting.candidates]);
+    if (ranking !== shownRanking) fill(compared, comparison(sighting, walkCard(sighting)));
+    shownRanking = ranking;
+    return colourWalker(whole, sighting);
+  };
+  const page = load(() => api.get(path`/sightings/${id}`), show);
+  onEvents(["review", "update"], (seen) => seen.id === id && page.reload(), signal);
   onEvents(["erasure", "merge"], page.reload, signal);
   return page;
 }
 
-function header(sighting) {
+function header(sighting, signal) {
+  const next = () => goToNext(sighting, signal);
   return pageHeader(headline(sighting), {
     back: { href: links.sightings(), label: "Sightings" },
     lead: resultAvatar(sighting),
     beside: badge(stateOf(sighting)),
     about: `${sighting.camera} · ${moment(sighting.started_at)}`,
-    actions:
-      may("operator") && button("Next to review", () => goToNext(sighting), { picture: "next" }),
+    actions: may("operator") && button("Next to review", next, { picture: "next" }),
   });
 }
 
 /** The one before it in time, or else the latest. */
-async function goToNext({ id, started_at }) {
+async function goToNext({ id, started_at }, signal) {
   for (const until of [started_at, null]) {
     const waiting = { verdict: "match", review: "unreviewed", until, limit: 2 };
     const next = (await api.get("/sightings", waiting)).items.find((each) => each.id !== id);
+    if (signal.aborted) return;
     if (next) return go(links.sighting(next.id));
   }
   toast("No other candidate is waiting for a review.");

@@ -54,7 +54,8 @@ const review = ({ id }, decision, subject) =>
   api.post(path`/sightings/${id}/review`, { decision, subject });
 
 function confirmButton(sighting, done) {
-  const confirm = () => review(sighting, "confirmed").then(done);
+  // It says whom the reviewer saw named, since the walk may have been matched again meanwhile.
+  const confirm = () => review(sighting, "confirmed", sighting.subject).then(done);
   const kind = isReviewed(sighting) ? null : "primary";
   return button("Confirm", confirm, { picture: "check", kind });
 }

@@ -3,6 +3,7 @@ import { dialog } from "../../components/dialog.js";
 import { dropZone } from "../../components/drop-zone.js";
 import { enrolmentReport } from "../../components/enrolment-report.js";
 import { card, notice } from "../../components/parts.js";
+import { toast } from "../../components/toast.js";
 import { api, path, upload } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { links } from "../../core/router.js";
@@ -11,17 +12,22 @@ export function enrolCard(subject, onChange) {
   const reports = h(".stack.tight.slot", { role: "log" });
   const report = (...content) => reports.appendChild(h(".stack.tight", content));
 
+  const refused = (file, error) => {
+    const text = [h("strong", file.name), " was not enrolled. ", error.message];
+    // Uploads go on when the page is left.
+    return reports.isConnected ? notice("bad", text) : toast(text, "bad");
+  };
   // A request for each file, so that a bad one is named and costs the others nothing.
   const enrolFiles = async (files, options) => {
     const lines = files.map((file) => report(notice("quiet", `Enrolling ${file.name}…`)));
     for (const [place, file] of files.entries()) {
       const outcome = await upload(path`/subjects/${subject}/walks`, [file], options).then(
         (enrolment) => enrolmentReport(enrolment, onChange),
-        (error) => notice("bad", [h("strong", file.name), " was not enrolled. ", error.message]),
+        (error) => refused(file, error),
       );
       fill(lines[place], outcome);
     }
-    onChange();
+    if (reports.isConnected) onChange();
   };
   const refreshed = (enrolment) => {
     report(enrolmentReport(enrolment, onChange));

@@ -17,14 +17,13 @@ export function subjectPage({ id, signal }) {
   let uid;
   // Made once, so that the reports on uploads outlive the reload that each upload causes.
   const enrol = may("admin") && enrolCard(id, () => page.reload());
-  const page = load(async (reload) => {
-    const address = path`/subjects/${id}`;
-    const [subject, walks] = await Promise.all([api.get(address), everything(`${address}/walks`)]);
+  const address = path`/subjects/${id}`;
+  const show = ([subject, walks]) => {
     uid = subject.uid;
-    const [replays, measurements] = walksCards(subject, walks, reload);
+    const [replays, measurements] = walksCards(subject, walks, page.reload);
     return h(
       ".stack",
-      header(subject, reload),
+      header(subject, page.reload),
       expiryWarning(subject),
       h(
         ".columns",
@@ -32,7 +31,8 @@ export function subjectPage({ id, signal }) {
         h(".stack", adviceCard(subject), enrol, recordCard(subject), measurements),
       ),
     );
-  });
+  };
+  const page = load(() => Promise.all([api.get(address), everything(`${address}/walks`)]), show);
   onEvents(["erasure"], (gone) => gone.subject_uid === uid && go("#/subjects"), signal);
   onEvents(
     ["merge"],

@@ -13,11 +13,8 @@ const LISTED = 5;
 const COLUMNS = {
   When: (seen) => h("a.row-link", { href: links.sighting(seen.id) }, recently(seen.started_at)),
   Camera: (seen) => seen.camera,
-  State: (seen) => badge(ownState(seen)),
+  State: (seen) => badge(stateOf(seen)),
 };
-
-/** A sighting that wrongly named somebody else is a confirmed one of whoever really walked. */
-const ownState = (seen) => stateOf(seen.reviewed_subject ? { review: "confirmed" } : seen);
 
 export function timelineCard({ id }) {
   const timeline = load(async () => {
@@ -39,8 +36,8 @@ function lanes(sightings) {
     h("a", {
       href: links.sighting(seen.id),
       tabindex: -1,
-      title: `${recently(seen.started_at)} · ${ownState(seen).label}`,
-      "data-tone": ownState(seen).tone,
+      title: `${recently(seen.started_at)} · ${stateOf(seen).label}`,
+      "data-tone": stateOf(seen).tone,
       "--at": (Date.parse(seen.started_at) - firstMs) / spanMs,
     });
   const byCamera = Map.groupBy(sightings, (seen) => seen.camera);
