@@ -120,6 +120,7 @@ def test_live_shows_skeletons_masks_and_sightings_and_outlasts_an_outage(browser
         with walking(server.url, "bones", walk_of(1)):
             assert_moves(console.card("Camera bones"))
             expect(feed.get_by_role("link", name=f"{HOSTILE} bones").first).to_be_visible()
+        expect(console.card("Camera bones")).to_contain_text("Nobody in view")
 
         console.foresee("net::ERR_")
         with cable.cut():
@@ -227,8 +228,8 @@ def test_late_answers_neither_spoil_a_page_nor_go_unheard(console, http):
 
 
 def test_a_tile_names_only_who_has_just_passed(console, http):
-    old, new = (walk_past(http, camera, walk_of(2)) for camera in ("long-ago", "just-now"))
-    wait_until_listed(http, "just-now")
+    old, new = (walk_past(http, camera, walk_of(2)) for camera in ("gate-2", "gate-10"))
+    wait_until_listed(http, "gate-10")
     an_hour_on = datetime.fromisoformat(old["ended_at"]) + timedelta(hours=1)
     new["ended_at"] = an_hour_on.isoformat()
     missed = [("sighting", old), ("sighting", new), ("review", new | {"review": "wrong"})]
@@ -238,8 +239,12 @@ def test_a_tile_names_only_who_has_just_passed(console, http):
     }
     console.page.route("**/events", lambda route: route.fulfill(**resumed))
     console.sign_in()
-    expect(console.card("Camera just-now")).to_contain_text("Not Person 2")
-    assert "Person 2" not in console.card("Camera long-ago").text_content()
+    expect(console.card("Camera gate-10")).to_contain_text("Not Person 2")
+    assert "Person 2" not in console.card("Camera gate-2").text_content()
+    expect(console.page.get_by_role("heading", name="gate-")).to_have_text(["gate-2", "gate-10"])
+    # A tile that is too narrow for the name keeps its health.
+    console.page.set_viewport_size({"width": 340, "height": 800})
+    expect(console.card("Camera gate-10").get_by_text("1 walk")).to_be_visible()
 
 
 def test_a_phone_shows_whole_rows_and_a_way_out_of_the_wall(browser, server, http):
@@ -365,6 +370,8 @@ def test_a_walk_is_drawn_upright_whichever_axis_is_up(browser, server, http):
             console.go(f"/subjects/turned-{number}")
             console.is_at(f"turned-{number}")
             boxes.append(figure_in(console.card("Enrolled walks")))
+        console.page.get_by_text("Front", exact=True).click()
+        wait_for(lambda: figure_in(console.card("Enrolled walks")) != boxes[-1], "it to turn")
     left, top, right, bottom = boxes[0]
     assert bottom - top > max(0.5, 1.5 * (right - left))
     assert np.allclose(boxes, boxes[0], atol=0.04)

@@ -7,7 +7,7 @@ import { stage } from "../drawing/stage.js";
 const POLL_MS = 180;
 const PATIENCE_MS = 5000;
 const CAMERAS_AT_ONCE = 64;
-/** A view that has not been drawn for so long is off screen, and needs no frames. */
+/** A view that has been off screen for so long needs no frames. */
 const UNSEEN_S = 1;
 
 /** Returns a function that makes a camera's live view. One request feeds all that are on screen. */
@@ -15,7 +15,7 @@ export function liveViews(signal) {
   const views = new Map();
   let cursor;
   const fetchFrames = async () => {
-    const isSeen = (name) => performance.now() / 1000 - views.get(name).paintedS < UNSEEN_S;
+    const isSeen = (name) => performance.now() / 1000 - views.get(name).onScreenS < UNSEEN_S;
     const camera = [...views.keys()].filter(isSeen).slice(0, CAMERAS_AT_ONCE);
     if (!camera.length) return;
     const patience = { signal: AbortSignal.timeout(PATIENCE_MS) };
@@ -27,11 +27,14 @@ export function liveViews(signal) {
   poll(fetchFrames, POLL_MS, signal);
 
   return (name) => {
-    const view = { scene: new LiveScene(), paintedS: -Infinity };
+    const view = { scene: new LiveScene(), onScreenS: -Infinity };
     views.set(name, view);
     const caption = h("small.in-view");
-    const canvas = stage(`What ${name} sees now`, (pen, size, nowS) => {
-      view.paintedS = nowS;
+    const momentAt = (nowS) => {
+      view.onScreenS = nowS;
+      return view.scene.isEmptyAt(nowS) ? "empty" : nowS;
+    };
+    const canvas = stage(`What ${name} sees now`, momentAt, (pen, size, nowS) => {
       const people = view.scene.paint(pen, size, nowS);
       const text = people ? `${people} in view` : "Nobody in view";
       if (caption.textContent === text) return;

@@ -42,8 +42,9 @@ export class Player {
       const lengthS = Math.max(track.endS - track.startS, 0.01);
       this.#lengthsS.set(replay, lengthS);
       replay.classList.toggle("turnable", track.skeletons.length > 0);
-      return stage("The walk, replayed", (pen, size, nowS) => {
-        const timeS = track.startS + (this.#tick(nowS) % lengthS);
+      const momentAt = (nowS) => [this.#tick(nowS), this.#angle];
+      return stage("The walk, replayed", momentAt, (pen, size) => {
+        const timeS = track.startS + (this.#playedS % lengthS);
         drawReplay(pen, size, track, timeS, { angle: this.#angle, ink: INKS[ink] });
       });
     });

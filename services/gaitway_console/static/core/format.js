@@ -33,5 +33,8 @@ export function toLocalInput(at) {
 
 export const fromLocalInput = (value) => new Date(value).toJSON();
 
+/** For `sort`: door-2 comes before door-10. */
+export const byName = new Intl.Collator([], { numeric: true }).compare;
+
 export const sentence = (name) =>
   name.charAt(0).toUpperCase() + name.slice(1).replace(/[-_]/g, " ");

@@ -44,6 +44,11 @@ export class LiveScene {
     }
   }
 
+  isEmptyAt(nowS) {
+    const timeS = nowS + this.#offsetS;
+    return ![...this.#tracks.values()].some((track) => track.poseAt(timeS) || track.maskAt(timeS));
+  }
+
   /** Returns how many people it drew. */
   paint(pen, size, nowS) {
     const timeS = nowS + this.#offsetS;

@@ -5,18 +5,26 @@ const FRAME_MS = 30;
 
 export const INKS = { seen: "#5eead4", enrolled: "#fcc57a", floor: "#9db8d6" };
 
-/** A canvas on which `paint(pen, { width, height }, nowS)` is called while it is on screen. */
-export function stage(label, paint) {
-  const canvas = h("canvas", { role: "img", "aria-label": label });
-  const pen = canvas.getContext("2d");
+/**
+ * A canvas that, while it is on screen, asks `momentAt(nowS)` what it should show. Whenever that
+ * or its size changes, it calls `paint(pen, { width, height }, nowS)`.
+ */
+export function stage(label, momentAt, paint) {
   let request;
-  let paintedMs = 0;
+  let askedMs = 0;
+  let shown;
+  const oncontextrestored = () => (shown = null);
+  const canvas = h("canvas", { role: "img", "aria-label": label, oncontextrestored });
+  const pen = canvas.getContext("2d");
   const draw = (nowMs) => {
     request = requestAnimationFrame(draw);
-    if (nowMs - paintedMs < FRAME_MS) return;
-    paintedMs = nowMs;
+    if (nowMs - askedMs < FRAME_MS) return;
+    askedMs = nowMs;
     const width = Math.round(canvas.clientWidth * devicePixelRatio);
     const height = Math.round(canvas.clientHeight * devicePixelRatio);
+    const wanted = [width, height, momentAt(nowMs / 1000)].join();
+    if (wanted === shown) return;
+    shown = wanted;
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
     pen.reset();

@@ -5,7 +5,7 @@ import { sightingRow } from "../../components/sighting-row.js";
 import { everything } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { isNews, onEvents } from "../../core/events.js";
-import { count, number, percent } from "../../core/format.js";
+import { byName, count, number, percent } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { poll } from "../../core/timing.js";
 import { kindsInWords } from "../../core/words.js";
@@ -22,7 +22,7 @@ export async function cameraWall(signal) {
   const wall = h(".cameras");
   const tiles = new Map();
   const show = () => {
-    const names = cameras.map((camera) => camera.name);
+    const names = cameras.map((camera) => camera.name).sort(byName);
     if (names.join() !== [...tiles.keys()].join() || !wall.firstChild) {
       const kept = new Map(tiles);
       tiles.clear();

@@ -44,7 +44,7 @@ const COLUMNS = {
     const text = Object.entries(detail)
       .map(([name, value]) => `${sentence(name)} ${value}`)
       .join(" · ");
-    return h("span.muted", { title: text }, shortened(text));
+    return text && h("span.muted", { title: text }, shortened(text));
   },
 };
 

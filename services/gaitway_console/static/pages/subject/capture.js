@@ -9,7 +9,7 @@ import { Player } from "../../components/player.js";
 import { api, everything, path } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
-import { clock } from "../../core/format.js";
+import { byName, clock } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { directionInWords, headline, lengthInWords, nameOf } from "../../core/words.js";
 
@@ -53,7 +53,7 @@ function capture(subject, cameras, earlier, signal) {
   const [view, advice, tracks] = [h(".screen.camera"), h(".stack.tight"), h("ol.tracks")];
   const chooser = select(
     "camera",
-    cameras.map((name) => [name, name]),
+    cameras.toSorted(byName).map((name) => [name, name]),
   );
   const watch = () => fill(view, viewOf(chooser.value));
   const advise = (current) => fill(advice, adviceNotices(current));

@@ -3,7 +3,7 @@ import { badge, card, empty } from "../../components/parts.js";
 import { table } from "../../components/table.js";
 import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { recently } from "../../core/format.js";
+import { byName, recently } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { stateOf, walkerOf } from "../../core/words.js";
 
@@ -43,5 +43,6 @@ function lanes(sightings) {
   const byCamera = Map.groupBy(sightings, (seen) => seen.camera);
   const lane = (camera) => [h("small", camera), h(".lane", byCamera.get(camera).map(dot))];
   const axis = h(".axis", h("small", recently(firstMs)), h("small", "Now"));
-  return h(".lanes", { "aria-hidden": "true" }, [...byCamera.keys()].sort().map(lane), axis);
+  const cameras = [...byCamera.keys()].sort(byName);
+  return h(".lanes", { "aria-hidden": "true" }, cameras.map(lane), axis);
 }
