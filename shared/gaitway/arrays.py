@@ -1,5 +1,7 @@
 """Array types, and the one way in which arrays are written to bytes: MessagePack, never pickle."""
 
+import struct
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,6 +14,14 @@ Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 
 T = TypeVar("T")
+
+
+def as_floats(values: Sequence[float | None]) -> Floats:
+    """None becomes NaN. With none of those, it takes a third of the time of `numpy.array`."""
+    try:
+        return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
+    except struct.error:
+        return np.array(values, float)
 
 
 def pack(value: object) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -34,8 +35,10 @@ _LEFT_HALF = [
     (Joint.ANKLE_LEFT, Joint.FOOT_LEFT, 0.03, 0.19, 0),
 ]
 _TABLE = np.array([*_LEFT_HALF, *((a.opposite, b.opposite, *rest) for a, b, *rest in _LEFT_HALF)])
-_BONES = _TABLE[:, :2].astype(int)
+_STARTS, _ENDS = _TABLE[:, :2].T.astype(int)
 _LEAST, _MOST, _WEIGHTS = _TABLE[:, 2:].T
+_IN_SIZE = np.flatnonzero(_WEIGHTS)
+_QUARTERS = np.array([1, 2, 3])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,11 @@ class Placement:
 
     rig: Rig
     columns: Ints
+
+    @cached_property
+    def by_joint(self) -> Ints:
+        """(25, 3), in the order of `Joint`. One that the file lacks gets some other's columns."""
+        return self.columns[self.rig.sources]
 
 
 def find_humans(numbers: Floats, placements: Sequence[Placement]) -> Placement:
@@ -99,7 +107,8 @@ def build_difference(first_m: Floats, second_m: Floats) -> float:
 
 def _is_flat(points: Floats, sizes: Floats) -> Bools:
     """A column of states taken for an axis, or 2,513 mm read as 2.513, keeps a human shape."""
-    depths = np.fmax.reduce(np.abs(points[:, 1:] - points[:, :1]), axis=(1, 3)).min(axis=1)
+    by_frame = np.fmax.reduce(abs(points[:, 1:] - points[:, :1]), axis=1)
+    depths = np.fmax.reduce(by_frame, axis=2).min(axis=1)
     return np.asarray(depths < 0.01 * sizes)
 
 
@@ -107,6 +116,7 @@ def _unit_of(size: float) -> str | None:
     return next((name for name, m in UNITS_M.items() if SIZES_M[0] < size * m < SIZES_M[1]), None)
 
 
+@lru_cache(maxsize=256)
 def _spaced(count: int, wanted: int) -> Ints:
     # The odd offsets keep a second body, on every other row, from filling the whole sample.
     places = np.arange(wanted)
@@ -115,18 +125,19 @@ def _spaced(count: int, wanted: int) -> Ints:
 
 def _sampled_points(numbers: Floats, placements: Sequence[Placement]) -> Floats:
     """(placements, 25, 3, frames) from frames that have a body; NaN for a lost joint."""
-    sample = numbers[_spaced(len(numbers), _SAMPLE_FRAMES)]
-    if (_filled(sample) < 0.6 * numbers.shape[1]).any():
+    sample = numbers.take(_spaced(len(numbers), _SAMPLE_FRAMES), axis=0)
+    if _filled(sample).min() < 0.6 * numbers.shape[1]:
         filled = _filled(numbers)
         frames = np.flatnonzero(filled >= 0.75 * filled.max())
         sample = numbers[frames[_spaced(len(frames), _SAMPLE_FRAMES)]]
-    sample = np.where(np.abs(sample) < FARTHEST, sample, np.nan).T
-    points = sample[np.array([each.columns[each.rig.sources] for each in placements])]
-    is_lost = (
-        ~points.any(axis=2) | np.array([each.rig.sources < 0 for each in placements])[..., None]
-    )
+    sample[~(abs(sample) < FARTHEST)] = np.nan
+    points = sample.T.take([each.by_joint for each in placements], axis=0)
+    is_zero = points == 0
+    is_lost = is_zero[:, :, 0] & is_zero[:, :, 1] & is_zero[:, :, 2]
+    is_lost[np.array([each.rig.sources for each in placements]) < 0] = True
     is_lost[:, Joint.SPINE_BASE] = False  # it may be the origin
-    return np.where(is_lost[:, :, None], np.nan, points)
+    np.copyto(points, np.nan, where=is_lost[:, :, None])
+    return points
 
 
 def _filled(numbers: Floats) -> Ints:
@@ -136,14 +147,15 @@ def _filled(numbers: Floats) -> Ints:
 
 def _bone_lengths(points: Floats) -> tuple[Floats, Floats]:
     """Each bone's median and interquartile range over the frames that have it."""
-    bones = points[:, _BONES[:, 0]] - points[:, _BONES[:, 1]]
-    lengths = np.sort(np.sqrt((bones * bones).sum(axis=2)))
-    counts = (lengths >= 0).sum(axis=2, keepdims=True)
-    quartiles = np.take_along_axis(lengths, counts * np.array([1, 2, 3]) // 4, axis=2)
-    return quartiles[..., 1], quartiles[..., 2] - quartiles[..., 0]
+    squares = np.square(points.take(_STARTS, axis=1) - points.take(_ENDS, axis=1))
+    lengths = np.sqrt(squares[:, :, 0] + squares[:, :, 1] + squares[:, :, 2])
+    lengths.sort()
+    rows = lengths.reshape(-1, lengths.shape[2])
+    ranks = (rows >= 0).sum(axis=1, keepdims=True) * _QUARTERS // 4
+    low, median, high = rows[np.arange(len(rows)), ranks.T].reshape(3, len(points), -1)
+    return median, high - low
 
 
 def _sizes(lengths: Floats) -> Floats:
-    counted = _WEIGHTS > 0
-    sizes = lengths[:, counted] @ _WEIGHTS[counted]
+    sizes = lengths.take(_IN_SIZE, axis=1) @ _WEIGHTS[_IN_SIZE]
     return np.where(sizes > 1e-30, sizes, np.nan)

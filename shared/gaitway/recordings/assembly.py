@@ -1,6 +1,7 @@
 """From a file's rows to one person's skeletons, in metres and seconds."""
 
 from dataclasses import dataclass
+from math import hypot
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from gaitway.skeleton.joints import SkeletonModel, TrackingState
 from gaitway.walk import Skeletons
 
 KINECT_FPS = 30.0
+_TRACKED = np.uint8(TrackingState.TRACKED)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     unit = unit_of_length(rows.numbers, rows.placement)
     joints_m = _joints_m(rows, UNITS_M[unit])
     stamps, step = (None, 0.0) if rows.stamps is None else clock.unwrapped(rows.stamps)
-    if stamps is None or not step or np.isnan(stamps).mean() > 0.5:
+    if stamps is None or not step or np.count_nonzero(np.isnan(stamps)) > total / 2:
         stamps, step = None, 1.0
     bodies = _bodies(rows, joints_m, np.arange(total) if stamps is None else stamps / step)
     chosen = tracking.choose(bodies, joints_m, body)
@@ -53,8 +55,8 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     skeletons = Skeletons(
         rows.model or rows.placement.rig.model,
         times_s,
-        joints_m[kept],
-        _states(rows, joints_m)[kept],
+        joints_m.take(kept, axis=0),
+        _states(rows, joints_m).take(kept, axis=0),
         _floor(rows, UNITS_M[unit]),
     )
     used = tuple(each.name for each in chosen)
@@ -67,7 +69,7 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
 
 def _joints_m(rows: Rows, unit_m: float) -> Floats:
     rig, columns = rows.placement.rig, rows.placement.columns
-    joints = np.take(rows.numbers, columns[rig.sources], axis=1)
+    joints = rows.numbers.take(rows.placement.by_joint, axis=1)
     for joint, other, share in rig.blends:
         joints[:, joint] += share * (rows.numbers[:, columns[other]] - joints[:, joint])
     if rig.model is SkeletonModel.AZURE_KINECT:
@@ -82,14 +84,15 @@ def _joints_m(rows: Rows, unit_m: float) -> Floats:
 def _states(rows: Rows, joints_m: Floats) -> Bytes:
     is_present = ~np.isnan(joints_m[..., 0])
     if rows.states is None:
-        return is_present * np.uint8(TrackingState.TRACKED)
-    states = np.nan_to_num(rows.states[:, rows.placement.rig.sources], nan=TrackingState.TRACKED)
-    return is_present * np.clip(states, 0, TrackingState.TRACKED).astype(np.uint8)
+        return is_present * _TRACKED
+    # A state that is not given counts as tracked.
+    states = np.fmin(rows.states.take(rows.placement.rig.sources, axis=1), _TRACKED)
+    return is_present * np.maximum(states, 0).astype(np.uint8)
 
 
 def _floor(rows: Rows, unit_m: float) -> tuple[float, float, float, float] | None:
     """A Kinect that finds no floor reports zeros."""
-    if rows.floor is None or not 0.9 < np.linalg.norm(rows.floor[:3]) < 1.1:
+    if rows.floor is None or not 0.9 < hypot(*rows.floor[:3]) < 1.1:
         return None
     x, y, z, distance = rows.floor
     turn = -1 if rows.placement.rig.model is SkeletonModel.AZURE_KINECT else 1
@@ -123,11 +126,10 @@ def _timed(
     """The rows in the order of time, their times, and where those came from."""
     rate = f"{fps or KINECT_FPS:g} frames a second ({'given' if fps else 'assumed'})"
     if stamps is not None:
-        timed = _without_repeats(kept[np.argsort(stamps[kept], kind="stable")], stamps, joints_m)
-        if clock.is_counter(stamps[timed], name):
-            frames = stamps[timed] - stamps[timed[0]]
-            return timed, frames / (fps or KINECT_FPS), f"frame numbers, at {rate}"
-        if seconds := clock.to_seconds(stamps[timed], name, fps):
+        timed = _without_repeats(kept[stamps[kept].argsort(kind="stable")], stamps, joints_m)
+        if clock.is_counter(own := stamps[timed], name):
+            return timed, (own - own[0]) / (fps or KINECT_FPS), f"frame numbers, at {rate}"
+        if seconds := clock.to_seconds(own, name, fps):
             return timed, *seconds
     frames = tracking.count_frames(bodies, kept, len(joints_m))
     return kept, frames / (fps or KINECT_FPS), f"none in the file: {rate}"
@@ -135,8 +137,8 @@ def _timed(
 
 def _without_repeats(kept: Ints, stamps: Floats, joints_m: Floats) -> Ints:
     """A poller that outruns its sensor writes one frame many times under one stamp."""
-    again = np.flatnonzero(np.diff(stamps[kept]) == 0) + 1
-    if not again.size:
+    if (steps := clock.steps_of(stamps[kept])).all():
         return kept
+    again = np.flatnonzero(steps == 0) + 1
     differs = np.abs(joints_m[kept[again]] - joints_m[kept[again - 1]]) > 0
     return np.delete(kept, again[~differs.any(axis=(1, 2))])

@@ -3,7 +3,6 @@
 import io
 import math
 import re
-import struct
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,7 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from gaitway.arrays import Bytes, Floats, Ints
+from gaitway.arrays import Bytes, Floats, Ints, as_floats
 from gaitway.recordings.dialect import Dialect, check_line, is_missing, number_in, split
 
 Texts = NDArray[np.bytes_]
@@ -68,8 +67,7 @@ def parse_as_json(text: bytes, dialect: Dialect) -> Block:
 
 
 def _decode(document: bytes | bytearray) -> Floats:
-    values = msgspec.json.decode(document, type=list[float])
-    return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
+    return as_floats(msgspec.json.decode(document, type=list[float]))
 
 
 def _without_texts(text: bytes, dialect: Dialect) -> tuple[bytearray, dict[int, Texts]]:

@@ -47,7 +47,10 @@ def trunk_centres(joints_m: Floats) -> Floats:
 def rows_by_id(ids: np.ndarray | None, rows: Ints) -> dict[str, Ints]:
     if ids is None:
         return {"": rows}
-    distinct, places = np.unique(ids[rows], return_inverse=True)
+    own = ids[rows]
+    if own.size and (own == own[0]).all():
+        return {_label(own[0].item()): rows}
+    distinct, places = np.unique(own, return_inverse=True)
     if len(distinct) > limits.BODIES:
         raise TooLargeError(f"This recording has more than {limits.BODIES} body ids: split it.")
     labels = np.array([_label(each) for each in distinct.tolist()], str)[places]

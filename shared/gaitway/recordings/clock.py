@@ -37,6 +37,11 @@ _TIMES = (
 )
 
 
+def steps_of(stamps: Floats) -> Floats:
+    """As `numpy.diff`, in a quarter of its time."""
+    return stamps[1:] - stamps[:-1]
+
+
 def as_stamps(values: np.ndarray) -> Floats:
     """A column as numbers. Of a date only the time on a 12-hour clock is read, so that nothing has
     to be guessed about days, months or afternoons; it wraps like any other clock."""
@@ -87,7 +92,7 @@ def wavers(stamps: Floats) -> bool:
 
 def runs_like_a_clock(stamps: Floats) -> bool:
     """Rises in most frames, even if six bodies share each, and at the pace of some unit."""
-    steps = np.diff(stamps)
+    steps = steps_of(stamps)
     rises = np.count_nonzero(steps > 0)
     if (
         rises < max(2, len(steps) / (_MOST_BODIES_AT_ONCE + 1))
@@ -99,8 +104,7 @@ def runs_like_a_clock(stamps: Floats) -> bool:
 
 def is_counter(stamps: Floats, name: str) -> bool:
     """Counts frames. Whole numbers that rise by 1 in a column of times are whole seconds."""
-    steps = np.diff(stamps)
-    if is_time(name) or (stamps % 1 > 0).any() or not (steps > 0).any():
+    if is_time(name) or (stamps % 1 > 0).any() or not ((steps := steps_of(stamps)) > 0).any():
         return is_frame_number(name)
     return _usual(steps[steps > 0]) <= 4
 
@@ -109,7 +113,7 @@ def unwrapped(stamps: Floats) -> tuple[Floats, float]:
     """The stamps running on where they wrapped or started afresh, with NaN for stray ones, and the
     length of a step between frames (0 if they never change)."""
     known = np.flatnonzero(np.isfinite(stamps))
-    steps = np.diff(stamps[known])
+    steps = steps_of(stamps[known])
     rises = np.sort(steps[steps > 0])
     if np.count_nonzero(steps < 0) > 2 * len(rises) + 1:
         raise UnreadableRecordingError("Time runs backwards here. Put the earliest row first.")
@@ -120,7 +124,7 @@ def unwrapped(stamps: Floats) -> tuple[Floats, float]:
     if steps.min() >= 0:
         return stamps, step
     known = known[~_is_stray(stamps[known], PAUSE_STEPS * step)]
-    steps = np.diff(stamps[known])
+    steps = steps_of(stamps[known])
     period = next((each for each in _WRAPS if each >= stamps[known].max()), math.inf)
     shifts = np.where(steps < -period / 2, period, 0.0)
     restarts = steps + shifts < -5 * step
@@ -140,13 +144,13 @@ def _is_stray(stamps: Floats, reach: float) -> Bools:
 
 def to_seconds(stamps: Floats, name: str, fps: float | None) -> tuple[Floats, str] | None:
     """One body's rising stamps in seconds, and their unit's name; None if they say too little."""
-    steps = np.diff(stamps)
+    steps = steps_of(stamps)
     changes = np.flatnonzero(steps > 0) + 1
     if len(changes) < 2:
         return None
     if len(changes) < len(steps) / 2:
         stamps = _spread(stamps, changes)
-        steps = np.diff(stamps)
+        steps = steps_of(stamps)
     step = _usual(steps[steps > 0])
     if unit := _unit(step, name, fps):
         return stamps * _UNITS[unit][0], unit

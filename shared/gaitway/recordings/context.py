@@ -9,7 +9,7 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.clock import as_stamps, is_counter, runs_like_a_clock, wavers
+from gaitway.recordings.clock import as_stamps, is_counter, runs_like_a_clock, steps_of, wavers
 from gaitway.recordings.header import BODY_NAMES, Header, is_time
 from gaitway.recordings.rows import Rows
 from gaitway.recordings.table import Table, example
@@ -31,7 +31,7 @@ def context_columns(
         (name, table.column(index))
         for index, name in known.items()
         if index < table.width
-        and (name in BODY_NAMES or not (np.diff(table.numbers[:, index]) == 1).all())
+        and (name in BODY_NAMES or not (steps_of(table.numbers[:, index]) == 1).all())
     ]
 
 
@@ -65,13 +65,13 @@ def _best_clock(others: Columns) -> tuple[str, Floats | None]:
 
 def _merit(name: str, stamps: Floats) -> tuple[bool, bool, bool, int]:
     """A time before a frame number, a named one before a guess, and a finer before a coarser."""
-    changes = int(np.count_nonzero(np.diff(stamps) > 0))
+    changes = int(np.count_nonzero(steps_of(stamps) > 0))
     return changes > 0, not is_counter(stamps, name), bool(name), changes
 
 
 def _tells_bodies_apart(values: np.ndarray, stamps: Floats | None) -> bool:
     """Takes few values, and another in each row of one instant."""
-    if stamps is None or not (together := np.flatnonzero(np.diff(stamps) == 0)).size:
+    if stamps is None or not (together := np.flatnonzero(steps_of(stamps) == 0)).size:
         return False
     differs = values[together] != values[together + 1]
     return bool(differs.all() and 1 < len(np.unique(values)) <= min(limits.BODIES, len(values) / 4))

@@ -1,5 +1,6 @@
 """Gaitway's own JSON frame format, described in docs/recordings.md."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import msgspec
@@ -12,10 +13,11 @@ from gaitway.errors import (
     SeveralPeopleError,
     TooLargeError,
     UnreadableRecordingError,
+    UnusableWalkError,
 )
 from gaitway.recordings.assembly import KINECT_FPS, Reading, assemble
 from gaitway.recordings.documents import decode_frame
-from gaitway.recordings.json_layouts import Point, label, rows_of, sample
+from gaitway.recordings.samples import Point, Sample, label, rows_of
 from gaitway.skeleton.joints import Joint, SkeletonModel
 from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 
@@ -93,22 +95,41 @@ class Envelope(msgspec.Struct):
     floor: Floor | None = None
 
 
-def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[Walk, Reading]:
+class _PlainFrame(Frame, forbid_unknown_fields=True, kw_only=True):
+    joints: list[Point | None]
+    mask: None = None
+
+
+class _PlainFile(FrameFile, forbid_unknown_fields=True):
+    """Skeletons and nothing else. Within the size of one frame, it can break no limit on JSON."""
+
+    frames: list[_PlainFrame]  # type: ignore[assignment]
+
+
+def as_plain_file(data: bytes) -> FrameFile | None:
+    """Decodes the usual upload in one pass, with no checks before it. None for any other JSON."""
+    try:
+        is_small = len(data) <= limits.JSON_FRAME_BYTES
+        return msgspec.json.decode(data, type=_PlainFile) if is_small else None
+    except ValueError:
+        return None
+
+
+def read_frames(
+    file: FrameFile | Envelope, fps: float | None, body: str | None
+) -> tuple[Walk, Reading]:
     if file.version != VERSION:
         raise UnreadableRecordingError(
             f'Gaitway\'s frame format has "version": {VERSION}; this has {file.version or "none"}.'
         )
-    samples = []
     masked: _Masked = []
-    for number, raw in enumerate(file.frames, start=1):
-        frame = decode_frame(raw, Frame, number)
-        if frame.mask:
-            masked.append((frame.time_s, label(frame.body), _checked(frame.mask, len(masked))))
-        if frame.joints:
-            samples.append(sample(frame.joints, frame.states, frame.time_s, frame.body))
-    if masked and not samples:
+    ids: list[str | int | None] = []
+    try:
+        rows = rows_of(LAYOUT, _samples(file.frames, masked, ids), "seconds")
+    except UnusableWalkError:
+        if not masked:
+            raise
         return Walk(masks=_masks(masked, _only_body(masked, body), fps)), Reading(LAYOUT)
-    rows = rows_of(LAYOUT, samples, "seconds")
     if rows.numbers.shape[1] != 3 * len(Joint) and file.skeleton not in (
         None,
         rows.placement.rig.model,
@@ -116,13 +137,28 @@ def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[Wa
         raise UnreadableRecordingError(
             f"A {file.skeleton} skeleton does not have {rows.numbers.shape[1] // 3} joints."
         )
-    are_named = all(each.id is not None for each in samples)
+    are_named = None not in ids
     rows = replace(rows, ids_are_people=are_named, model=file.skeleton, floor=file.floor)
     skeletons, kept, reading = assemble(rows, fps, body)
-    owners = {label(samples[row].id) for row in kept.tolist()}
-    if masked and not are_named and len(reading.bodies) > 1:
+    if not masked:
+        return Walk(skeletons), reading
+    if not are_named and len(reading.bodies) > 1:
         raise SeveralPeopleError('Several bodies are here: give each frame a "body" for its mask.')
+    owners = {label(ids[row]) for row in kept.tolist()}
     return Walk(skeletons, _masks(masked, owners, fps)), reading
+
+
+def _samples(
+    frames: Iterable[Frame | msgspec.Raw], masked: _Masked, ids: list[str | int | None]
+) -> Iterator[Sample]:
+    """The skeletons. On the way it notes the masks, and whose each skeleton is."""
+    for number, given in enumerate(frames, start=1):
+        frame = given if isinstance(given, Frame) else decode_frame(given, Frame, number)
+        if frame.mask:
+            masked.append((frame.time_s, label(frame.body), _checked(frame.mask, len(masked))))
+        if frame.joints:
+            ids.append(frame.body)
+            yield Sample(frame.joints, frame.states, frame.time_s, frame.body)
 
 
 def _checked(mask: Mask, earlier: int) -> Mask:

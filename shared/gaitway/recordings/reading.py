@@ -15,7 +15,7 @@ from gaitway.recordings.anatomy import find_humans
 from gaitway.recordings.assembly import Reading, assemble
 from gaitway.recordings.containers import is_video
 from gaitway.recordings.documents import check_json, decode, is_json, with_nulls
-from gaitway.recordings.frame_format import Envelope, read_frames
+from gaitway.recordings.frame_format import Envelope, FrameFile, as_plain_file, read_frames
 from gaitway.recordings.json_layouts import read_azure, read_kinectron
 from gaitway.recordings.layouts import read_delimited
 from gaitway.recordings.ntu import is_ntu, read_ntu
@@ -143,13 +143,16 @@ def _read_text(data: bytes, fps: float | None, body: str | None) -> Recording:
 
 
 def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
-    check_json(data)
-    data = with_nulls(data)
-    if data[:_HEAD_BYTES].lstrip().startswith(b"["):
-        return _walker_in(read_kinectron(decode(data, list[msgspec.Raw], "This JSON")), fps, body)
-    file = decode(data, Envelope, "This JSON")
-    if file.version is None and b'"bodies"' in data:
-        return _walker_in(read_azure(file.frames), fps, body)
+    file: FrameFile | Envelope | None = as_plain_file(data)
+    if file is None:
+        check_json(data)
+        data = with_nulls(data)
+        if data[:_HEAD_BYTES].lstrip().startswith(b"["):
+            bodies = decode(data, list[msgspec.Raw], "This JSON")
+            return _walker_in(read_kinectron(bodies), fps, body)
+        file = decode(data, Envelope, "This JSON")
+        if file.version is None and b'"bodies"' in data:
+            return _walker_in(read_azure(file.frames), fps, body)
     walk, reading = read_frames(file, fps, body)
     return Recording([walk], reading)
 

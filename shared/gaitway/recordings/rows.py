@@ -1,6 +1,7 @@
 """What every skeleton reader produces: one body at one instant in each row, as the file has it."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -36,6 +37,7 @@ class Rows:
     rows_skipped: int = 0
 
 
+@cache
 def in_sdk_order(joints: int, first: int = 0, stride: int = 3) -> Placement:
     return Placement(sdk_rig(joints), first + stride * np.arange(joints)[:, None] + np.arange(3))
 
