@@ -24,7 +24,7 @@ COLUMNS = (
 
 
 def _sides_kept_apart(clips: Clips) -> dict[str, np.ndarray]:
-    return {cue: np.hstack(sides) for cue, sides in cues.features_by_side(clips).items()}
+    return {cue: v.reshape(len(v), -1) for cue, v in cues.features_by_side(clips).items()}
 
 
 WITHOUT = {

@@ -8,6 +8,7 @@ from socket import socket
 from fastapi import APIRouter
 from threadpoolctl import threadpool_limits
 
+from gaitway.compiled import load_compiled
 from gaitway.web.app import create_app
 from gaitway.web.logs import log_as_json
 from gaitway.web.server import Server
@@ -50,6 +51,7 @@ def run_services(
     log_as_json(context.settings.log_level)
     with loading():
         services, elsewhere = list(map(resolve_name, makers)), _routers_elsewhere(makers)
+        load_compiled()
     app = create_app(context, services, elsewhere)
     # Requests already run side by side, and their matrices are too small to gain from threads.
     threadpool_limits(1, "blas")

@@ -9,8 +9,9 @@ from math import inf
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.skeleton.geometry import bone_lengths_m, length, quantiles
+from gaitway.skeleton.geometry import bone_lengths_m, quantiles
 from gaitway.skeleton.joints import LEFT_ARM, LEFT_LEG, SPINE, Joint, other_side
+from gaitway.skeleton.vectors import length
 from gaitway.walk import Walk
 
 LONGEST_BREAK_S = 1.5
@@ -29,7 +30,7 @@ _SURE_FRAMES = 10
 _FARTHEST_M = 100.0
 
 _PARTS = (SPINE, LEFT_ARM[:2] + other_side(LEFT_ARM[:2]), LEFT_LEG + other_side(LEFT_LEG))
-_BONES = sum(_PARTS, ())
+_BONES = np.concatenate(_PARTS)
 _PART_STARTS = np.cumsum([0, *map(len, _PARTS[:-1])])
 _MEASURED = np.unique(_BONES)
 
@@ -63,7 +64,7 @@ def end_of(times_s: Floats, joints_m: Floats) -> End | None:
     (early,), (late,) = quantiles(path[:half], 0.5), quantiles(path[half:], 0.5)
     velocity_m_s = (late - early)[1:] / max(late[0] - early[0], 1e-3)
     middle = (early + late) / 2
-    (bones_m,) = quantiles(bone_lengths_m(joints_m, _BONES), 0.5)
+    (bones_m,) = quantiles(bone_lengths_m(joints_m.astype(float), _BONES), 0.5)
     return End(middle[0], middle[1:], velocity_m_s, np.add.reduceat(bones_m, _PART_STARTS))
 
 

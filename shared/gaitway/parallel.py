@@ -8,12 +8,14 @@ Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 TRIAL_S = 0.2
-WORTH_STARTING_WORKERS_S = 2.0
+WORTH_STARTING_WORKERS_S = 2.5
 
 
 def spread(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
     """As `map`. It times the first items, and starts workers if the rest would take long."""
-    spent_s = 0.0
+    # The very first also loads libraries, so its time says nothing.
+    yield from map(work, items[:1])
+    items, spent_s = items[1:], 0.0
     for done, item in enumerate(items):
         left = len(items) - done
         if left > 1 and spent_s > TRIAL_S and spent_s / done * left > WORTH_STARTING_WORKERS_S:

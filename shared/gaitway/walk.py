@@ -8,7 +8,8 @@ from typing import Literal, Self
 import numpy as np
 
 from gaitway.arrays import Bytes, Floats, pack, unpack
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.errors import InvalidInputError
+from gaitway.skeleton.joints import Joint, SkeletonModel
 
 MASK_SIZE_PX = 64
 
@@ -31,6 +32,19 @@ class Skeletons:
     joints_m: Floats
     states: Bytes
     floor: tuple[float, float, float, float] | None = None
+
+    def __post_init__(self) -> None:
+        """Compiled code relies on these types and shapes."""
+        frames, joints = len(self.times_s), len(Joint)
+        for name, dtype, shape in (
+            ("times_s", np.float64, (frames,)),
+            ("joints_m", np.float32, (frames, joints, 3)),
+            ("states", np.uint8, (frames, joints)),
+        ):
+            array = np.asarray(getattr(self, name), dtype)
+            if array.shape != shape:
+                raise InvalidInputError(f"{name} has the shape {array.shape}; it needs {shape}.")
+            object.__setattr__(self, name, array)
 
     def __len__(self) -> int:
         return len(self.times_s)

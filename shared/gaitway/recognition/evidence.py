@@ -63,6 +63,6 @@ def confidence(evidence: float, subjects: int) -> float:
     return float((1 - 10 ** -max(evidence, 0)) ** subjects)
 
 
-def is_clear(first: Floats, rival: Floats, threshold: float) -> np.ndarray:
+def is_clear(first: Floats | float, rival: Floats | float, threshold: float) -> np.ndarray:
     """Whether a walk tells two subjects apart. A rival who would be a match needs a wider lead."""
     return np.asarray(first - rival >= np.where(rival >= threshold, 2.0, 0.5))

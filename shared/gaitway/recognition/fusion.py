@@ -24,32 +24,30 @@ def scales_of(ranges: Floats) -> Floats:
 
 
 def min_max(distances: Floats, ranges: Floats) -> Floats:
-    return np.asarray(np.clip((distances - ranges[0]) * scales_of(ranges), 0, 1))
+    return np.asarray(((distances - ranges[0]) * scales_of(ranges)).clip(0, 1))
 
 
 def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> list[Candidate]:
     """The nearest subjects, ties by id, each by the weighted mean of the cues that it has."""
     subjects, cues = _side_by_side(comparisons)
     weights = {cue: weight for each in comparisons for cue, weight in each.weights.items()}
-    shares = np.where(np.isnan(cues), 0, list(weights.values()))
-    distances = ((np.fmax(cues, 0) * shares).sum(axis=1) / shares.sum(axis=1)).round(6)
+    shares = ~np.isnan(cues) * np.array(list(weights.values()))
+    distances = (np.vecdot(np.fmax(cues, 0), shares) / shares.sum(axis=1)).round(6)
     if claimed is None:
         last = min(top, len(subjects)) - 1
-        rows = np.flatnonzero(distances <= np.partition(distances, last)[last]).tolist()
+        rows = (distances <= np.partition(distances, last)[last]).nonzero()[0]
     else:
-        rows = [subjects.index(claimed)]
+        rows = np.array([subjects.index(claimed)])
+    ids = [subjects[row] for row in rows.tolist()]
+    nearest = sorted(zip(distances[rows].tolist(), ids, cues[rows].round(6).tolist(), strict=True))
     return [
         Candidate(
-            subjects[row],
+            subject,
             None,
-            float(distances[row]),
-            {
-                cue: round(distance, 6)
-                for cue, distance in zip(weights, cues[row].tolist(), strict=True)
-                if not isnan(distance)
-            },
+            distance,
+            {cue: value for cue, value in zip(weights, values, strict=True) if not isnan(value)},
         )
-        for row in sorted(rows, key=lambda row: (distances[row], subjects[row]))[:top]
+        for distance, subject, values in nearest[:top]
     ]
 
 

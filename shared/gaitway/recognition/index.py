@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from importlib import import_module
 from itertools import islice
 
 from fasteners import ReaderWriterLock
@@ -11,7 +10,6 @@ from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
 from gaitway.recognition.recipe import Table
 from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
-from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS
 from gaitway.recognition.signature import Signature
 from gaitway.recognition.verdict import UNSEEN, Finding, decide, expect
 
@@ -30,7 +28,6 @@ class Index:
         self._tables: dict[str, dict[Method, Table]] = {}
         self._members: dict[str, set[str]] = defaultdict(set)
         self._subjects = 0
-        self._walks_added = 0
         self._in_fit: dict[str, dict[str, int]] = defaultdict(dict)
 
     def add(self, walks: Iterable[tuple[str, Signature]]) -> None:
@@ -38,7 +35,6 @@ class Index:
         walks = iter(walks)
         while batch := list(islice(walks, _WALKS_AT_ONCE)):
             with self._lock.write_lock():
-                self._walks_added += len(batch)
                 for kind in {kind for _, signature in batch for kind in signature.parts}:
                     self._add(kind, [walk for walk in batch if kind in walk[1].parts])
 
@@ -100,11 +96,6 @@ class Index:
     def subjects_by_kind(self) -> dict[str, int]:
         with self._lock.read_lock():
             return {kind: len(members) for kind, members in self._members.items() if members}
-
-    def warm_up(self) -> None:
-        """Loads the kernels once the gallery nears the size that needs them, so no match has to."""
-        if self._walks_added > SHORTLIST_FROM_ROWS / 2:
-            import_module("gaitway.recognition.search.kernels")
 
     def _holds(self, subject: str) -> bool:
         return any(subject in members for members in self._members.values())

@@ -5,6 +5,7 @@ Min-max puts somebody first even for a stranger, so the ranking cannot say. Evid
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf, log10
 
 import numpy as np
@@ -62,7 +63,8 @@ class Finding:
         place = self.comparison.subjects.index(subject)
         for lookalike in calibration.lookalikes.get(self.numbers[place], []):
             evidence[numbers == lookalike] += LOOKALIKE_HANDICAP
-        return float(evidence[place]), float(np.delete(evidence, place).max(initial=-inf))
+        own, evidence[place] = float(evidence[place]), -inf
+        return own, float(evidence.max())
 
 
 def decide(
@@ -81,28 +83,28 @@ def decide(
     )
     comparisons = [_anchored(each, needed) if uneven else each.comparison for each in findings]
     candidates = tuple(rank(comparisons, top, claimed))
-    result = Result(Verdict.UNKNOWN, method=method, candidates=candidates, left_out=left_out)
+    answer = partial(Result, method=method, candidates=candidates, left_out=left_out)
 
     first = candidates[0].subject
+    evidence = zip(*(finding.evidence(first) for finding in findings), strict=True)
     # Each kind of frames is one more try for a stranger.
-    own, rival = (np.max([f.evidence(first) for f in findings], 0) - log10(len(findings))).tolist()
+    own, rival = (max(by_kind) - log10(len(findings)) for by_kind in evidence)
     if own == -inf:
-        return replace(
-            result,
-            reason="Nobody is named until the first fit on this kind of walk is done, in seconds.",
-        )
+        reason = "Nobody is named until the first fit on this kind of walk is done, in seconds."
+        return answer(Verdict.UNKNOWN, reason=reason)
     calibrated = all(each.fitted and each.fitted.calibration.calibrated for each in findings)
-    result = replace(
-        result,
+    answer = partial(
+        answer,
         evidence=round(own, 3),
         threshold=round(needed, 3),
         confidence=round(confidence(own, tries), 4) if calibrated else None,
     )
-    if own < needed:
-        return result
-    if not is_clear(np.array(own), np.array(rival), threshold(false_alarm_rate, subjects)):
-        return replace(result, reason="Another subject fits this walk about as well, or better.")
-    return replace(result, verdict=Verdict.MATCH, subject=first)
+    if not own >= needed:
+        return answer(Verdict.UNKNOWN)
+    if not is_clear(own, rival, threshold(false_alarm_rate, subjects)):
+        reason = "Another subject fits this walk about as well, or better."
+        return answer(Verdict.UNKNOWN, reason=reason)
+    return answer(Verdict.MATCH, subject=first)
 
 
 def expect(

@@ -10,9 +10,8 @@ from typing import Self
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.skeleton.geometry import Windows
-from gaitway.skeleton.joints import OPPOSITES
-from gaitway.skeleton.orientation import RIGHT, STANCE_REACH_S
+from gaitway.skeleton.orientation import STANCE_REACH_S
+from gaitway.skeleton.vectors import change_over, windows
 
 CLIP_S = 1.5
 LONGEST_SINGLE_CLIP_S = 2.1
@@ -34,31 +33,22 @@ class Clips:
     def __getitem__(self, clips: slice | np.ndarray) -> Self:
         return type(self)(self.joints_m[clips], self.velocities_m_s[clips])
 
-    def and_mirrored(self) -> Self:
-        """These clips, and then their mirror images."""
-        return type(self)(*(_and_mirrored(both) for both in (self.joints_m, self.velocities_m_s)))
-
 
 def cut_clips(times_s: Floats, joints_m: Floats) -> Clips:
     """Clips that overlap by half and cover the walk; a long walk's are spread out evenly."""
     # Time that was dropped from the walk counts as one frame, so that no clip falls into a gap.
-    walked_s = np.append(0, np.minimum(times_s[1:] - times_s[:-1], STANCE_REACH_S).cumsum())
+    walked_s = np.zeros(len(times_s))
+    np.minimum(times_s[1:] - times_s[:-1], STANCE_REACH_S).cumsum(out=walked_s[1:])
     if walked_s[-1] <= LONGEST_SINGLE_CLIP_S:
         instants_s = walked_s[-1] * _SHARES[None]
     else:
         spare_s = walked_s[-1] - CLIP_S
         count = min(ceil(spare_s / (CLIP_S / 2) + 0.6), MOST_CLIPS)
         instants_s = np.linspace(0, spare_s, count)[:, None] + CLIP_S * _SHARES
-    frames = np.interp(instants_s, walked_s, np.arange(len(times_s))).round().astype(int)
+    frames = np.rint(np.interp(instants_s, walked_s, np.arange(len(times_s)))).astype(int)
 
-    around = Windows(times_s, STANCE_REACH_S)
+    around = windows(times_s, STANCE_REACH_S)
     joints_m = joints_m.astype(np.float32)
-    spans_s = np.maximum(around.change(times_s), 1e-3).astype(np.float32)
-    velocities_m_s = around.change(joints_m) / spans_s[:, None, None]
+    spans_s = np.maximum(change_over(times_s, around), 1e-3, dtype=np.float32)
+    velocities_m_s = change_over(joints_m, around) / spans_s[:, None, None]
     return Clips(joints_m.take(frames, axis=0), velocities_m_s.take(frames, axis=0))
-
-
-def _and_mirrored(vectors: Floats) -> Floats:
-    both = np.concatenate([vectors, vectors.take(OPPOSITES, axis=2)])
-    both[len(vectors) :, ..., RIGHT] *= -1
-    return both

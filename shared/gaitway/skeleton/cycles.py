@@ -1,13 +1,15 @@
 """Steps and cycles: three consecutive peaks of the distance between the feet are one cycle."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
+from math import copysign, dist
 from typing import Literal
 
 import numpy as np
 
-from gaitway.arrays import Floats
-from gaitway.skeleton.geometry import length
+from gaitway.arrays import Floats, Ints
+from gaitway.compiled import compiled
 from gaitway.skeleton.joints import Joint
 from gaitway.skeleton.orientation import FORWARD
 
@@ -46,7 +48,7 @@ def foot_lead_m(joints_m: Floats) -> Floats:
     """How far the left ankle is ahead of the right, with one-frame spikes taken out."""
     lead_m = joints_m[:, Joint.ANKLE_LEFT, FORWARD] - joints_m[:, Joint.ANKLE_RIGHT, FORWARD]
     before, after = lead_m[:-2], lead_m[2:]
-    lead_m[1:-1] = np.clip(lead_m[1:-1], np.minimum(before, after), np.maximum(before, after))
+    lead_m[1:-1] = lead_m[1:-1].clip(np.minimum(before, after), np.maximum(before, after))
     return lead_m
 
 
@@ -55,24 +57,41 @@ def find_steps(times_s: Floats, lead_m: Floats) -> list[Step]:
 
     The sign of the lead names the leg, which the paper's authors had to check by eye.
     """
-    apart = np.flatnonzero(np.abs(lead_m) > SHORTEST_STEP_M)
-    if not len(apart):
-        return []
-    changes = (np.diff(lead_m[apart] > 0)) | (np.diff(times_s[apart]) > LONGEST_GAP_S)
-    steps = []
-    for start, stop in pairwise([0, *np.flatnonzero(changes) + 1, len(apart)]):
-        frames = apart[start:stop]
-        distance_m = np.abs(lead_m[frames])
-        length_m = distance_m.max()
+    apart = (abs(lead_m) > SHORTEST_STEP_M).nonzero()[0]
+    peaks_s, widest_m = _peaks(times_s, lead_m, apart)
+    frames = np.minimum(times_s.searchsorted(peaks_s), len(times_s) - 1)
+    return [
+        Step(frame, time_s, abs(lead) / ANKLES_SHARE_OF_STEP, "left" if lead > 0 else "right")
+        for frame, time_s, lead in zip(
+            frames.tolist(), peaks_s.tolist(), widest_m.tolist(), strict=True
+        )
+    ]
+
+
+@compiled("f8[:], f8[:], i8[:]")
+def _peaks(times_s: Floats, lead_m: Floats, apart: Ints) -> tuple[Floats, Floats]:
+    """When each stretch of the frames `apart` peaks, and its lead then, unless it is cut off."""
+    peaks_s, widest_m = np.empty(len(apart)), np.empty(len(apart))
+    count = start = 0
+    for stop in range(1, len(apart) + 1):
+        last, following = apart[stop - 1], apart[min(stop, len(apart) - 1)]
+        is_same_leg = lead_m[last] * lead_m[following] > 0
+        if is_same_leg and 0 < times_s[following] - times_s[last] <= LONGEST_GAP_S:
+            continue
+        frames, start = apart[start:stop], stop
+        length_m = 0.0
+        for frame in frames:
+            length_m = max(length_m, abs(lead_m[frame]))
         # A peak is flat, so its middle tells the time better than its highest frame does.
-        top = np.maximum(distance_m - 0.85 * length_m, 0)
-        cut_off = (frames[0] == 0 and top[0]) or (frames[-1] == len(lead_m) - 1 and top[-1])
-        if len(frames) > 1 and not cut_off:
-            time_s = float(top @ times_s[frames] / top.sum())
-            frame = min(int(times_s.searchsorted(time_s)), len(times_s) - 1)
-            leading: Literal["left", "right"] = "left" if lead_m[frames[0]] > 0 else "right"
-            steps.append(Step(frame, time_s, float(length_m) / ANKLES_SHARE_OF_STEP, leading))
-    return steps
+        area, moment, is_cut_off = 0.0, 0.0, False
+        for frame in frames:
+            top = max(abs(lead_m[frame]) - 0.85 * length_m, 0.0)
+            area, moment = area + top, moment + top * times_s[frame]
+            is_cut_off |= top > 0 and not 0 < frame < len(lead_m) - 1
+        if len(frames) > 1 and not is_cut_off:
+            peaks_s[count], widest_m[count] = moment / area, copysign(length_m, lead_m[last])
+            count += 1
+    return peaks_s[:count], widest_m[:count]
 
 
 def find_cycles(times_s: Floats, steps: list[Step], path_m: Floats | None) -> list[Cycle]:
@@ -80,18 +99,18 @@ def find_cycles(times_s: Floats, steps: list[Step], path_m: Floats | None) -> li
 
     path_m: (frames, 3), the hips over the ground; None where they stay put.
     """
-    gaps_so_far = np.append(0, (times_s[1:] - times_s[:-1] > LONGEST_GAP_S).cumsum())
+    gaps = (times_s[1:] - times_s[:-1] > LONGEST_GAP_S).nonzero()[0].tolist()
     linked = [
-        _follows(last, step) and gaps_so_far[last.frame] == gaps_so_far[step.frame]
+        _follows(last, step) and bisect_left(gaps, last.frame) == bisect_left(gaps, step.frame)
         for last, step in pairwise(steps)
     ]
     # Equation 1, the left step plus the right: the ground covered, or else by the ankles.
     if path_m is None:
         lengths_m = [first.length_m + second.length_m for first, second in pairwise(steps[1:])]
     else:
-        instants_s = [step.time_s for step in steps]
-        places_m = np.array([np.interp(instants_s, times_s, axis) for axis in path_m.T]).T
-        lengths_m = length(places_m[2:] - places_m[:-2]).tolist()
+        instants_s = np.array([step.time_s for step in steps])
+        places_m = np.array([np.interp(instants_s, times_s, axis) for axis in path_m.T]).T.tolist()
+        lengths_m = list(map(dist, places_m, places_m[2:]))
     return [
         Cycle((steps[first], steps[first + 1], steps[first + 2]), length_m)
         for first, length_m in enumerate(lengths_m)

@@ -1,8 +1,11 @@
 """The 7 body and 35 gait features of Nambiar et al. (2017), Table 1."""
 
+from statistics import fmean
+
 import numpy as np
 
-from gaitway.arrays import Floats
+from gaitway.arrays import Floats, Ints
+from gaitway.compiled import compiled
 from gaitway.skeleton.cleaning import HIP_ANGLES
 from gaitway.skeleton.cycles import ANKLES_SHARE_OF_STEP
 from gaitway.skeleton.gait import Gait
@@ -29,6 +32,7 @@ _LENGTHS = {
 }
 _LINKS = tuple(dict.fromkeys(link for links in _LENGTHS.values() for link in links))
 _LINK_SHARES = np.array([[links.get(link, 0) for links in _LENGTHS.values()] for link in _LINKS])
+_UPPER, _LOWER = (list(_LENGTHS).index(f"{half}_torso_m") for half in ("upper", "lower"))
 
 _ANGLES = {
     "hip_angle_left": HIP_ANGLES[0],
@@ -45,6 +49,8 @@ _POSITIONS = [Joint.HEAD, Joint.SPINE_MID] + [
     for part in ("HIP", "KNEE", "ANKLE", "HAND", "SHOULDER")
     for side in ("LEFT", "RIGHT")
 ]
+_BONES, _CORNERS, _SPANS = map(np.array, (_LINKS, [*_ANGLES.values()], [*_DISTANCES.values()]))
+_COORDINATES = np.array([3 * joint + axis for joint in _POSITIONS for axis in (FORWARD, UP)])
 
 BODY = (*_LENGTHS, "upper_lower_ratio")
 STRIDE = ("stride_length_m", "stride_time_s", "speed_m_s")
@@ -63,29 +69,40 @@ def paper_features(gait: Gait) -> Floats:
     Each is taken over a cycle and averaged over the cycles; with no whole cycle, over all frames.
     """
     joints_m = gait.joints_m
-    lengths_m = bone_lengths_m(joints_m, _LINKS) @ _LINK_SHARES
-    upper_m, lower_m = (lengths_m[:, BODY.index(f"{half}_torso_m")] for half in ("upper", "lower"))
-    body = np.column_stack([lengths_m, upper_m / lower_m])
-    signals = np.hstack(
-        [
-            angles_deg(joints_m, tuple(_ANGLES.values())),
-            bone_lengths_m(joints_m, tuple(_DISTANCES.values())),
-            joints_m[:, _POSITIONS][:, :, [FORWARD, UP]].reshape(len(joints_m), -1),
-        ]
+    lengths_m = bone_lengths_m(joints_m, _BONES) @ _LINK_SHARES
+    columns = (
+        lengths_m,
+        lengths_m[:, _UPPER, None] / lengths_m[:, _LOWER, None],
+        angles_deg(joints_m, _CORNERS),
+        bone_lengths_m(joints_m, _SPANS),
+        joints_m.reshape(len(joints_m), -1).take(_COORDINATES, axis=1),
     )
-    strides = [(c.frames, c.stride_length_m, c.stride_time_s) for c in gait.cycles]
-    rows = [
-        np.concatenate(
-            [
-                body[frames].mean(axis=0),
-                [length_m, time_s, length_m / time_s],
-                signals[frames].mean(axis=0),
-                signals[frames].var(axis=0),
-            ]
-        )
-        for frames, length_m, time_s in strides or [(slice(None), *_part_of_a_stride(gait))]
-    ]
-    return np.asarray(np.mean(rows, axis=0), np.float32)
+    spans = [(c.frames.start, c.frames.stop) for c in gait.cycles] or [(0, len(joints_m))]
+    means, variances = _moments(np.concatenate(columns, axis=1), np.array(spans))
+    strides = [(c.stride_length_m, c.stride_time_s) for c in gait.cycles]
+    paces = [(m, s, m / s) for m, s in strides or [_part_of_a_stride(gait)]]
+    stride = [fmean(values) for values in zip(*paces, strict=True)]
+    body, signals = slice(len(BODY)), slice(len(BODY), None)
+    return np.concatenate([means[body], stride, means[signals], variances[signals]], dtype="f4")
+
+
+@compiled("f8[:, :], i8[:, :]")
+def _moments(values: Floats, spans: Ints) -> tuple[Floats, Floats]:
+    """Each column's mean and variance from each start to each stop, averaged over those spans."""
+    means, variances = np.empty(values.shape[1]), np.empty(values.shape[1])
+    for column in range(values.shape[1]):
+        means[column] = variances[column] = 0
+        for span in range(len(spans)):
+            start, stop = spans[span, 0], spans[span, 1]
+            total = squares = 0.0
+            for frame in range(start, stop):
+                total += values[frame, column]
+            mean = total / (stop - start)
+            for frame in range(start, stop):
+                squares += (values[frame, column] - mean) ** 2
+            means[column] += mean / len(spans)
+            variances[column] += squares / (stop - start) / len(spans)
+    return means, variances
 
 
 def _part_of_a_stride(gait: Gait) -> tuple[float, float]:

@@ -1,18 +1,19 @@
 """From a track to its gait: cleaned, turned to the walker's own axes and cut into cycles."""
 
-from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import cast
+from statistics import median
 
 import numpy as np
 
-from gaitway.arrays import Bytes, Floats
+from gaitway.arrays import Bools, Bytes, Floats, Ints
 from gaitway.errors import UnusableWalkError
 from gaitway.skeleton.cleaning import Fate, clean
 from gaitway.skeleton.cycles import LONGEST_GAP_S, Cycle, Step, find_cycles, find_steps, foot_lead_m
-from gaitway.skeleton.geometry import bone_lengths_m, dot, length, quantiles, unit
+from gaitway.skeleton.geometry import bone_lengths_m, quantiles
 from gaitway.skeleton.joints import LEFT_LEG, SPINE, Joint, other_side
-from gaitway.skeleton.orientation import FORWARD, UP, orient
+from gaitway.skeleton.orientation import orient
+from gaitway.skeleton.vectors import dot, length, unit
 from gaitway.walk import Direction, Skeletons
 
 FEWEST_FRAMES = 8
@@ -24,7 +25,9 @@ HEIGHT_M = (0.8, 2.5)
 MOST_BONE_WOBBLE = 0.6
 """The usual bone's spread (20th to 80th percentile) as a share of its length. More is a ghost."""
 
-_LEGS = (*LEFT_LEG, *other_side(LEFT_LEG))
+DIRECTIONS: tuple[Direction, ...] = ("towards", "across", "away", "unknown")
+_RECEDING_BOUNDS = np.array([-0.5, 0.5])
+_UPRIGHT_BONES = np.array([*SPINE, *LEFT_LEG, *other_side(LEFT_LEG)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,7 @@ class Gait:
     times_s: (frames,), from the track's first sound frame.
     joints_m: (frames, 25, 3), from the spine's base, along FORWARD, UP and RIGHT.
     lead_m: (frames,), how far the left ankle is ahead of the right.
-    directions: (frames,), each a `Direction`.
+    directions: (frames,), each a place in `DIRECTIONS`.
     fates: a `Fate` for each frame of the track, kept or not.
     """
 
@@ -45,14 +48,17 @@ class Gait:
     lead_m: Floats
     steps: list[Step]
     cycles: list[Cycle]
-    directions: np.ndarray
+    directions: Ints
     fates: Bytes
 
     @property
     def direction(self) -> Direction:
         """That of most frames."""
-        [(direction, _)] = Counter(self.directions.tolist()).most_common(1)
-        return cast(Direction, direction)
+        return DIRECTIONS[np.bincount(self.directions).argmax()]
+
+    def heads(self, directions: Collection[str]) -> Bools:
+        """(frames,)."""
+        return np.array([direction in directions for direction in DIRECTIONS])[self.directions]
 
     @property
     def strides(self) -> int:
@@ -67,27 +73,28 @@ class Gait:
 def analyse(skeletons: Skeletons) -> Gait:
     """Raises `UnusableWalkError` for a scrap of frames, a ghost, or someone who does not walk."""
     joints_m, fates = clean(skeletons)
-    kept = np.flatnonzero(fates == Fate.KEPT)
-    times_s, joints_m = skeletons.times_s[kept] - skeletons.times_s[kept[:1]], joints_m[kept]
+    kept = (fates == Fate.KEPT).nonzero()[0]
+    times_s, joints_m = skeletons.times_s[kept], joints_m.take(kept, axis=0)
+    times_s = times_s - times_s[:1]
     if _is_scrap(times_s, walking_time_s(times_s)):
         raise _too_short(times_s, fates)
     _check_body(joints_m)
 
     oriented = orient(times_s, joints_m)
-    walking = oriented.swing_m > LEAST_SWING_M
-    fates[kept[~walking]] = Fate.STANDING
-    times_s, body_m = times_s[walking], oriented.joints_m[walking]
+    is_walking = oriented.swing_m > LEAST_SWING_M
+    fates[kept[~is_walking]] = Fate.STANDING
+    each = times_s, oriented.joints_m, joints_m[:, Joint.SPINE_BASE], oriented.forward, oriented.up
+    times_s, body_m, hips_m, forward, up = (frames.compress(is_walking, axis=0) for frames in each)
     duration_s = walking_time_s(times_s)
     if _is_scrap(times_s, duration_s):
         raise UnusableWalkError("Nobody walks: the feet do not pass each other.", "standing")
 
     lead_m = foot_lead_m(body_m)
     steps = find_steps(times_s, lead_m)
-    hips_m = joints_m[walking, Joint.SPINE_BASE]
     cycles = find_cycles(times_s, steps, hips_m if oriented.travelling else None)
     if _is_on_the_spot(duration_s, hips_m, cycles):
         raise UnusableWalkError("Nobody walks: the feet move, but make no stride.", "standing")
-    directions = _directions(hips_m, oriented.axes[walking])
+    directions = _directions(hips_m, forward, up)
     return Gait(duration_s, times_s, body_m, lead_m, steps, cycles, directions, fates)
 
 
@@ -123,21 +130,21 @@ def _too_short(times_s: Floats, fates: Bytes) -> UnusableWalkError:
 
 
 def _check_body(joints_m: Floats) -> None:
-    low_m, usual_m, high_m = quantiles(bone_lengths_m(joints_m, (*SPINE, *_LEGS)), 0.2, 0.5, 0.8)
-    height_m = usual_m[: len(SPINE)].sum() + usual_m[len(SPINE) :].sum() / 2
-    if not HEIGHT_M[0] < height_m < HEIGHT_M[1] or usual_m.min() < 0.01:
+    bones_m = quantiles(bone_lengths_m(joints_m, _UPRIGHT_BONES), 0.2, 0.5, 0.8).T.tolist()
+    usual_m = [usual for _, usual, _ in bones_m]
+    height_m = sum(usual_m[: len(SPINE)]) + sum(usual_m[len(SPINE) :]) / 2
+    if not HEIGHT_M[0] < height_m < HEIGHT_M[1] or min(usual_m) < 0.01:
         raise UnusableWalkError(
             "The skeleton has no person's size or shape. Joints must be in metres.", "not-a-person"
         )
-    if quantiles((high_m - low_m) / usual_m, 0.5)[0] > MOST_BONE_WOBBLE:
+    if median((high - low) / usual for low, usual, high in bones_m) > MOST_BONE_WOBBLE:
         raise UnusableWalkError(
             "The bones keep changing length: the tracker was following no person.", "not-a-person"
         )
 
 
-def _directions(hips_m: Floats, axes: Floats) -> np.ndarray:
+def _directions(hips_m: Floats, forward: Floats, up: Floats) -> Ints:
     """Told only in a camera's own coordinates: y about up, and the body in front of the origin."""
-    if axes[:, UP, 1].mean() < 0.5 or hips_m[:, 2].min() < 0.3:
-        return np.full(len(hips_m), "unknown")
-    receding = dot(axes[:, FORWARD], unit(hips_m))
-    return np.array(["towards", "across", "away"])[np.digitize(receding, [-0.5, 0.5])]
+    if up[:, 1].sum() < len(up) / 2 or hips_m[:, 2].min() < 0.3:
+        return np.full(len(hips_m), DIRECTIONS.index("unknown"))
+    return _RECEDING_BOUNDS.searchsorted(dot(forward, unit(hips_m)))

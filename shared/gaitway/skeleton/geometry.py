@@ -1,72 +1,45 @@
-"""Small vector operations over a track. Joints are (frames, 25, 3); a vector's axis is the last."""
+"""The lengths and angles of a body, frame by frame. Joints are (frames, 25, 3)."""
 
-from functools import cache
+from math import acos, degrees, sqrt
 
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
-from gaitway.skeleton.joints import Bone, Joint
-
-_ONES = np.ones(3, np.float32)
+from gaitway.compiled import compiled
 
 
-def dot(first: Floats, second: Floats) -> Floats:
-    """Several times quicker than a sum over so short an axis."""
-    return np.asarray((first * second) @ _ONES)
+@compiled("f8[:, :, :], i8, i8, i8")
+def _squared_m2(joints_m: Floats, frame: int, start: int, end: int) -> float:
+    total_m2 = 0.0
+    for axis in range(3):
+        total_m2 += (joints_m[frame, end, axis] - joints_m[frame, start, axis]) ** 2
+    return total_m2
 
 
-def cross(first: Floats, second: Floats) -> Floats:
-    """For (frames, 3); several times quicker than NumPy's on a short track."""
-    ahead, behind = [1, 2, 0], [2, 0, 1]
-    return first[:, ahead] * second[:, behind] - first[:, behind] * second[:, ahead]
+@compiled("f8[:, :, :], i8[:, :]")
+def bone_lengths_m(joints_m: Floats, bones: Ints) -> Floats:
+    """(frames, bones), for (bones, 2) pairs of joints."""
+    lengths_m = np.empty((len(joints_m), len(bones)))
+    for frame in range(len(joints_m)):
+        for n in range(len(bones)):
+            lengths_m[frame, n] = sqrt(_squared_m2(joints_m, frame, bones[n, 0], bones[n, 1]))
+    return lengths_m
 
 
-def length(vectors: Floats) -> Floats:
-    return np.sqrt(dot(vectors, vectors))
-
-
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(length(vectors), 1e-9)[..., None]
-
-
-def bone_vectors_m(joints_m: Floats, bones: tuple[Bone, ...]) -> Floats:
-    starts, ends = _ends(bones)
-    return np.asarray(joints_m.take(ends, axis=-2) - joints_m.take(starts, axis=-2))
-
-
-def bone_lengths_m(joints_m: Floats, bones: tuple[Bone, ...]) -> Floats:
-    """(frames, bones)."""
-    return length(bone_vectors_m(joints_m, bones))
-
-
-def angles_deg(joints_m: Floats, corners: tuple[tuple[Joint, Joint, Joint], ...]) -> Floats:
-    """(frames, corners): the angle at the middle joint of each three."""
-    points_m = joints_m.take(_ends(corners), axis=1)
-    sides = unit(points_m[:, ::2] - points_m[:, 1:2])
-    return np.asarray(np.degrees(np.arccos(dot(sides[:, 0], sides[:, 1]).clip(-1, 1))))
+@compiled("f8[:, :, :], i8[:, :]")
+def angles_deg(joints_m: Floats, corners: Ints) -> Floats:
+    """(frames, corners): the angle at the middle joint of each three, by the law of cosines."""
+    angles = np.empty((len(joints_m), len(corners)))
+    for frame in range(len(joints_m)):
+        for n in range(len(corners)):
+            one = _squared_m2(joints_m, frame, corners[n, 0], corners[n, 1])
+            other = _squared_m2(joints_m, frame, corners[n, 1], corners[n, 2])
+            opposite = _squared_m2(joints_m, frame, corners[n, 0], corners[n, 2])
+            cosine = (one + other - opposite) / max(2 * sqrt(one * other), 1e-18)
+            angles[frame, n] = degrees(acos(max(-1.0, min(cosine, 1.0))))
+    return angles
 
 
 def quantiles(values: Floats, *shares: float) -> Floats:
     """Along the first axis, by the nearest rank: on a short track, far quicker than NumPy's."""
-    return np.sort(values, axis=0)[[round(share * (len(values) - 1)) for share in shares]]
-
-
-class Windows:
-    """For each frame, the frames within `reach_s` of it: the same stretch at any frame rate."""
-
-    def __init__(self, times_s: Floats, reach_s: float) -> None:
-        self.starts = times_s.searchsorted(times_s - reach_s)
-        self.stops = times_s.searchsorted(times_s + reach_s, side="right")
-
-    def mean(self, values: Floats) -> Floats:
-        sums = np.zeros((len(values) + 1, *values.shape[1:]))
-        values.cumsum(axis=0, out=sums[1:])
-        return np.asarray(((sums[self.stops] - sums[self.starts]).T / (self.stops - self.starts)).T)
-
-    def change(self, values: Floats) -> Floats:
-        return values[self.stops - 1] - values[self.starts]
-
-
-@cache
-def _ends(groups: tuple[tuple[Joint, ...], ...]) -> Ints:
-    return np.array(groups).T
+    return np.sort(values, axis=0).take([round(share * (len(values) - 1)) for share in shares], 0)

@@ -4,9 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitway.arrays import Floats
-from gaitway.skeleton.geometry import Windows, bone_vectors_m, cross, dot, length, unit
+from gaitway.arrays import Floats, Ints
+from gaitway.compiled import compiled
 from gaitway.skeleton.joints import OPPOSITES, Joint
+from gaitway.skeleton.vectors import (
+    change_over,
+    cross,
+    dot,
+    length,
+    level,
+    mean_over,
+    unit,
+    windows,
+)
 
 FORWARD, UP, RIGHT = range(3)
 
@@ -16,67 +26,94 @@ STANCE_REACH_S = 0.11
 EXCHANGED_BELOW_M = -0.15
 """Shoulders and hips that overlap by less than this are seen from the side, not mislabelled."""
 
-_ACROSS = ((Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT), (Joint.HIP_LEFT, Joint.HIP_RIGHT))
+_HIPS_AND_ANKLES = np.array([Joint.SPINE_BASE, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT])
 
 
 @dataclass(frozen=True, eq=False)
 class Oriented:
     """joints_m: (frames, 25, 3) from the spine's base, along FORWARD, UP and RIGHT.
-    axes: (frames, 3, 3), those three directions in the sensor's coordinates.
+    forward, up: (frames, 3), those directions in the sensor's coordinates.
     swing_m: (frames,), the deviation of the ankles' separation over the stride around each frame.
     travelling: whether the ground stands still in the sensor's coordinates.
     """
 
     joints_m: Floats
-    axes: Floats
+    forward: Floats
+    up: Floats
     swing_m: Floats
     travelling: bool
 
 
 def orient(times_s: Floats, joints_m: Floats) -> Oriented:
     """Axes follow the walker frame by frame, so a turn or a panning camera does no harm."""
-    stride = Windows(times_s, STRIDE_REACH_S)
-    hips_m = joints_m[:, Joint.SPINE_BASE]
-    centred_m = joints_m - hips_m[:, None]
-    left_m, right_m = centred_m[:, Joint.ANKLE_LEFT], centred_m[:, Joint.ANKLE_RIGHT]
-    up = unit(stride.mean(centred_m[:, Joint.SPINE_SHOULDER] - (left_m + right_m) / 2))
-    separation_m = _level(left_m - right_m, up)
-    separation_m -= stride.mean(separation_m)
-    across_m = bone_vectors_m(centred_m, _ACROSS).sum(axis=1)
+    stride = windows(times_s, STRIDE_REACH_S)
+    upright_m, apart_m, across_m = _bearings_m(joints_m)
+    up = unit(mean_over(upright_m, stride))
+    separation_m = level(apart_m, up)
+    separation_m -= mean_over(separation_m, stride)
 
     if travelling := _is_travelling(times_s, joints_m):
-        forward = unit(_level(stride.change(hips_m), up))
+        forward = unit(level(change_over(joints_m[:, Joint.SPINE_BASE], stride), up))
     else:
-        guess = stride.mean(_facing(centred_m, cross(up, across_m)))
+        guess = mean_over(_facing(joints_m, cross(up, across_m)), stride)
         forward = _along_the_swing(guess, separation_m, up, stride)
 
     right = cross(forward, up)
-    axes = np.stack([forward, up, right], axis=1)
-    body_m = centred_m @ axes.transpose(0, 2, 1)
-    # A tracker cannot tell back from front, and mirrors the labels of someone who walks away.
-    exchanged = dot(across_m, right) < EXCHANGED_BELOW_M
-    if exchanged.any():
-        body_m[exchanged] = body_m[exchanged][:, OPPOSITES]
-    swing_m = np.sqrt(np.maximum(stride.mean(dot(separation_m, separation_m)), 0))
-    return Oriented(body_m, axes, swing_m, travelling)
+    body_m = _along_axes(joints_m, forward, up, right, dot(across_m, right))
+    swing_m = np.sqrt(np.abs(mean_over(dot(separation_m, separation_m)[:, None], stride)[:, 0]))
+    return Oriented(body_m, forward, up, swing_m, travelling)
 
 
-def _level(vectors: Floats, up: Floats) -> Floats:
-    return vectors - dot(vectors, up)[:, None] * up
+@compiled("f8[:, :, :]")
+def _bearings_m(joints_m: Floats) -> tuple[Floats, Floats, Floats]:
+    """From the ankles to the neck, from the right ankle to the left, and from the left shoulder and
+    hip to the right ones."""
+    shape = len(joints_m), 3
+    upright_m, apart_m, across_m = np.empty(shape), np.empty(shape), np.empty(shape)
+    for frame in range(len(joints_m)):
+        for axis in range(3):
+            at = joints_m[frame, :, axis]
+            left_m, right_m = at[Joint.ANKLE_LEFT], at[Joint.ANKLE_RIGHT]
+            upright_m[frame, axis] = at[Joint.SPINE_SHOULDER] - (left_m + right_m) / 2
+            apart_m[frame, axis] = left_m - right_m
+            across_m[frame, axis] = at[Joint.SHOULDER_RIGHT] - at[Joint.SHOULDER_LEFT]
+            across_m[frame, axis] += at[Joint.HIP_RIGHT] - at[Joint.HIP_LEFT]
+    return upright_m, apart_m, across_m
+
+
+@compiled("f8[:, :, :], f8[:, :], f8[:, :], f8[:, :], f8[:]")
+def _along_axes(
+    joints_m: Floats, forward: Floats, up: Floats, right: Floats, widths_m: Floats
+) -> Floats:
+    body_m = np.empty(joints_m.shape)
+    for frame in range(len(joints_m)):
+        # A tracker cannot tell back from front, and mirrors the labels of someone who walks away.
+        is_exchanged = widths_m[frame] < EXCHANGED_BELOW_M
+        for joint in range(len(OPPOSITES)):
+            source = OPPOSITES[joint] if is_exchanged else joint
+            ahead_m = above_m = aside_m = 0.0
+            for axis in range(3):
+                offset_m = joints_m[frame, source, axis] - joints_m[frame, Joint.SPINE_BASE, axis]
+                ahead_m += offset_m * forward[frame, axis]
+                above_m += offset_m * up[frame, axis]
+                aside_m += offset_m * right[frame, axis]
+            place_m = body_m[frame, joint]
+            place_m[FORWARD], place_m[UP], place_m[RIGHT] = ahead_m, above_m, aside_m
+    return body_m
 
 
 def _is_travelling(times_s: Floats, joints_m: Floats) -> bool:
     """On the ground one foot stays put while the hips move. On a treadmill, or under a camera that
     follows the walker, it is the other way round."""
-    watched_m = joints_m[:, [Joint.SPINE_BASE, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]]
-    hips_m, left_m, right_m = length(Windows(times_s, STANCE_REACH_S).change(watched_m)).T
-    return bool(hips_m.sum() > 1.2 * np.minimum(left_m, right_m).sum())
+    watched_m = joints_m.take(_HIPS_AND_ANKLES, axis=1)
+    hips_m, left_m, right_m = length(change_over(watched_m, windows(times_s, STANCE_REACH_S))).T
+    return bool((hips_m - 1.2 * np.minimum(left_m, right_m)).sum() > 0)
 
 
-def _facing(centred_m: Floats, chest_m: Floats) -> Floats:
+def _facing(joints_m: Floats, chest_m: Floats) -> Floats:
     """The chest's way, unless feet and knees plainly say that the labels are mirrored."""
     hips_m, knees_m, ankles_m, feet_m = (
-        centred_m[:, joint] + centred_m[:, joint.opposite]
+        joints_m[:, joint] + joints_m[:, OPPOSITES[joint]]
         for joint in (Joint.HIP_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT)
     )
     legs_m = (feet_m - ankles_m) + (knees_m - (hips_m + ankles_m) / 2) / 2
@@ -84,10 +121,11 @@ def _facing(centred_m: Floats, chest_m: Floats) -> Floats:
     return np.asarray(legs_m - chest_m if mirrored else legs_m + chest_m)
 
 
-def _along_the_swing(guess: Floats, separation_m: Floats, up: Floats, stride: Windows) -> Floats:
+def _along_the_swing(guess: Floats, separation_m: Floats, up: Floats, stride: Ints) -> Floats:
     """Power iteration turns each guess onto the line along which the ankles part, sign kept."""
-    spread = stride.mean(separation_m[:, :, None] * separation_m[:, None, :])
+    squares = separation_m[:, :, None] * separation_m[:, None, :]
+    spread = mean_over(squares.reshape(-1, 9), stride).reshape(-1, 3, 3)
     forward = guess
     for _ in range(4):
-        forward = unit(dot(spread, forward[:, None]))
-    return unit(_level(forward, up))
+        forward = unit(np.vecdot(spread, forward[:, None]))
+    return unit(level(forward, up))

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from prometheus_client import Gauge
 from sqlalchemy import Connection
 
 from gaitway.errors import UnavailableError
-from gaitway.recognition import Index, Method, Result, Signature
+from gaitway.recognition import Candidate, Index, Method, Result, Signature
 from gaitway.store import models, policy, removals, state, subjects, walks
 from gaitway.store.schema import in_batches, random_id
 from gaitway.web.service import Context, Job
@@ -32,7 +32,6 @@ class Mirror:
         self._ids = {member.uid: member.id for member in self.members.values()}
         self.index = Index(models.load(snapshot))
         self.index.add((self._ids[uid], each) for uid, each in walks.signatures(snapshot, None))
-        self.index.warm_up()
 
     def catch_up(self, snapshot: Connection) -> None:
         """Costs as much as the changes, whatever the gallery's size. It keeps its model."""
@@ -55,11 +54,15 @@ class Mirror:
         self, probe: Sequence[Signature], method: Method, top: int, claimed: str | None = None
     ) -> Result:
         result = self.index.match(probe, method, top, self.policy.false_alarm_rate, claimed)
-        named = tuple(replace(c, name=self.members[c.subject].name) for c in result.candidates)
-        return self.stamp(replace(result, candidates=named))
+        named = tuple(
+            Candidate(each.subject, self.members[each.subject].name, each.distance, each.cues)
+            for each in result.candidates
+        )
+        return self.stamp(result, candidates=named)
 
-    def stamp(self, result: Result) -> Result:
-        return replace(result, gallery_revision=self.revision, model_version=self.model_version)
+    def stamp(self, result: Result, **changes: Any) -> Result:
+        changes |= {"gallery_revision": self.revision, "model_version": self.model_version}
+        return replace(result, **changes)
 
 
 class Follower:
@@ -78,7 +81,6 @@ class Follower:
             self._mirror = Mirror(snapshot)
         self._report()
         self.jobs = [
-            Job("load the search kernels", lambda: self._mirror.index.warm_up(), 1),
             Job("follow the gallery", self._follow, 0.2),
             Job("report the model in use", self._report, REPORT_EVERY_S, finish=self._leave),
         ]

@@ -3,15 +3,15 @@
 from functools import partial
 
 import numpy as np
-from numba import njit
 
-from gaitway.recognition.search.storage import TILE_ROWS
+from gaitway.compiled import compiled
 
-# Given signatures compile at import, or load from the cache, and never at a first call.
-_kernel = partial(njit, nogil=True, fastmath=True, cache=True)
+TILE_ROWS = 256
+
+_kernel = partial(compiled, nogil=True, fastmath=True)
 
 
-@_kernel("f4[:, ::1](i1[:, :, ::1], f4[:, :, ::1], f4[::1], i8[::1])")
+@_kernel("i1[:, :, ::1], f4[:, :, ::1], f4[::1], i8[::1]")
 def block_products(
     tiles: np.ndarray, scales: np.ndarray, probe: np.ndarray, edges: np.ndarray
 ) -> np.ndarray:
@@ -41,7 +41,7 @@ def block_products(
     return products
 
 
-@_kernel("u2[::1](u1[:, :, ::1], u1[::1], u1[::1])")
+@_kernel("u1[:, :, ::1], u1[::1], u1[::1]")
 def weighted_gaps(tiles: np.ndarray, probe: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each row, a 64th of the weighted sum of how far its codes lie from the probe's.
 
@@ -63,7 +63,7 @@ def weighted_gaps(tiles: np.ndarray, probe: np.ndarray, weights: np.ndarray) -> 
     return totals
 
 
-@_kernel("UniTuple(f4, 2)(f4[:], f4[:], i4[:, ::1], f4[:, ::1], f4, f4)")
+@_kernel("f4[:], f4[:], i4[:, ::1], f4[:, ::1], f4, f4")
 def extremes(
     xs: np.ndarray, ys: np.ndarray, leaves: np.ndarray, boxes: np.ndarray, x: float, y: float
 ) -> tuple[np.float32, np.float32]:

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from gaitway.arrays import Ints
+from gaitway.recognition.search.kernels import TILE_ROWS
 
-TILE_ROWS = 256
 SHORTLIST_FROM_ROWS = 2_048
-"""Up to here the plain formula is as quick as a kernel, and Numba need not even be imported."""
+"""Up to here the plain formula is as quick as a kernel."""
 
 
 def with_room(array: np.ndarray, length: int) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from gaitway.arrays import Floats, Ints
 from gaitway.recognition.fusion import ranges_of, scales_of
 from gaitway.recognition.recipe import Arrays, Comparison
+from gaitway.recognition.search.kernels import block_products
 from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Tiles, with_room
 
 ROUNDING_MARGIN = 0.008
@@ -39,7 +40,8 @@ class TemplateTable:
     def __init__(self, embedding: Embedding) -> None:
         self._embedding = embedding
         self._edges = np.cumsum([0, *embedding.blocks], dtype=np.int64)
-        self._weights = np.array(list(embedding.weights.values()), np.float32)
+        weights = np.array(list(embedding.weights.values()), np.float32)
+        self._shares = weights / weights.sum()
         self._subjects: list[str] = []
         self._rows: dict[str, int] = {}
         self._sums = np.zeros((0, self._edges[-1]), np.float32)
@@ -71,13 +73,14 @@ class TemplateTable:
         self._encode(np.array([row, last]))
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
-        vector = self._unit(self._unit(self._embedding.embed(probe)).sum(axis=0, keepdims=True))[0]
+        passes = self._unit(self._embedding.embed(probe))
+        [vector] = passes if len(probe) == 1 else self._unit(passes.sum(axis=0, keepdims=True))
         if top is None or len(self._subjects) <= max(SHORTLIST_FROM_ROWS, top):
             rows: Ints | slice = slice(len(self._subjects))
             subjects = list(self._subjects)
         else:
             rows = self._shortlist(vector, top, claimed)
-            subjects = [self._subjects[row] for row in rows]
+            subjects = [self._subjects[row] for row in rows.tolist()]
         sums = self._sums[rows]
         lengths = self._lengths(sums)
         cosines = self._by_block(sums * vector) / lengths
@@ -85,21 +88,19 @@ class TemplateTable:
         # Seen from the centre, everybody near a remote subject lies at a small angle to it: all
         # who pass the one camera that it alone was enrolled with, say. So its angles count more.
         remoteness = np.maximum(lengths / self._gains[rows] / self._embedding.usual_lengths, 1)
-        distances = cues @ self._weights / self._weights.sum() * (remoteness**2).mean(axis=1)
+        distances = cues @ self._shares * np.vecdot(remoteness, remoteness) / remoteness.shape[1]
         return Comparison(subjects, self._embedding.weights, cues, ranges_of(cues), distances)
 
     def _shortlist(self, vector: Floats, top: int, claimed: str | None) -> Ints:
         """Every row that may be among the nearest, or be a cue's nearest or farthest."""
-        from gaitway.recognition.search.kernels import block_products
-
         count = len(self._subjects)
         codes, scales = self._codes.covering(count), self._code_scales.covering(count)
         cues = self._embedding.cues(block_products(codes, scales, vector, self._edges))[:, :count]
         ranges = ranges_of(cues.T)
-        weights = (self._weights * scales_of(ranges)).astype(np.float32)
+        weights = self._shares * scales_of(ranges)
         totals = weights @ cues
         wanted = totals <= _bound_of_best(totals, top) + ROUNDING_MARGIN * weights.sum()
-        for cue, (least, greatest) in zip(cues, ranges.T, strict=True):
+        for cue, (least, greatest) in zip(cues, ranges.T.tolist(), strict=True):
             wanted |= (cue <= least + ROUNDING_MARGIN) | (cue >= greatest - ROUNDING_MARGIN)
         if claimed in self._rows:
             wanted[self._rows[claimed]] = True

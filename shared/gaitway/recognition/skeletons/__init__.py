@@ -19,7 +19,7 @@ def describe(skeletons: Skeletons) -> Description:
     gait = analyse(skeletons)
     paper = paper_features(gait)
     cues = cue_features(cut_clips(gait.times_s, gait.joints_m))
-    features = {cue: clips.mean(axis=0).astype(np.float16) for cue, clips in cues.items()}
+    features = {cue: (rows.sum(axis=0) / len(rows)).astype("f2") for cue, rows in cues.items()}
     return Description(
         Part(gait.duration_s, {"paper": paper, **features}),
         {name: round(value, 4) for name, value in zip(SCALARS, paper.tolist(), strict=False)},

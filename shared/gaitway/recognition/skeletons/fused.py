@@ -136,16 +136,17 @@ def _features(clips: Clips) -> dict[str, Floats]:
 def embedding(fitted: Arrays | None) -> Embedding:
     """Before the first fit, a cue's block is its plain features."""
 
-    def block(cue: str, walks: Sequence[Arrays]) -> Floats:
+    def blocks(cue: str, walks: Sequence[Arrays]) -> list[Floats]:
         features = np.array([walk[cue] for walk in walks], np.float32)
         if fitted is None:
-            return features
-        projected = (features - fitted[f"{cue} centre"]) @ fitted[f"{cue} projection"]
-        return np.hstack([projected, fitted[f"{cue} lift"].repeat(len(walks))[:, None]])
+            return [features]
+        features -= fitted[f"{cue} centre"]
+        lifts = fitted[f"{cue} lift"].repeat(len(walks))[:, None]
+        return [features @ fitted[f"{cue} projection"], lifts]
 
     return Embedding(
         blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
-        embed=lambda walks: np.hstack([block(cue, walks) for cue in WEIGHTS]),
+        embed=lambda walks: np.concatenate([b for cue in WEIGHTS for b in blocks(cue, walks)], 1),
         weights=WEIGHTS,
         cues=lambda cosines: np.subtract(1, cosines, out=cosines),
         usual_lengths=np.hstack([fitted[f"{c} length"] for c in WEIGHTS]) if fitted else np.inf,

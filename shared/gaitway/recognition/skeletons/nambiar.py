@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,11 +10,9 @@ from gaitway.arrays import Floats, Ints
 from gaitway.recognition.evidence import Tail
 from gaitway.recognition.fusion import min_max, ranges_of, scales_of
 from gaitway.recognition.recipe import Arrays, Comparison, Recipe
+from gaitway.recognition.search.sketch import Sketch
 from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, with_room
 from gaitway.skeleton.features import BODY, FEATURES, SCALARS, SIGNALS, STRIDE
-
-if TYPE_CHECKING:
-    from gaitway.recognition.search.sketch import Sketch
 
 COLUMNS = len(FEATURES) + len(SIGNALS)
 # Weighting each cue by its number of features makes their mean rank as the paper's sum does.
@@ -129,9 +126,7 @@ class NambiarTable:
                 seen.add(subject)
                 yield subject, place
 
-    def _current_sketch(self) -> "Sketch":
-        from gaitway.recognition.search.sketch import Sketch
-
+    def _current_sketch(self) -> Sketch:
         with self._sketching:
             self._sketch = self._sketch or Sketch(self._walks[: len(self._subjects)])
             return self._sketch
