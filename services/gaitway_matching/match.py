@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Annotated
 
+import msgspec
 from fastapi import APIRouter, Query, Response
-from pydantic_core import to_json
 
 from gaitway import limits
 from gaitway.documents.base import Label
@@ -75,4 +75,4 @@ def _answer(
     result, member = context.shared(Follower).ask(caller.gallery_revision, question)
     action = "match" if claimed is None else "verify"
     audit.note(context.database, caller, action, member and member.uid, verdict=result.verdict)
-    return Response(to_json(result, inf_nan_mode="null"), media_type="application/json")
+    return Response(msgspec.json.encode(result), media_type="application/json")

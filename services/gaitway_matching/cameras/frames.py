@@ -12,7 +12,7 @@ from gaitway.errors import ForbiddenError
 from gaitway.store.keys import Caller
 from gaitway.streams.batch import decode, encode
 from gaitway.streams.transport import Receipt, Streams
-from gaitway.web.access import allow
+from gaitway.web.access import Allow
 from gaitway.web.gate import allow_body
 from gaitway.web.service import Shared
 from gaitway.web.streams import streams_of
@@ -44,7 +44,7 @@ _BATCH_IN_OPENAPI: dict[str, Any] = {
 
 
 async def _own_camera(
-    name: CameraName, caller: Annotated[Caller, Depends(allow(Role.CAMERA, Role.ADMIN))]
+    name: CameraName, caller: Annotated[Caller, Depends(Allow(Role.CAMERA, Role.ADMIN))]
 ) -> str:
     if caller.role == Role.CAMERA and caller.camera != name:
         raise ForbiddenError(f"This key is that of camera {caller.camera}, not of {name}.")

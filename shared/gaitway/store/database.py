@@ -12,22 +12,25 @@ from sqlalchemy import (
     Connection,
     Engine,
     Insert,
+    Select,
     create_engine,
     event,
     exc,
-    func,
     inspect,
+    literal_column,
     make_url,
 )
 
 from gaitway.errors import InvalidInputError, NotFoundError, UnavailableError
 from gaitway.settings import Settings
+from gaitway.store.prepared import Prepared
 
 SQLITE_FILE = "gaitway.db"
 WRITE_WAIT_S = 20
 
 # The drivers are told to open no transaction by themselves, so a lone read is one round trip.
 _POOL = {"pool_size": 10, "max_overflow": 10, "pool_timeout": 5, "hide_parameters": True}
+_NO_WAIT_FOR_DISK: Any = literal_column("set_config('synchronous_commit', 'off', true)")
 
 
 class Database:
@@ -41,6 +44,7 @@ class Database:
         )
         # SQLite's own lock is polled with growing sleeps, which starves the patient.
         self._sqlite_writer = threading.Lock()
+        self._prepared: dict[object, Prepared] = {}
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -49,7 +53,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            raise UnavailableError(f"The database is not available: {cause_of(error)}") from None
+            raise _unavailable(error) from None
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -67,17 +71,22 @@ class Database:
             yield connection
             connection.commit()
 
-    def jot(self, statement: Insert, values: Mapping[str, Any]) -> None:
+    def look_up(self, query: Select[Any], values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
+        """As `read`, for a constant query of texts and numbers that must be quick."""
+        with self._driver() as driver:
+            return self._prepare(query, *values).run(driver, values)
+
+    def jot(self, insert: Insert, values: Mapping[str, Any]) -> None:
         """Commits one row without waiting for the disk: a power cut may lose it, a crash not."""
-        with self._turn_to_write(), self.read() as connection:
-            if not self.is_embedded:
-                no_wait = func.set_config("synchronous_commit", "off", True)
-                connection.execute(statement.returning(no_wait), values)
-                return
-            driver: Any = connection.connection.driver_connection
+        prepared = self._prepare(insert, *values)
+        if not self.is_embedded:
+            with self._driver() as driver:
+                prepared.run(driver, values)
+            return
+        with self._turn_to_write(), self._driver() as driver:
             driver.execute("PRAGMA synchronous = NORMAL")
             try:
-                connection.execute(statement, values)
+                prepared.run(driver, values)
             finally:
                 driver.execute("PRAGMA synchronous = FULL")
 
@@ -101,6 +110,28 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    def _prepare(self, statement: Select[Any] | Insert, *names: str) -> Prepared:
+        if statement not in self._prepared:
+            final = statement
+            if isinstance(final, Insert) and not self.is_embedded:
+                final = final.returning(_NO_WAIT_FOR_DISK)
+            self._prepared[statement] = Prepared(final, names, self._engine.dialect)
+        return self._prepared[statement]
+
+    @contextmanager
+    def _driver(self) -> Iterator[Any]:
+        module, pooled = self._engine.dialect.loaded_dbapi, None
+        try:
+            pooled = self._engine.raw_connection()
+            yield pooled.driver_connection
+        except (module.OperationalError, module.InterfaceError, exc.TimeoutError) as error:
+            if pooled:
+                pooled.invalidate()
+            raise _unavailable(error) from None
+        finally:
+            if pooled:
+                pooled.close()
+
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
         if not self.is_embedded:
@@ -112,6 +143,10 @@ class Database:
             yield
         finally:
             self._sqlite_writer.release()
+
+
+def _unavailable(error: Exception) -> UnavailableError:
+    return UnavailableError(f"The database is not available: {cause_of(error)}")
 
 
 def cause_of(error: Exception) -> str:

@@ -9,6 +9,7 @@ from sqlalchemy import Column, Connection, Table, Text, bindparam, select
 
 from gaitway.documents.keys import Role
 from gaitway.errors import ConflictError, NotFoundError
+from gaitway.store.database import Database
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import Instant, metadata, now, random_id
 from gaitway.store.state import gallery_state
@@ -62,9 +63,10 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def find_caller(connection: Connection, secret: str) -> Caller | None:
-    row = connection.execute(_CALLER, {"digest": digest_of(secret)}).first()
-    return row and Caller(row[0], Role(row[1]), row[2], row[3])
+def find_caller(database: Database, secret: str) -> Caller | None:
+    for key_id, role, camera, revision in database.look_up(_CALLER, {"digest": digest_of(secret)}):
+        return Caller(key_id, Role(role), camera, revision)
+    return None
 
 
 def create(

@@ -2,9 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
+from anyio import to_thread
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
@@ -40,8 +40,7 @@ def authenticate(context: Context, credentials: Credentials) -> Caller:
     if credentials is None:
         raise UnauthenticatedError("Send a key in the header `Authorization: Bearer KEY`.")
     try:
-        with context.database.read() as connection:
-            caller = keys.find_caller(connection, credentials.credentials)
+        caller = keys.find_caller(context.database, credentials.credentials)
     except UnavailableError:
         # The cause names the database's host and user, and this caller may be anybody.
         raise UnavailableError("The database is not available.") from None
@@ -50,21 +49,25 @@ def authenticate(context: Context, credentials: Credentials) -> Caller:
     return caller
 
 
-def allow(*roles: Role) -> Callable[[Request, Any], Caller]:
-    def caller_with_role(request: Request, credentials: Credentials) -> Caller:
+class Allow(HTTPBearer):
+    """The caller, if its key has one of these roles."""
+
+    def __init__(self, *roles: Role) -> None:
+        super().__init__(scheme_name=_bearer.scheme_name, auto_error=False)
+        self._roles = roles
+
+    async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
         context: Context = request.app.state.context
-        caller = authenticate(context, credentials)
+        caller = await to_thread.run_sync(authenticate, context, await _bearer(request))
         request.state.key_id = caller.key_id
         context.shared(RateLimit).admit(caller.key_id)
-        if caller.role not in roles:
-            needed = " or ".join(roles)
+        if caller.role not in self._roles:
+            needed = " or ".join(self._roles)
             raise ForbiddenError(f"This needs the role {needed}; the key's role is {caller.role}.")
         return caller
 
-    return caller_with_role
 
-
-Admin = Annotated[Caller, Depends(allow(Role.ADMIN))]
-Operator = Annotated[Caller, Depends(allow(Role.OPERATOR, Role.ADMIN))]
-Viewer = Annotated[Caller, Depends(allow(Role.VIEWER, Role.OPERATOR, Role.ADMIN))]
-Anyone = Annotated[Caller, Depends(allow(*Role))]
+Admin = Annotated[Caller, Depends(Allow(Role.ADMIN))]
+Operator = Annotated[Caller, Depends(Allow(Role.OPERATOR, Role.ADMIN))]
+Viewer = Annotated[Caller, Depends(Allow(Role.VIEWER, Role.OPERATOR, Role.ADMIN))]
+Anyone = Annotated[Caller, Depends(Allow(*Role))]

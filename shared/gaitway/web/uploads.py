@@ -1,7 +1,7 @@
 """Recordings in requests: multipart `file` parts, or the body itself."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
@@ -46,10 +46,16 @@ class Passes(Generic[Made]):
 
 @dataclass(frozen=True)
 class Upload:
-    context: Context
-    files: Sequence[UploadFile]
+    """A request whose body has not been read yet."""
+
+    request: Request
     fps: float | None
     body: str | None
+
+    @property
+    def context(self) -> Context:
+        context: Context = self.request.app.state.context
+        return context
 
     async def answer(
         self, make: Callable[[Walk, str], Made], conclude: Callable[[Passes[Made]], Answer]
@@ -59,24 +65,23 @@ class Upload:
         `make` may be run by another process, so it must be a module's own function.
         """
         study = partial(_study, make, self.fps, self.body)
-        if sum(map(_weight, self.files)) <= HEAVY_BYTES:
-            turns = self.context.shared(_light_turns)
-            return await to_thread.run_sync(
-                lambda: conclude(_in_turn(turns, partial(study, self._contents())))
-            )
-        # Those that wait their turn do so on disk.
-        async with self.context.shared(_heavy_turns):
-            try:
-                passes = await to_process.run_sync(study, await to_thread.run_sync(self._contents))
-            except anyio.BrokenWorkerProcess:
-                raise UnreadableRecordingError("The reader broke down on this file.") from None
+        async with _files_in(self.request) as files:
+            if sum(map(_weight, files)) <= HEAVY_BYTES:
+                turns = self.context.shared(_light_turns)
+                return await to_thread.run_sync(
+                    lambda: conclude(_in_turn(turns, partial(study, _contents(files))))
+                )
+            # Those that wait their turn do so on disk.
+            async with self.context.shared(_heavy_turns):
+                contents = await to_thread.run_sync(_contents, files)
+                try:
+                    passes = await to_process.run_sync(study, contents)
+                except anyio.BrokenWorkerProcess:
+                    raise UnreadableRecordingError("The reader broke down on this file.") from None
         return await to_thread.run_sync(conclude, passes)
 
-    def _contents(self) -> list[tuple[str, bytes]]:
-        return [(_clean(file.filename or ""), file.file.read()) for file in self.files]
 
-
-async def _receive(
+async def _upload(
     request: Request,
     fps: Annotated[
         float | None, Query(ge=1, le=1000, description="The frame rate of a file with no times.")
@@ -84,20 +89,24 @@ async def _receive(
     body: Annotated[
         Label | None, Query(description="Which of several people or passes to take.")
     ] = None,
-) -> AsyncIterator[Upload]:
+) -> Upload:
+    return Upload(request, fps, body)
+
+
+@asynccontextmanager
+async def _files_in(request: Request) -> AsyncIterator[list[UploadFile]]:
     allow_body(request, limits.UPLOAD_BYTES)
-    async with AsyncExitStack() as cleanup:
-        if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-            parts = request.form(max_files=limits.FILES, max_fields=limits.FILES)
-            files = _files_among((await cleanup.enter_async_context(parts)).multi_items())
-        else:
-            spool: Any = SpooledTemporaryFile(HEAVY_BYTES)  # noqa: SIM115
-            cleanup.enter_context(spool)
-            files = [UploadFile(spool, size=0)]
+    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        async with request.form(max_files=limits.FILES, max_fields=limits.FILES) as form:
+            yield _files_among(form.multi_items())
+    else:
+        spool: Any
+        with SpooledTemporaryFile(HEAVY_BYTES) as spool:
+            whole = UploadFile(spool, size=0)
             async for chunk in request.stream():
-                await files[0].write(chunk)
-            await files[0].seek(0)
-        yield Upload(request.app.state.context, files, fps, body)
+                await whole.write(chunk)
+            await whole.seek(0)
+            yield [whole]
 
 
 def _files_among(parts: Sequence[tuple[str, UploadFile | str]]) -> list[UploadFile]:
@@ -108,6 +117,10 @@ def _files_among(parts: Sequence[tuple[str, UploadFile | str]]) -> list[UploadFi
             "and options such as `fps` in the query."
         )
     return files
+
+
+def _contents(files: Sequence[UploadFile]) -> list[tuple[str, bytes]]:
+    return [(_clean(file.filename or ""), file.file.read()) for file in files]
 
 
 def _study(
@@ -157,8 +170,7 @@ def _clean(file_name: str) -> str:
     return "".join(filter(str.isprintable, file_name[-limits.TEXT_LENGTH :]))
 
 
-# Name it after the caller among a route's parameters, so that a stranger's body is never read.
-Recording = Annotated[Upload, Depends(_receive)]
+Recording = Annotated[Upload, Depends(_upload)]
 
 _FILE = {"type": "string", "format": "binary", "description": "A recording in any known format."}
 _FRAMES = {
