@@ -10,7 +10,7 @@ from gaitway import limits
 from gaitway.arrays import Floats, Ints
 from gaitway.errors import InvalidInputError, SeveralPeopleError, TooLargeError, UnusableWalkError
 from gaitway.recordings.anatomy import build_difference
-from gaitway.recordings.clock import PAUSE_STEPS
+from gaitway.recordings.clock import PAUSE_STEPS, steps_of
 from gaitway.skeleton.joints import Joint
 
 REACH_M = 0.45
@@ -40,8 +40,8 @@ class Body:
 
 def trunk_centres(joints_m: Floats) -> Floats:
     """(rows, 3); NaN where the trunk was not found."""
-    trunk = joints_m[:, _TRUNK].transpose(1, 2, 0).astype(float, order="C")
-    return np.where(trunk.any(axis=1).all(axis=0), trunk.sum(axis=0) / 4, np.nan).T
+    trunk = joints_m.transpose(1, 2, 0)[_TRUNK].astype(float, order="C")
+    return np.where((trunk != 0).any(axis=1).all(axis=0), trunk.sum(axis=0) / 4, np.nan).T
 
 
 def rows_by_id(ids: np.ndarray | None, rows: Ints) -> dict[str, Ints]:
@@ -79,9 +79,9 @@ def follow(groups: dict[str, Ints], centres_m: Floats, frames: Floats) -> list[B
 
 def _tracks(rows: Ints, centres_m: Floats, frames: Floats) -> list[Ints]:
     """Cuts the rows wherever the body jumps; each piece continues the nearest track in reach."""
-    moves_m = np.diff(centres_m[rows], axis=0)
-    jumps = (moves_m * moves_m).sum(axis=1) > (REACH_M / 2) ** 2
-    cuts = np.flatnonzero(jumps | (np.diff(frames[rows]) > PAUSE_STEPS)) + 1
+    moves_m = steps_of(centres_m.take(rows, axis=0))
+    jumps = np.square(moves_m) @ np.ones(3) > (REACH_M / 2) ** 2
+    cuts = np.flatnonzero(jumps | (steps_of(frames[rows]) > PAUSE_STEPS)) + 1
     tracks: list[list[Ints]] = []
     ends: dict[int, tuple[float, list[float]]] = {}
     for start, stop in pairwise([0, *cuts.tolist(), len(rows)]):

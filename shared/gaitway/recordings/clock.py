@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats
+from gaitway.arrays import Bools, Floats, as_floats
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.dialect import number_in
 from gaitway.recordings.header import is_frame_number, is_time
@@ -30,11 +30,9 @@ _WRAPS = sorted(
 _MOST_BODIES_AT_ONCE = 6
 
 # Each finds hours, minutes, seconds and a fraction.
-_TIMES = (
-    re.compile(r"(?:\d{4}:\d\d:\d\d.)?(?:(\d\d?):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?"),
-    re.compile(r"^P(?:\d+D)?T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:[.,](\d+))?S)?$"),
-    re.compile(r"(\d\d)[-._]?(\d\d)[-._]?(\d\d)[-._,](\d{3,9})Z?$"),
-)
+_CLOCK_TIME = re.compile(r"(?:\d{4}:\d\d:\d\d.)?(?:(\d\d?):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?")
+_DURATION = re.compile(r"^P(?:\d+D)?T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:[.,](\d+))?S)?$")
+_BARE_TIME = re.compile(r"(\d\d)[-._]?(\d\d)[-._]?(\d\d)[-._,](\d{3,9})Z?$")
 
 
 def steps_of(stamps: Floats) -> Floats:
@@ -48,19 +46,24 @@ def as_stamps(values: np.ndarray) -> Floats:
     if values.dtype.kind != "S":
         return np.where(np.abs(values) < 1e19, values, np.nan)
     cells = [cell.decode(errors="replace").strip() for cell in values.tolist()]
-    times = [_parts_of_time(cell) for cell in cells]
+    times = list(map(_parts_of_time, cells))
     digits = 3 if _count_milliseconds({parts[3] for parts in times if parts}) else 0
     stamps = [
         _seconds(parts, digits) if parts else number_in(cell)
         for cell, parts in zip(cells, times, strict=True)
     ]
-    return as_stamps(np.array(stamps, float))
+    return as_stamps(as_floats(stamps))
 
 
 def _parts_of_time(cell: str) -> tuple[str, ...] | None:
-    if number_in(cell) is not None:
+    if (colon := cell.find(":")) >= 0:
+        # What stands before the hours, or before a year with colons, need not be searched.
+        found = _CLOCK_TIME.search(cell, max(colon - 4, 0)) or _BARE_TIME.search(cell)
+    elif number_in(cell) is None:
+        found = _DURATION.search(cell) or _BARE_TIME.search(cell)
+    else:
         return None
-    return next((found.groups("0") for form in _TIMES if (found := form.search(cell))), None)
+    return found.groups("0") if found else None
 
 
 def _count_milliseconds(fractions: set[str]) -> bool:

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+import numpy as np
+
 from gaitway import limits
+from gaitway.arrays import Bools
 from gaitway.errors import TooLargeError, UnreadableRecordingError
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
@@ -38,6 +41,10 @@ class Dialect:
     @cached_property
     def numeric_columns(self) -> list[int]:
         return [column for column in range(self.width) if column not in self.text_widths]
+
+    @cached_property
+    def is_numeric(self) -> Bools:
+        return np.array([column not in self.text_widths for column in range(self.width)])
 
     def fits(self, cells: list[str]) -> bool:
         """Whether a row has the table's width, but for empty cells at its end."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.blocks import Texts
+from gaitway.recordings.bulk import Texts
 from gaitway.recordings.header import field_of
 from gaitway.recordings.rigs import SDK_ORDERS, find_joint
 from gaitway.recordings.rows import check_frames
@@ -40,7 +40,7 @@ def gather_frames(table: Table) -> JointRows:
     column, names, joints = _joint_column(table)
     count = len(names)
     start = _first_whole_frame(joints, names)
-    if np.array_equal(joints[:count], np.arange(count)) and _repeats(joints, count) and not start:
+    if joints[:count].tolist() == [*range(count)] and _repeats(joints, count) and not start:
         rows: Ints = np.arange(len(joints) // count * count).reshape(-1, count)
         numbers = table.numbers[: rows.size]
     else:
@@ -87,13 +87,12 @@ def _named_joints(labels: Texts) -> tuple[tuple[str, ...], Ints]:
         raise UnreadableRecordingError(f"This table names {len(distinct):,} different joints.")
     named = [_joint_named(label) for label in distinct]
     names = tuple(dict.fromkeys(name for name in named if name))
-    joints = np.array([names.index(name) if name else -1 for name in named])[places]
+    joints = np.array([names.index(name) if name else -1 for name in named], np.int16)[places]
     return names, np.tile(joints, -(-len(labels) // len(joints)))[: len(labels)]
 
 
 def _repeats(values: np.ndarray, period: int) -> bool:
-    stored, shift = values.view(np.uint8), period * values.itemsize
-    return np.array_equal(stored[shift:], stored[:-shift])
+    return values[period:].tobytes() == values[:-period].tobytes()
 
 
 def _first_whole_frame(joints: Ints, names: tuple[str, ...]) -> int:

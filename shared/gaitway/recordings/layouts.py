@@ -97,7 +97,8 @@ def _sdk_order(table: Table, header: Header) -> Rows:
     xs = placement.columns[:, 0]
     spare = table.width - len(xs) * (xs[1] - xs[0])
     outside = [*range(min(xs[0], spare)), *range(max(table.width - spare, xs[-1] + 3), table.width)]
-    rows = Rows("SDK order", table.numbers, placement, unnamed_states(table.numbers, xs))
+    states = unnamed_states(table.numbers, xs, range(table.width))
+    rows = Rows("SDK order", table.numbers, placement, states)
     return with_context(rows, context_columns(table, header, outside))
 
 
@@ -116,11 +117,12 @@ def _one_joint_a_row(table: Table, header: Header) -> Rows:
     is_certain = frames.joint_column in table.texts and len(guesses) == 1
     placement = guesses[0] if is_certain else find_humans(frames.numbers, guesses)
     table.check_numbers(placement.columns[0].tolist())
-    if state := next((each for each in STATES if each in fields), None):
-        states: Floats | None = frames.gather(as_states([table.column(fields.index(state))])[:, 0])
-    else:
-        states = unnamed_states(frames.numbers, placement.columns[:, 0])
-    rows = Rows("one joint a row", frames.numbers, placement, states, rows_skipped=frames.skipped)
     unnamed = set(range(table.width)) - {frames.joint_column, *placement.columns[0].tolist()}
+    states: Floats | None = None
+    if state := next((each for each in STATES if each in fields), None):
+        states = frames.gather(as_states([table.column(fields.index(state))])[:, 0])
+    elif spare := unnamed - header.context.keys():
+        states = unnamed_states(frames.numbers, placement.columns[:, 0], spare)
+    rows = Rows("one joint a row", frames.numbers, placement, states, rows_skipped=frames.skipped)
     others = context_columns(table, header, sorted(unnamed))
     return with_context(rows, [(name, values[frames.first_rows]) for name, values in others])

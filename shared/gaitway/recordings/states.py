@@ -1,11 +1,16 @@
 """Tracking states, however a table writes them."""
 
 import re
+from collections.abc import Container
+from functools import lru_cache
 
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.skeleton.joints import TrackingState
+
+_HIGHEST = 3
+"""Of Azure's confidence levels. A column that goes higher counts frames, or the like."""
 
 
 def as_states(columns: list[np.ndarray]) -> Floats:
@@ -17,23 +22,29 @@ def as_states(columns: list[np.ndarray]) -> Floats:
 def _words_as_states(values: np.ndarray) -> Floats:
     if values.dtype.kind != "S":
         return values
-    words, places = np.unique(values, return_inverse=True)
-    return np.array([_state_named(word.lower()) for word in words.tolist()], float)[places]
+    starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    runs = np.array([_state_named(word) for word in values[starts].tolist()], float)
+    return runs.repeat(np.diff(starts, append=len(values)))
 
 
+@lru_cache(maxsize=256)
 def _state_named(word: bytes) -> TrackingState:
     """Programs print an SDK's names whole, as in "TrackingState_NotTracked"."""
-    if re.search(rb"(not.?|un)tracked|none|false|^\s*$", word):
+    if re.search(rb"(not.?|un)tracked|none|false|^\s*$", word := word.lower()):
         return TrackingState.NOT_TRACKED
     return TrackingState.INFERRED if re.search(rb"inferred|low", word) else TrackingState.TRACKED
 
 
-def unnamed_states(numbers: Floats, xs: Ints) -> Floats | None:
-    """The column beside each joint's position that holds whole numbers, and 2 for most joints."""
+def unnamed_states(numbers: Floats, xs: Ints, spare: Container[int]) -> Floats | None:
+    """The column beside each joint's position that holds states, and 2 for most joints.
+
+    spare: where the first joint's may be.
+    """
     stride = xs[1] - xs[0]
     for offset in (*range(3, stride), *range(3 - stride, 0)):
-        if xs[0] + offset >= 0 and xs[-1] + offset < numbers.shape[1]:
+        if xs[0] + offset in spare and xs[-1] + offset < numbers.shape[1]:
             values = numbers[:, xs[0] + offset :: stride][:, : len(xs)]
-            if (values == 2).any(axis=0).mean() > 0.5 and not (values % 1 > 0).any():
+            is_usual = not (values > _HIGHEST).any() and (values == 2).any(axis=0).mean() > 0.5
+            if is_usual and not (values % 1 > 0).any():
                 return values
     return None

@@ -9,11 +9,14 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError, UnreadableRecordingError
-from gaitway.recordings.blocks import Block, Texts, parse_block
+from gaitway.recordings.blocks import Block, parse_cell_by_cell
+from gaitway.recordings.bulk import Texts, parse_in_bulk
 from gaitway.recordings.dialect import WIDE, Dialect, check_line, sniff, split
 
-_BLOCK_BYTES = 2**17
+_BLOCK_BYTES = 2**19
 """A block fits the processor's cache, and other threads get a turn between blocks."""
+_SMALL_BLOCK_BYTES = 2**15
+"""A block with an irregular line is cut into these, so that few lines go cell by cell."""
 _MOST_JOINTS = 32
 
 
@@ -57,8 +60,8 @@ def read_table(data: bytes) -> Table:
     _check_size(lines, dialect)
     end = _end_of_whole_rows(data, dialect)
     growing = _Growing(dialect, lines)
-    for start, stop in _spans(data, dialect.start, end):
-        growing.add(parse_block(data[start:stop], dialect))
+    for block in _blocks(data, dialect, _before_blank_lines(data, end)):
+        growing.add(block)
     return growing.table(is_cut_off=end < len(data))
 
 
@@ -73,22 +76,20 @@ class _Growing:
         }
         self.oddities: dict[int, str] = {}
         self.ragged_lines: list[int] = []
-        self.line = len(dialect.preamble) + 1
         self.rows = self.rows_skipped = 0
 
     def add(self, block: Block) -> None:
         numbers = self.numbers[self.rows : self.rows + len(block.numbers)]
         if self.texts:
-            numbers.fill(np.nan)
+            numbers.T[list(self.texts)] = np.nan
             numbers.T[self.dialect.numeric_columns] = block.numbers.T
         else:
             numbers[:] = block.numbers
         for column, parts in self.texts.items():
             parts.append(block.texts[column])
         for column, (line, cell) in block.oddities.items():
-            self.oddities.setdefault(column, f"Line {self.line + line} has {cell[:40]!r}")
-        self.ragged_lines += [self.line + line for line in block.ragged_lines]
-        self.line += block.lines
+            self.oddities.setdefault(column, f"Line {line} has {cell[:40]!r}")
+        self.ragged_lines += block.ragged_lines
         self.rows += len(block.numbers)
         self.rows_skipped += block.rows_skipped
 
@@ -137,12 +138,28 @@ def _end_of_whole_rows(data: bytes, dialect: Dialect) -> int:
     return last if had_fraction and re.fullmatch(r"\s*-?\d*[.,]?", cells[-1]) else len(data)
 
 
-def _spans(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Whole lines, without the blank ones at the end, which would slow the last block down."""
+def _before_blank_lines(data: bytes, end: int) -> int:
+    """The end of the last line that has something in it. Blank ones would slow its block down."""
     tail = data[max(end - 64, 0) : end]
-    end -= len(tail) - len(tail.rstrip(b"\r\n"))
+    return data.find(b"\n", end - len(tail) + len(tail.rstrip(b"\r\n")), end) + 1 or end
+
+
+def _blocks(data: bytes, dialect: Dialect, end: int) -> Iterator[Block]:
+    line, counted = 1, 0
+    for span in _spans(data, dialect.start, end, _BLOCK_BYTES):
+        if columns := parse_in_bulk(data[slice(*span)], dialect):
+            yield Block(*columns)
+            continue
+        for start, stop in _spans(data, *span, _SMALL_BLOCK_BYTES):
+            line, counted = line + data.count(b"\n", counted, start), start
+            columns = parse_in_bulk(text := data[start:stop], dialect)
+            yield Block(*columns) if columns else parse_cell_by_cell(text, dialect, line)
+
+
+def _spans(data: bytes, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """Of whole lines."""
     while start < end:
-        stop = data.find(b"\n", start + _BLOCK_BYTES, end) + 1 or end
-        check_line(stop - start - _BLOCK_BYTES)
+        stop = data.find(b"\n", start + size, end) + 1 or end
+        check_line(stop - start - size)
         yield start, stop
         start = stop
