@@ -6,7 +6,8 @@ import numpy as np
 
 from gaitway.compiled import compiled
 
-TILE_ROWS = 256
+TILE_ROWS = 2_112
+"""Not a power of two, or all of a row's numbers would compete for one line of the cache."""
 
 _kernel = partial(compiled, nogil=True, fastmath=True)
 
@@ -22,16 +23,18 @@ def block_products(
         tile = tiles[number]
         for block in range(len(edges) - 1):
             sums[:] = 0
-            column, stop = edges[block], edges[block + 1]
-            while column + 4 <= stop:
-                a, b, c, d = tile[column], tile[column + 1], tile[column + 2], tile[column + 3]
-                p, q, r, s = probe[column], probe[column + 1], probe[column + 2], probe[column + 3]
+            # Four columns that lie far apart: memory feeds several streams faster than one.
+            start, stop = edges[block], edges[block + 1]
+            step = (stop - start) // 4
+            for first in range(start, start + step):
+                second, third, fourth = first + step, first + 2 * step, first + 3 * step
+                a, b, c, d = tile[first], tile[second], tile[third], tile[fourth]
+                p, q, r, s = probe[first], probe[second], probe[third], probe[fourth]
                 for row in range(TILE_ROWS):
                     sums[row] += (p * np.float32(a[row]) + q * np.float32(b[row])) + (
                         r * np.float32(c[row]) + s * np.float32(d[row])
                     )
-                column += 4
-            for rest in range(column, stop):
+            for rest in range(start + 4 * step, stop):
                 a, p = tile[rest], probe[rest]
                 for row in range(TILE_ROWS):
                     sums[row] += p * np.float32(a[row])
@@ -44,19 +47,26 @@ def block_products(
 @_kernel("u1[:, :, ::1], u1[::1], u1[::1]")
 def weighted_gaps(tiles: np.ndarray, probe: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each row, a 64th of the weighted sum of how far its codes lie from the probe's.
+    The columns must be an even number.
 
     Numba widens every integer to 64 bits. The masks let the compiler narrow them again, so that a
     vector register holds as many as it can.
     """
+
+    def gap(code: int, at: int, weight: int) -> int:
+        return ((((max(code, at) - min(code, at)) & 0xFF) * weight) & 0xFFFF) >> 6
+
+    half = len(probe) // 2
     totals = np.empty(len(tiles) * TILE_ROWS, np.uint16)
     sums = np.empty(TILE_ROWS, np.uint16)
     for number in range(len(tiles)):
         sums[:] = 0
-        for column in range(len(probe)):
+        for column in range(half):
+            other = column + half
             codes, at, weight = tiles[number, column], probe[column], weights[column]
+            others, other_at, other_weight = tiles[number, other], probe[other], weights[other]
             for row in range(TILE_ROWS):
-                gap = (max(codes[row], at) - min(codes[row], at)) & 0xFF
-                sums[row] += ((gap * weight) & 0xFFFF) >> 6
+                sums[row] += gap(codes[row], at, weight) + gap(others[row], other_at, other_weight)
         done = totals[number * TILE_ROWS :]
         for row in range(TILE_ROWS):
             done[row] = sums[row]

@@ -15,8 +15,8 @@ from gaitway.recognition.search.kernels import extremes, weighted_gaps
 from gaitway.recognition.search.storage import Tiles
 from gaitway.skeleton.features import FEATURES, SCALARS, SIGNALS
 
-LEAF_POINTS = 128
-_ROWS_AT_ONCE = 16_384
+LEAF_POINTS = 256
+_ROWS_AT_ONCE = 8_192
 
 
 class Sketch:

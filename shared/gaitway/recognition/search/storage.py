@@ -20,7 +20,7 @@ def with_room(array: np.ndarray, length: int) -> np.ndarray:
 
 
 class Tiles:
-    """A matrix stored 256 rows at a time, column by column, which is the order a kernel reads."""
+    """A matrix stored in tiles of rows, column by column, which is the order a kernel reads."""
 
     def __init__(self, columns: int, dtype: DTypeLike) -> None:
         self._tiles = np.zeros((0, columns, TILE_ROWS), dtype)
@@ -30,5 +30,5 @@ class Tiles:
         self._tiles[rows // TILE_ROWS, :, rows % TILE_ROWS] = values
 
     def covering(self, rows: int) -> np.ndarray:
-        """(tiles, columns, 256), for the first so many rows."""
+        """(tiles, columns, rows of a tile), for the first so many rows."""
         return self._tiles[: -(-rows // TILE_ROWS)]
