@@ -1,8 +1,9 @@
 """Array types, and the one way in which arrays are written to bytes: MessagePack, never pickle."""
 
 import struct
-from collections.abc import Sequence
-from typing import Any, TypeVar
+from collections.abc import Hashable, Sequence
+from functools import cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -30,7 +31,13 @@ def pack(value: object) -> bytes:
 
 
 def unpack(data: bytes, kind: type[T]) -> T:
-    return msgspec.msgpack.decode(data, type=kind, dec_hook=_array_from)
+    value: T = _decoder(cast(Hashable, kind)).decode(data)
+    return value
+
+
+@cache
+def _decoder(kind: type) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(kind, dec_hook=_array_from)
 
 
 def _array_to(value: np.ndarray | np.generic) -> object:

@@ -1,8 +1,9 @@
 """The gallery in memory, ready to be asked who is walking."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from itertools import islice
+from typing import cast
 
 from fasteners import ReaderWriterLock
 
@@ -10,13 +11,14 @@ from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
 from gaitway.recognition.recipe import Table
 from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
+from gaitway.recognition.search.templates import TemplateTable
 from gaitway.recognition.signature import Signature
 from gaitway.recognition.verdict import UNSEEN, Finding, decide, expect
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
 RIVALS = 5
 """How many of the nearest subjects a verdict looks at, however few were asked for."""
-_WALKS_AT_ONCE = 512
+_WALKS_AT_ONCE = 250
 
 
 class Index:
@@ -26,7 +28,7 @@ class Index:
         self._fits = model.fits if model else {}
         self._lock = ReaderWriterLock()
         self._tables: dict[str, dict[Method, Table]] = {}
-        self._members: dict[str, set[str]] = defaultdict(set)
+        self._members: dict[str, Set[str]] = {}
         self._subjects = 0
         self._in_fit: dict[str, dict[str, int]] = defaultdict(dict)
 
@@ -44,7 +46,6 @@ class Index:
             self._subjects -= self._holds(subject)
             for kind, members in self._members.items():
                 if subject in members:
-                    members.remove(subject)
                     self._in_fit[kind].pop(subject, None)
                     for table in self._tables[kind].values():
                         table.remove(subject)
@@ -107,11 +108,11 @@ class Index:
                 method: recipe.table(fits[method].parameters if method in fits else None)
                 for method, recipe in KINDS[kind].recipes.items()
             }
+            self._members[kind] = cast(TemplateTable, self._tables[kind][Method.FUSED]).subjects
         subjects = [subject for subject, _ in walks]
+        self._subjects += sum(not self._holds(subject) for subject in set(subjects))
         for table in self._tables[kind].values():
             table.add(subjects, [signature.parts[kind].features for _, signature in walks])
-        self._subjects += sum(not self._holds(subject) for subject in set(subjects))
-        self._members[kind].update(subjects)
         seen = next((fitted.walks for fitted in fits.values()), {})
         for subject, signature in walks:
             if (fingerprint := signature.parts[kind].fingerprint()) in seen:

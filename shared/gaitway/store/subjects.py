@@ -1,7 +1,8 @@
 """Subjects. Each row carries the revision of its last change, walks included, for replicas."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
+import msgspec
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -35,7 +36,9 @@ subjects = Table(
 )
 
 
-class Member(NamedTuple):
+class Member(msgspec.Struct, frozen=True, gc=False):
+    """A replica holds one for each subject, so it is as small as can be."""
+
     uid: str
     id: str
     name: str | None
@@ -96,7 +99,7 @@ def search(connection: Connection, text: str, after_id: str | None, limit: int) 
 
 def changed_since(connection: Connection, revision: int) -> list[Member]:
     query = select(*subjects.c["uid", "id", "name"]).where(subjects.c.revision > revision)
-    return [Member(*row) for row in connection.execute(query)]
+    return [Member(*row) for row in connection.execute(query.execution_options(yield_per=1000))]
 
 
 def first_expired(connection: Connection) -> str | None:

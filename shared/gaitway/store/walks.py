@@ -119,7 +119,7 @@ def signatures(
     """Each walk's subject uid and signature. None streams the whole gallery in one read."""
     query = select(walks.c.subject_uid, *_SIGNATURE_OR_FRAMES)
     if subject_uids is None:
-        query = query.execution_options(yield_per=1000)
+        query = query.execution_options(yield_per=250)
     else:
         query = query.where(walks.c.subject_uid.in_(subject_uids))
     with connection.execute(query) as rows:

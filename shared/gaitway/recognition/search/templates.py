@@ -1,6 +1,6 @@
 """The table of `fused`: one template for each subject, compared by cosines block by block."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +49,11 @@ class TemplateTable:
         self._gains = np.zeros((0, len(embedding.blocks)), np.float32)
         self._codes = Tiles(self._edges[-1], np.int8)
         self._code_scales = Tiles(len(embedding.blocks), np.float32)
+
+    @property
+    def subjects(self) -> Set[str]:
+        """A view, which follows every change."""
+        return self._rows.keys()
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
         embeddings = self._embedding.embed(walks)
