@@ -126,23 +126,25 @@ def _spaced(count: int, wanted: int) -> Ints:
 def _sampled_points(numbers: Floats, placements: Sequence[Placement]) -> Floats:
     """(placements, 25, 3, frames) from frames that have a body; NaN for a lost joint."""
     sample = numbers.take(_spaced(len(numbers), _SAMPLE_FRAMES), axis=0)
-    if _filled(sample).min() < 0.6 * numbers.shape[1]:
-        filled = _filled(numbers)
+    columns = np.array([each.by_joint for each in placements])
+    is_filled = _is_filled(sample)
+    if is_filled.all() and all(each.rig.is_whole for each in placements):
+        return sample.T.take(columns, axis=0)
+    if is_filled.sum(axis=1).min() < 0.6 * numbers.shape[1]:
+        filled = _is_filled(numbers).sum(axis=1)
         frames = np.flatnonzero(filled >= 0.75 * filled.max())
         sample = numbers[frames[_spaced(len(frames), _SAMPLE_FRAMES)]]
-    sample[~(abs(sample) < FARTHEST)] = np.nan
-    points = sample.T.take([each.by_joint for each in placements], axis=0)
+    points = np.where(abs(sample) < FARTHEST, sample, np.nan).T.take(columns, axis=0)
     is_zero = points == 0
     is_lost = is_zero[:, :, 0] & is_zero[:, :, 1] & is_zero[:, :, 2]
     is_lost[np.array([each.rig.sources for each in placements]) < 0] = True
     is_lost[:, Joint.SPINE_BASE] = False  # it may be the origin
-    np.copyto(points, np.nan, where=is_lost[:, :, None])
-    return points
+    return np.where(is_lost[:, :, None], np.nan, points)
 
 
-def _filled(numbers: Floats) -> Ints:
-    reach = np.abs(numbers)
-    return np.asarray(((reach > 1e-30) & (reach < FARTHEST)).sum(axis=1))
+def _is_filled(numbers: Floats) -> Bools:
+    reach = abs(numbers)
+    return (reach > 1e-30) & (reach < FARTHEST)
 
 
 def _bone_lengths(points: Floats) -> tuple[Floats, Floats]:

@@ -1,7 +1,9 @@
 """Gaitway's own JSON frame format, described in docs/recordings.md."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from operator import attrgetter
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -17,7 +19,7 @@ from gaitway.errors import (
 )
 from gaitway.recordings.assembly import KINECT_FPS, Reading, assemble
 from gaitway.recordings.documents import decode_frame
-from gaitway.recordings.samples import Point, Sample, label, rows_of
+from gaitway.recordings.samples import Point, label, rows_of
 from gaitway.skeleton.joints import Joint, SkeletonModel
 from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 
@@ -96,7 +98,7 @@ class Envelope(msgspec.Struct):
 
 
 class _PlainFrame(Frame, forbid_unknown_fields=True, kw_only=True):
-    joints: list[Point | None]
+    joints: Annotated[list[Point | None], msgspec.Meta(min_length=1)]
     mask: None = None
 
 
@@ -123,9 +125,11 @@ def read_frames(
             f'Gaitway\'s frame format has "version": {VERSION}; this has {file.version or "none"}.'
         )
     masked: _Masked = []
-    ids: list[str | int | None] = []
+    frames = _with_joints(file.frames, masked) if isinstance(file, Envelope) else file.frames
     try:
-        rows = rows_of(LAYOUT, _samples(file.frames, masked, ids), "seconds")
+        rows = rows_of(
+            LAYOUT, map(attrgetter("joints", "states", "time_s", "body"), frames), "seconds"
+        )
     except UnusableWalkError:
         if not masked:
             raise
@@ -137,28 +141,25 @@ def read_frames(
         raise UnreadableRecordingError(
             f"A {file.skeleton} skeleton does not have {rows.numbers.shape[1] // 3} joints."
         )
-    are_named = None not in ids
+    are_named = rows.ids is not None and "" not in rows.ids.tolist()
     rows = replace(rows, ids_are_people=are_named, model=file.skeleton, floor=file.floor)
     skeletons, kept, reading = assemble(rows, fps, body)
     if not masked:
         return Walk(skeletons), reading
     if not are_named and len(reading.bodies) > 1:
         raise SeveralPeopleError('Several bodies are here: give each frame a "body" for its mask.')
-    owners = {label(ids[row]) for row in kept.tolist()}
+    owners = {""} if rows.ids is None else set(rows.ids[kept].tolist())
     return Walk(skeletons, _masks(masked, owners, fps)), reading
 
 
-def _samples(
-    frames: Iterable[Frame | msgspec.Raw], masked: _Masked, ids: list[str | int | None]
-) -> Iterator[Sample]:
-    """The skeletons. On the way it notes the masks, and whose each skeleton is."""
-    for number, given in enumerate(frames, start=1):
-        frame = given if isinstance(given, Frame) else decode_frame(given, Frame, number)
+def _with_joints(frames: list[msgspec.Raw], masked: _Masked) -> Iterator[Frame]:
+    """On the way it notes the masks."""
+    for number, raw in enumerate(frames, start=1):
+        frame = decode_frame(raw, Frame, number)
         if frame.mask:
             masked.append((frame.time_s, label(frame.body), _checked(frame.mask, len(masked))))
         if frame.joints:
-            ids.append(frame.body)
-            yield Sample(frame.joints, frame.states, frame.time_s, frame.body)
+            yield frame
 
 
 def _checked(mask: Mask, earlier: int) -> Mask:

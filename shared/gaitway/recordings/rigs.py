@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -63,6 +63,10 @@ class Rig:
     model: SkeletonModel
     sources: Ints
     blends: tuple[tuple[Joint, int, float], ...]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return bool(self.sources.min() >= 0)
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,6 @@ from itertools import islice
 from operator import iconcat
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from gaitway import limits
@@ -21,42 +20,36 @@ _LOST = (None, None, None)
 _SAMPLES_AT_ONCE = 256
 """As Python's objects, numbers take six times the room."""
 
-
-class Sample(msgspec.Struct):
-    """One body at one instant."""
-
-    points: Sequence[Point | None]
-    states: Sequence[float | None] | None
-    stamp: float | None
-    id: str | int | None
+Sample = tuple[Sequence[Point | None], Sequence[Any] | None, float | None, str | int | None]
+"""One body at one instant: its joints, their states, the time and the body's id."""
 
 
 def rows_of(layout: str, samples: Iterable[Sample], stamp_name: str) -> Rows:
     alike = _all_alike(samples)
-    numbers, states, ids = [], [], []
+    numbers, states = [], []
     stamps: list[float | None] = []
+    ids: list[str | int | None] = []
     has_states = False
     while batch := list(islice(alike, _SAMPLES_AT_ONCE)):
         check_frames(len(stamps) + len(batch))
-        points = _joined(each.points for each in batch)
-        coordinates = _joined(points if all(points) else (point or _LOST for point in points))
-        numbers.append(_as_rows(coordinates, len(batch)))
-        unknown = [np.nan] * len(batch[0].points)
-        states.append(_as_rows(_joined(each.states or unknown for each in batch), len(batch)))
-        has_states |= any(each.states for each in batch)
-        stamps += [each.stamp for each in batch]
-        ids += [each.id for each in batch]
+        skeletons, own_states, own_stamps, own_ids = zip(*batch, strict=True)
+        points, unknown = _joined(skeletons), [np.nan] * len(skeletons[0])
+        numbers.append(_as_rows(points if all(points) else [p or _LOST for p in points]))
+        states.append(_as_rows([each or unknown for each in own_states]))
+        has_states |= any(own_states)
+        stamps += own_stamps
+        ids += own_ids
     if not stamps:
         raise UnusableWalkError("No frame of this recording has a body in it.", "too-short")
     labels = {body: label(body) for body in set(ids)}
     return Rows(
         layout,
-        np.concatenate(numbers),
+        np.concatenate(numbers).reshape(len(stamps), -1),
         in_sdk_order(len(unknown)),
         states=np.concatenate(states) if has_states else None,
         stamps=as_floats(stamps),
         stamp_name=stamp_name,
-        ids=np.array([labels[body] for body in ids]) if any(labels.values()) else None,
+        ids=np.array([*map(labels.get, ids)]) if any(labels.values()) else None,
     )
 
 
@@ -68,16 +61,15 @@ def _all_alike(samples: Iterable[Sample]) -> Iterator[Sample]:
     """Each has the joints of one tracker, and a state for each or for none."""
     usual = None
     for each in samples:
-        if (joints := len(each.points)) != usual:
+        joints, states = len(each[0]), each[1]
+        if joints != usual:
             sdk_rig(joints)
             if usual:
                 fewer, more = sorted((usual, joints))
                 raise UnreadableRecordingError(f"Frames here have {fewer} or {more} joints.")
             usual = joints
-        if each.states is not None and len(each.states) != joints:
-            raise UnreadableRecordingError(
-                f"A body has {joints} joints but {len(each.states)} states."
-            )
+        if states is not None and len(states) != joints:
+            raise UnreadableRecordingError(f"A body has {joints} joints but {len(states)} states.")
         yield each
 
 
@@ -86,5 +78,5 @@ def _joined(parts: Iterable[Sequence[Any]]) -> list[Any]:
     return reduce(iconcat, parts, [])
 
 
-def _as_rows(values: list[float | None], rows: int) -> Floats:
-    return as_floats(values).reshape(rows, -1)
+def _as_rows(rows: Sequence[Sequence[float | None]]) -> Floats:
+    return as_floats(_joined(rows)).reshape(len(rows), -1)

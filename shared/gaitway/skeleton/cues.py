@@ -76,7 +76,7 @@ _STRIDE_RAD_S = 5.5
 _ORDERS = np.array([0, *2 * [*range(1, HARMONICS + 1)]], np.float32)[:, None]
 _SHIFTS = np.array([0] * (1 + HARMONICS) + [np.pi / 2] * HARMONICS, np.float32)[:, None]
 _RIDGE = np.diag(np.float32(0.05 * CLIP_FRAMES) * (_ORDERS[:, 0] > 0))
-_MEAN_BY_SIDE = np.repeat(np.eye(2, dtype=np.float32) / _POSES, _POSES, axis=1)
+_MEAN = np.full(_POSES, 1 / _POSES, np.float32)
 WIDTHS = {"body": WAVES, "gait": _SIGNALS * (len(_RANKS) + 1 + 2 * HARMONICS)}
 
 
@@ -157,7 +157,8 @@ def _poses(signals: Floats) -> Floats:
     left = signals[:, :, : len(_SPREADS), ::2]
     both = np.concatenate([left, left[:, ::-1]], axis=2).swapaxes(1, 2)
     angles = _angles(both.reshape(len(signals), -1, 2 * _POSES), *_waves())
-    return _MEAN_BY_SIDE @ np.cos(angles, out=angles).mT
+    means = np.cos(angles, out=angles).reshape(-1, _POSES) @ _MEAN
+    return np.asarray(means.reshape(-1, WAVES, 2).mT)
 
 
 @compiled("f4[:, :, ::1], i4[:, ::1], f4[:, ::1], f4[::1]", fastmath=True)

@@ -1,6 +1,7 @@
 """The walker's own axes, found from the body so that no sensor's placement or up axis matters."""
 
 from dataclasses import dataclass
+from math import hypot
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from gaitway.skeleton.vectors import (
     change_over,
     cross,
     dot,
-    length,
     level,
     mean_over,
     unit,
@@ -25,8 +25,6 @@ STRIDE_REACH_S = 0.61
 STANCE_REACH_S = 0.11
 EXCHANGED_BELOW_M = -0.15
 """Shoulders and hips that overlap by less than this are seen from the side, not mislabelled."""
-
-_HIPS_AND_ANKLES = np.array([Joint.SPINE_BASE, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +50,7 @@ def orient(times_s: Floats, joints_m: Floats) -> Oriented:
     separation_m = level(apart_m, up)
     separation_m -= mean_over(separation_m, stride)
 
-    if travelling := _is_travelling(times_s, joints_m):
+    if travelling := _is_travelling(joints_m, windows(times_s, STANCE_REACH_S)):
         forward = unit(level(change_over(joints_m[:, Joint.SPINE_BASE], stride), up))
     else:
         guess = mean_over(_facing(joints_m, cross(up, across_m)), stride)
@@ -102,12 +100,20 @@ def _along_axes(
     return body_m
 
 
-def _is_travelling(times_s: Floats, joints_m: Floats) -> bool:
+@compiled("f8[:, :, :], i8[:, :]")
+def _is_travelling(joints_m: Floats, stances: Ints) -> bool:
     """On the ground one foot stays put while the hips move. On a treadmill, or under a camera that
     follows the walker, it is the other way round."""
-    watched_m = joints_m.take(_HIPS_AND_ANKLES, axis=1)
-    hips_m, left_m, right_m = length(change_over(watched_m, windows(times_s, STANCE_REACH_S))).T
-    return bool((hips_m - 1.2 * np.minimum(left_m, right_m)).sum() > 0)
+
+    def moved_m(frame: int, joint: int) -> float:
+        start_m, end_m = joints_m[stances[frame, 0], joint], joints_m[stances[frame, 1], joint]
+        return hypot(hypot(end_m[0] - start_m[0], end_m[1] - start_m[1]), end_m[2] - start_m[2])
+
+    hips_m = feet_m = 0.0
+    for frame in range(len(joints_m)):
+        hips_m += moved_m(frame, Joint.SPINE_BASE)
+        feet_m += min(moved_m(frame, Joint.ANKLE_LEFT), moved_m(frame, Joint.ANKLE_RIGHT))
+    return hips_m > 1.2 * feet_m
 
 
 def _facing(joints_m: Floats, chest_m: Floats) -> Floats:

@@ -22,7 +22,7 @@ def describe(skeletons: Skeletons) -> Description:
     features = {cue: (rows.sum(axis=0) / len(rows)).astype("f2") for cue, rows in cues.items()}
     return Description(
         Part(gait.duration_s, {"paper": paper, **features}),
-        {name: round(value, 4) for name, value in zip(SCALARS, paper.tolist(), strict=False)},
+        dict(zip(SCALARS, paper[: len(SCALARS)].astype(float).round(4).tolist(), strict=True)),
         gait.strides,
         gait.direction,
         gait.dropped,
