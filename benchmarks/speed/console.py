@@ -14,7 +14,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.speed import crowds, live, sites
 from benchmarks.speed.rows import seconds
-from benchmarks.speed.wide import _add_sightings
+from benchmarks.speed.wide import add_sightings
 from gaitway.recordings import to_json
 from tests.console.browser import chromium
 from tests.servers import ADMIN_KEY, Gaitway, Redis
@@ -142,7 +142,7 @@ def site(browser: Browser, subjects: int, sightings: int, cameras: int) -> Figur
     ):
         with new_tab(browser) as page:
             yield from watching(page, server.url, broker.url, cameras)
-        _add_sightings(place, sightings)
+        add_sightings(place, sightings)
         yield from loads(browser, server.url)
         with new_tab(browser) as page:
             yield from pages(page, server)

@@ -91,7 +91,7 @@ def large_sites(folder: Path) -> Timings:
         yield "`restore` of that into SQLite", command(*restoring)
         with Gaitway("up", redis_url=broker.url, **place) as server:
             yield from _matches_beside_cameras(server, broker.url)
-            _add_sightings(place, 1_000_000)
+            add_sightings(place, 1_000_000)
             for query in ("", "?camera=c7", "?subject=p3", "?verdict=unusable"):
                 yield f"`GET /sightings{query}`, a million rows", _get(server, f"/sightings{query}")
 
@@ -112,7 +112,7 @@ def _matches_beside_cameras(server: Gaitway, redis_url: str) -> Timings:
         yield work, float(np.percentile(times_s, share))
 
 
-def _add_sightings(place: dict, count: int) -> None:
+def add_sightings(place: dict, count: int) -> None:
     """Copies of those that the cameras made, at earlier times."""
     columns = "camera, late, verdict, subject_uid, result, quality, review"
     with closing(Database(Settings(**place))) as database, database.write() as connection:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from gaitway.documents.base import Label, Moment, Page
 from gaitway.documents.subjects import EnrolledWalk, Enrolment, FromSighting, Refresh
@@ -12,7 +12,7 @@ from gaitway.store import audit, state, subjects, walks
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
 from gaitway.web.service import Shared
-from gaitway.web.uploads import FRAMES_IN_OPENAPI, RECORDING_IN_OPENAPI, Recording
+from gaitway.web.uploads import FRAMES_IN_OPENAPI, ReadingOptions, Upload
 from gaitway_gallery import enrolment
 
 router = APIRouter(tags=["walks"])
@@ -26,12 +26,13 @@ _NOTHING_NEW: dict[int | str, dict[str, Any]] = {
     "/subjects/{subject}/walks",
     status_code=201,
     responses=_NOTHING_NEW,
-    openapi_extra=RECORDING_IN_OPENAPI,
+    openapi_extra=ReadingOptions.in_openapi(),
 )
 async def enroll(
-    caller: Admin, context: Shared, subject: Label, recording: Recording, response: Response
+    caller: Admin, context: Shared, subject: Label, request: Request, response: Response
 ) -> Enrolment:
     """Enrols each usable pass, and says how good it was. With none, the answer is 422."""
+    recording = Upload(request, ReadingOptions.of(request))
     store = partial(enrolment.enroll_upload, context, caller, subject)
     return _with_status(await recording.answer(walks.prepare, store), response)
 

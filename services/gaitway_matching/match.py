@@ -4,49 +4,56 @@ from functools import partial
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Query, Response
+from anyio import to_thread
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
 
 from gaitway import limits
 from gaitway.documents.base import Label
 from gaitway.recognition import Method, Result, Signature, Verdict, measure
 from gaitway.store import audit, subjects
 from gaitway.store.keys import Caller
-from gaitway.store.subjects import Member
 from gaitway.walk import Walk
-from gaitway.web.access import Operator
+from gaitway.web.access import Operator, Presumed, PresumedOperator
 from gaitway.web.follower import Follower, Mirror
 from gaitway.web.service import Context
-from gaitway.web.uploads import RECORDING_IN_OPENAPI, Passes, Recording
+from gaitway.web.uploads import Passes, ReadingOptions, Upload
 
 router = APIRouter(tags=["matching"])
 
 
-@router.post("/match", response_model=Result, openapi_extra=RECORDING_IN_OPENAPI)
-async def match(
-    caller: Operator,
-    recording: Recording,
-    top: Annotated[int, Query(ge=1, le=limits.TOP, description="Candidates to list.")] = 10,
-    method: Method = Method.FUSED,
-) -> Response:
+class VerifyOptions(ReadingOptions):
+    method: Method = Method.FUSED
+    """How walks are compared."""
+
+
+class MatchOptions(VerifyOptions):
+    top: Annotated[int, Field(ge=1, le=limits.TOP)] = 10
+    """Candidates to list."""
+
+
+@router.post("/match", response_model=Result, openapi_extra=MatchOptions.in_openapi())
+async def match(presumed: PresumedOperator, request: Request) -> Response:
     """Who is this? Several files are taken as passes of one person. Nothing of them is stored.
 
     A walk from which nobody can be recognised gets `unusable`; an unreadable file gets 422.
     """
-    judge = partial(_answer, recording.context, caller, method, top, None)
-    return await recording.answer(_signature, judge)
+    try:
+        recording = Upload(request, options := MatchOptions.of(request))
+        judge = partial(_identify, recording.context, presumed, options.method, options.top)
+        return await recording.answer(_signature, judge)
+    except Exception:
+        await to_thread.run_sync(presumed.confirm)  # A revoked key is told that, and nothing else.
+        raise
 
 
 @router.post(
-    "/subjects/{subject}/verify", response_model=Result, openapi_extra=RECORDING_IN_OPENAPI
+    "/subjects/{subject}/verify", response_model=Result, openapi_extra=VerifyOptions.in_openapi()
 )
-async def verify(
-    caller: Operator,
-    subject: Label,
-    recording: Recording,
-    method: Method = Method.FUSED,
-) -> Response:
+async def verify(caller: Operator, subject: Label, request: Request) -> Response:
     """Is this that subject? The result has that one candidate."""
-    judge = partial(_answer, recording.context, caller, method, 1, subject)
+    recording = Upload(request, options := VerifyOptions.of(request))
+    judge = partial(_verify, recording.context, caller, options.method, subject)
     return await recording.answer(_signature, judge)
 
 
@@ -54,25 +61,44 @@ def _signature(walk: Walk, _name: str) -> Signature:
     return measure(walk)
 
 
-def _answer(
-    context: Context,
-    caller: Caller,
-    method: Method,
-    top: int,
-    claimed: str | None,
-    passes: Passes[Signature],
+def _identify(
+    context: Context, presumed: Presumed, method: Method, top: int, passes: Passes[Signature]
 ) -> Response:
-    def question(mirror: Mirror) -> tuple[Result, Member | None]:
-        if claimed is not None and claimed not in mirror.members:
-            raise subjects.no_such_subject(claimed)
-        if passes.usable:
-            result = mirror.match(passes.usable, method, top, claimed)
-        else:
-            reason = str(passes.refusals[0])
-            result = mirror.stamp(Result(Verdict.UNUSABLE, reason=reason, method=method))
-        return result, mirror.members.get(claimed or result.subject or "")
+    """Usually one statement checks the key, checks that the answer is fresh, and audits it."""
+    follower, question = context.shared(Follower), partial(_judge, passes, method, top, None)
+    result, uid = follower.ask(presumed.caller.gallery_revision, question)
+    caller, revision = presumed.caller, result.gallery_revision
+    if not audit.note_if_current(
+        context.database, caller, revision, "match", uid, verdict=result.verdict
+    ):
+        result, uid = follower.ask(presumed.confirm().gallery_revision, question)
+        audit.note(context.database, caller, "match", uid, verdict=result.verdict)
+    return _as_json(result)
 
-    result, member = context.shared(Follower).ask(caller.gallery_revision, question)
-    action = "match" if claimed is None else "verify"
-    audit.note(context.database, caller, action, member and member.uid, verdict=result.verdict)
+
+def _verify(
+    context: Context, caller: Caller, method: Method, subject: str, passes: Passes[Signature]
+) -> Response:
+    question = partial(_judge, passes, method, 1, subject)
+    result, uid = context.shared(Follower).ask(caller.gallery_revision, question)
+    audit.note(context.database, caller, "verify", uid, verdict=result.verdict)
+    return _as_json(result)
+
+
+def _judge(
+    passes: Passes[Signature], method: Method, top: int, claimed: str | None, mirror: Mirror
+) -> tuple[Result, str | None]:
+    """The result, and the uid of the subject whom it is about."""
+    if claimed is not None and claimed not in mirror.members:
+        raise subjects.no_such_subject(claimed)
+    if passes.usable:
+        result = mirror.match(passes.usable, method, top, claimed)
+    else:
+        reason = str(passes.refusals[0])
+        result = mirror.stamp(Result(Verdict.UNUSABLE, reason=reason, method=method))
+    member = mirror.members.get(claimed or result.subject or "")
+    return result, member.uid if member else None
+
+
+def _as_json(result: Result) -> Response:
     return Response(msgspec.json.encode(result), media_type="application/json")

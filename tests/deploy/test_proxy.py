@@ -38,7 +38,7 @@ from tests.with_kinect import ROOT, WITH_KINECT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs all of 127.0.0.0/8")
 
-PAGES = ["/", "/console/main.js", "/docs"]
+PAGES = ["/", "/console/any/main.js", "/docs"]
 ADDRESSES = {
     "gallery": ["127.0.0.2"],
     "matching": ["127.0.0.3", "127.0.0.4"],

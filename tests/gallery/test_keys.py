@@ -5,8 +5,9 @@ import redis
 from pydantic import SecretStr
 
 from gaitway.documents.keys import Role
+from gaitway.web import access
 from tests.servers import ADMIN_KEY, http_client
-from tests.site import client_with_role, items, ok, open_site
+from tests.site import client_with_role, items, match, ok, open_site, upload_of
 
 OPEN_TO_ALL = {"GET /healthz", "GET /readyz"}
 CAMERA = {"GET /me"}
@@ -106,3 +107,13 @@ def test_a_camera_key_opens_redis_until_it_is_revoked(embedded_settings, redis_s
         ok(site.delete(f"/keys/{key['id']}"), 204)
         with pytest.raises(redis.AuthenticationError):
             sign_in()
+
+
+@pytest.mark.parametrize("upload", [upload_of(1), {"file": b"no recording"}])
+def test_a_key_that_has_just_matched_gets_no_answer_once_revoked(site, monkeypatch, upload):
+    monkeypatch.setattr(access, "PRESUMED_FOR_S", 3600)
+    with client_with_role(site, "operator") as operator:
+        match(operator, 1)
+        ok(site.delete(f"/keys/{operator.key_id}"), 204)
+        assert operator.post("/match", files=upload).status_code == 401
+    assert len(items(site, "/audit", action="match")) == 1

@@ -9,10 +9,20 @@ import numpy as np
 from gaitway import limits
 from gaitway.recordings import to_json
 from gaitway.walk import Walk
-from gaitway.web import uploads
+from gaitway.web import access, uploads
 from tests.data import real_data
 from tests.servers import ADMIN_KEY, Postgres, wait_for
-from tests.site import enroll, match, ok, open_site, ranked, settled_model, upload_of, walk_of
+from tests.site import (
+    enroll,
+    items,
+    match,
+    ok,
+    open_site,
+    ranked,
+    settled_model,
+    upload_of,
+    walk_of,
+)
 
 
 def gist_upload(person, take):
@@ -114,6 +124,19 @@ def test_an_oversized_or_keyless_upload_is_refused_before_its_body_is_sent(embed
             head = f"POST /match HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {key}\r\n"
             connection.sendall(f"{head}Content-Length: {limits.UPLOAD_BYTES + 1}\r\n\r\n".encode())
             assert connection.recv(1000).split()[1] == status
+
+
+def test_each_match_is_audited_once_with_the_answer_that_it_gave(site, monkeypatch):
+    """Also one that is worked out again, because the gallery changed since the key's last."""
+    monkeypatch.setattr(access, "PRESUMED_FOR_S", 3600)
+    ada = enroll(site, "ada", 1, takes=(0, 1, 2))
+    settled_model(site)
+    answers = [match(site, 1), match(site, 1)]
+    ok(site.delete("/subjects/ada"), 204)
+    answers.append(match(site, 1))
+    assert [answer["subject"] for answer in answers] == ["ada", "ada", None]
+    audited = [(e["subject_uid"], e["detail"]) for e in items(site, "/audit", action="match")]
+    assert audited == [(None, {"verdict": "unknown"}), *2 * [(ada["uid"], {"verdict": "match"})]]
 
 
 def test_a_change_through_one_replica_shows_in_the_very_next_match_on_the_other(settings):

@@ -5,12 +5,13 @@ Entries outlive erasure, so they name a subject by its random uid and hold nothi
 
 from typing import Any
 
-from sqlalchemy import JSON, Column, Connection, Table, Text, select
+from sqlalchemy import JSON, Column, Connection, Table, Text, bindparam, exists, select
 
 from gaitway.documents.keys import AuditEntry
 from gaitway.store.database import Database
 from gaitway.store.keys import Caller, keys
 from gaitway.store.schema import Instant, Serial, metadata, now
+from gaitway.store.state import gallery_state
 
 audit = Table(
     "audit",
@@ -24,6 +25,14 @@ audit = Table(
 )
 
 _INSERT = audit.insert()
+_ENTRY = {column.name: bindparam(column.name, type_=column.type) for column in audit.c[1:]}
+_IF_CURRENT = _INSERT.from_select(
+    list(_ENTRY),
+    select(*_ENTRY.values()).where(
+        exists().where(keys.c.id == _ENTRY["key_id"], keys.c.revoked_at.is_(None)),
+        exists().where(gallery_state.c.revision == bindparam("revision")),
+    ),
+).returning(audit.c.id)
 
 
 def record(
@@ -42,6 +51,19 @@ def note(
 ) -> None:
     """For a look or a search: the entry commits before the answer leaves."""
     database.jot(_INSERT, _entry(caller, action, subject_uid, detail))
+
+
+def note_if_current(
+    database: Database,
+    caller: Caller,
+    revision: int,
+    action: str,
+    subject_uid: str | None,
+    **detail: Any,
+) -> bool:
+    """As `note`, if the caller's key is still in use and the gallery is still at that revision."""
+    entry = _entry(caller, action, subject_uid, detail)
+    return bool(database.jot(_IF_CURRENT, entry | {"revision": revision}))
 
 
 def latest(

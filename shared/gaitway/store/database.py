@@ -29,7 +29,13 @@ SQLITE_FILE = "gaitway.db"
 WRITE_WAIT_S = 20
 
 # The drivers are told to open no transaction by themselves, so a lone read is one round trip.
-_POOL = {"pool_size": 10, "max_overflow": 10, "pool_timeout": 5, "hide_parameters": True}
+_POOL = {
+    "pool_size": 10,
+    "max_overflow": 10,
+    "pool_timeout": 5,
+    "pool_use_lifo": True,
+    "hide_parameters": True,
+}
 _NO_WAIT_FOR_DISK: Any = literal_column("set_config('synchronous_commit', 'off', true)")
 
 
@@ -76,17 +82,16 @@ class Database:
         with self._driver() as driver:
             return self._prepare(query, *values).run(driver, values)
 
-    def jot(self, insert: Insert, values: Mapping[str, Any]) -> None:
+    def jot(self, insert: Insert, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
         """Commits one row without waiting for the disk: a power cut may lose it, a crash not."""
         prepared = self._prepare(insert, *values)
         if not self.is_embedded:
             with self._driver() as driver:
-                prepared.run(driver, values)
-            return
+                return prepared.run(driver, values)
         with self._turn_to_write(), self._driver() as driver:
             driver.execute("PRAGMA synchronous = NORMAL")
             try:
-                prepared.run(driver, values)
+                return prepared.run(driver, values)
             finally:
                 driver.execute("PRAGMA synchronous = FULL")
 

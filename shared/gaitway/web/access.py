@@ -2,11 +2,15 @@
 
 import time
 from collections import Counter
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security.base import SecurityBase
 
 from gaitway import limits
 from gaitway.documents.keys import Role
@@ -14,6 +18,8 @@ from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError, 
 from gaitway.store import keys
 from gaitway.store.keys import Caller
 from gaitway.web.service import Context
+
+PRESUMED_FOR_S = 1
 
 _bearer = HTTPBearer(scheme_name="key", auto_error=False)
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
@@ -49,25 +55,56 @@ def authenticate(context: Context, credentials: Credentials) -> Caller:
     return caller
 
 
-class Allow(HTTPBearer):
+class Allow(SecurityBase):
     """The caller, if its key has one of these roles."""
 
     def __init__(self, *roles: Role) -> None:
-        super().__init__(scheme_name=_bearer.scheme_name, auto_error=False)
+        self.model, self.scheme_name = _bearer.model, _bearer.scheme_name
         self._roles = roles
 
-    async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
+    async def __call__(self, request: Request) -> Any:
         context: Context = request.app.state.context
         caller = await to_thread.run_sync(authenticate, context, await _bearer(request))
+        return self._admit(request, caller)
+
+    def _admit(self, request: Request, caller: Caller) -> Caller:
         request.state.key_id = caller.key_id
-        context.shared(RateLimit).admit(caller.key_id)
+        request.app.state.context.shared(RateLimit).admit(caller.key_id)
         if caller.role not in self._roles:
             needed = " or ".join(self._roles)
             raise ForbiddenError(f"This needs the role {needed}; the key's role is {caller.role}.")
         return caller
 
 
+@dataclass(frozen=True)
+class Presumed:
+    """Who held this key a moment ago. Nothing may be answered until the store has confirmed it."""
+
+    caller: Caller
+    confirm: Callable[[], Caller]
+
+
+class Presume(Allow):
+    """For a route that must be quick, and goes to the store before it answers in any case."""
+
+    async def __call__(self, request: Request) -> Presumed:
+        context: Context = request.app.state.context
+        credentials, recent = await _bearer(request), context.shared(_recent_callers)
+        confirm = partial(authenticate, context, credentials)
+        digest = keys.digest_of(credentials.credentials if credentials else "")
+        until_s, caller = recent.get(digest, (0, None))
+        if not (caller and caller.role in self._roles and time.monotonic() < until_s):
+            caller = await to_thread.run_sync(confirm)
+            recent[digest] = time.monotonic() + PRESUMED_FOR_S, caller
+        return Presumed(self._admit(request, caller), confirm)
+
+
+def _recent_callers(_: Context) -> dict[str, tuple[float, Caller]]:
+    return {}
+
+
 Admin = Annotated[Caller, Depends(Allow(Role.ADMIN))]
 Operator = Annotated[Caller, Depends(Allow(Role.OPERATOR, Role.ADMIN))]
+PresumedOperator = Annotated[Presumed, Depends(Presume(Role.OPERATOR, Role.ADMIN))]
 Viewer = Annotated[Caller, Depends(Allow(Role.VIEWER, Role.OPERATOR, Role.ADMIN))]
 Anyone = Annotated[Caller, Depends(Allow(*Role))]

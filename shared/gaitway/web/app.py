@@ -41,7 +41,7 @@ def create_app(
     jobs = {job.name: job for service in services for job in service.jobs}
     checks = {name: check for service in services for name, check in service.checks.items()}
     routers = [router for service in services for router in service.routers]
-    routers.insert(0, health_router({"database": context.database.check, **checks}))
+    routers.append(health_router({"database": context.database.check, **checks}))
     app = _app_with(routers, lifespan=lambda _: _running(context, list(jobs.values())))
     whole_api = _app_with([*routers, *served_elsewhere])
     app.openapi = lambda: with_examples(whole_api.openapi())  # type: ignore[method-assign]

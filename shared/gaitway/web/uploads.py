@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from threading import Lock
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 import anyio
 from anyio import to_process, to_thread
-from fastapi import Depends, Query, Request
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import Field, ValidationError
 from starlette.datastructures import UploadFile
 
 from gaitway import limits
-from gaitway.documents.base import Label
+from gaitway.documents.base import Document, Label
 from gaitway.errors import InvalidInputError, UnreadableRecordingError, UnusableWalkError
 from gaitway.recordings import read_walks
+from gaitway.recordings.reading import FPS_RANGE
 from gaitway.walk import Walk
 from gaitway.web.gate import allow_body
 from gaitway.web.service import Context
@@ -28,6 +31,32 @@ _LONGEST_WAIT_FOR_TURN_S = 0.25
 
 Made = TypeVar("Made")
 Answer = TypeVar("Answer")
+
+
+class ReadingOptions(Document):
+    """The query of a route that takes a recording. FastAPI would take ten times as long over it."""
+
+    fps: Annotated[float | None, Field(ge=FPS_RANGE[0], le=FPS_RANGE[1])] = None
+    """The frame rate of a file with no times."""
+    body: Label | None = None
+    """Which of several people or passes to take."""
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        try:
+            return cls.model_validate(dict(request.query_params))
+        except ValidationError as error:
+            faults = [{**each, "loc": ("query", *each["loc"])} for each in error.errors()]
+            raise RequestValidationError(faults) from None
+
+    @classmethod
+    def in_openapi(cls) -> dict[str, Any]:
+        fields = cls.model_json_schema(ref_template="#/components/schemas/{model}")["properties"]
+        parameters = [
+            {"name": name, "in": "query", "schema": schema, "description": schema["description"]}
+            for name, schema in fields.items()
+        ]
+        return {"parameters": parameters, "requestBody": _RECORDING}
 
 
 @dataclass(frozen=True)
@@ -49,8 +78,7 @@ class Upload:
     """A request whose body has not been read yet."""
 
     request: Request
-    fps: float | None
-    body: str | None
+    options: ReadingOptions
 
     @property
     def context(self) -> Context:
@@ -64,7 +92,7 @@ class Upload:
 
         `make` may be run by another process, so it must be a module's own function.
         """
-        study = partial(_study, make, self.fps, self.body)
+        study = partial(_study, make, self.options.fps, self.options.body)
         async with _files_in(self.request) as files:
             if sum(map(_weight, files)) <= HEAVY_BYTES:
                 turns = self.context.shared(_light_turns)
@@ -79,18 +107,6 @@ class Upload:
                 except anyio.BrokenWorkerProcess:
                     raise UnreadableRecordingError("The reader broke down on this file.") from None
         return await to_thread.run_sync(conclude, passes)
-
-
-async def _upload(
-    request: Request,
-    fps: Annotated[
-        float | None, Query(ge=1, le=1000, description="The frame rate of a file with no times.")
-    ] = None,
-    body: Annotated[
-        Label | None, Query(description="Which of several people or passes to take.")
-    ] = None,
-) -> Upload:
-    return Upload(request, fps, body)
 
 
 @asynccontextmanager
@@ -170,8 +186,6 @@ def _clean(file_name: str) -> str:
     return "".join(filter(str.isprintable, file_name[-limits.TEXT_LENGTH :]))
 
 
-Recording = Annotated[Upload, Depends(_upload)]
-
 _FILE = {"type": "string", "format": "binary", "description": "A recording in any known format."}
 _FRAMES = {
     "type": "object",
@@ -185,14 +199,12 @@ _FRAMES = {
 FRAMES_IN_OPENAPI: dict[int | str, dict[str, Any]] = {
     200: {"content": {"application/json": {"schema": _FRAMES}}}
 }
-RECORDING_IN_OPENAPI: dict[str, Any] = {
-    "requestBody": {
-        "required": True,
-        "content": {
-            "multipart/form-data": {
-                "schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
-            },
-            "application/json": {"schema": _FRAMES},
+_RECORDING = {
+    "required": True,
+    "content": {
+        "multipart/form-data": {
+            "schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
         },
-    }
+        "application/json": {"schema": _FRAMES},
+    },
 }
