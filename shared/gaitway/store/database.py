@@ -125,17 +125,14 @@ class Database:
 
     @contextmanager
     def _driver(self) -> Iterator[Any]:
-        module, pooled = self._engine.dialect.loaded_dbapi, None
-        try:
-            pooled = self._engine.raw_connection()
-            yield pooled.driver_connection
-        except (module.OperationalError, module.InterfaceError, exc.TimeoutError) as error:
-            if pooled:
-                pooled.invalidate()
-            raise _unavailable(error) from None
-        finally:
-            if pooled:
-                pooled.close()
+        module = self._engine.dialect.loaded_dbapi
+        with self.read() as connection:
+            try:
+                yield connection.connection.driver_connection
+            except (module.OperationalError, module.InterfaceError) as error:
+                # If SQLAlchemy meets a lost connection itself, it drops all that are as old.
+                connection.exec_driver_sql("SELECT 1")
+                raise _unavailable(error) from None
 
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
