@@ -1,7 +1,7 @@
-"""The one fitted model, and which version of it each replica is using."""
+"""The one fitted model."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import (
     BigInteger,
@@ -11,18 +11,15 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     Table,
-    Text,
     select,
 )
 
 from gaitway.recognition import SIGNATURE_VERSION, Enrolled, Model, Signature, fit
-from gaitway.store import state
-from gaitway.store.schema import Instant, metadata, now, upsert
+from gaitway.store import replicas, state
+from gaitway.store.schema import Instant, metadata, now
 from gaitway.store.state import gallery_state
 from gaitway.store.subjects import subjects
 from gaitway.store.walks import IS_CURRENT, outdated, walks
-
-REPLICA_SILENCE = timedelta(seconds=8)
 
 models = Table(
     "models",
@@ -33,13 +30,6 @@ models = Table(
     Column("fit_s", Double, nullable=False),
     Column("walks", Integer, nullable=False),
     Column("data", LargeBinary),
-)
-replicas = Table(
-    "replicas",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("model_version", BigInteger, nullable=False),
-    Column("seen_at", Instant, nullable=False),
 )
 
 
@@ -112,20 +102,5 @@ def last_fit(connection: Connection) -> Fit | None:
 
 def is_pending(connection: Connection) -> bool:
     current = state.read(connection)
-    behind = select(replicas.c.id).where(
-        replicas.c.model_version < current.model_version,
-        replicas.c.seen_at > now() - REPLICA_SILENCE,
-    )
-    return bool(current.is_fit_due or outdated(connection, 1) or connection.scalar(behind))
-
-
-def report_replica(connection: Connection, replica_id: str, model_version: int) -> None:
-    news = {"model_version": model_version, "seen_at": now()}
-    insert = upsert(connection, replicas).values(id=replica_id, **news)
-    connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=news))
-
-
-def forget_replica(connection: Connection, replica_id: str) -> None:
-    """And with it those that ended without a word."""
-    gone = (replicas.c.id == replica_id) | (replicas.c.seen_at < now() - timedelta(days=1))
-    connection.execute(replicas.delete().where(gone))
+    is_due = current.is_fit_due or bool(outdated(connection, 1))
+    return is_due or replicas.any_behind(connection, current.model_version)

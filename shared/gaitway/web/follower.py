@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from gaitway.errors import UnavailableError
 from gaitway.recognition import Candidate, Index, Method, Result, Signature
-from gaitway.store import models, policy, removals, state, subjects, walks
+from gaitway.store import models, policy, removals, replicas, state, subjects, walks
 from gaitway.store.schema import in_batches, random_id
 from gaitway.web.service import Context, Job
 
@@ -143,8 +143,8 @@ class Follower:
 
     def _report(self) -> None:
         with self._database.write() as connection:
-            models.report_replica(connection, self._id, self._mirror.model_version)
+            replicas.report(connection, self._id, self._mirror.model_version)
 
     def _leave(self) -> None:
         with self._database.write() as connection:
-            models.forget_replica(connection, self._id)
+            replicas.forget(connection, self._id)
