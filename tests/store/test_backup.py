@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -114,3 +115,18 @@ def test_a_backup_replaces_an_older_one_and_no_other_file(embedded_site, tmp_pat
         back_up(embedded_site, tmp_path / "notes")
     assert (tmp_path / "notes").read_text() == "mine"
     assert {path.name for path in tmp_path.iterdir()} == {"backup", "notes", "data"}
+
+
+def test_a_backup_made_by_release_0_1_opens_whole(site):
+    """Its people are simulated. The file must never be made again."""
+    assert restore(site, Path(__file__).with_name("format-1.gaitway")) == Restored(2, 2, 0, 0)
+    zoe = ok(site.get("/subjects/zoe"))
+    assert (zoe["name"], zoe["attributes"], zoe["consent"]) == ("Zoë", {"n": [1.5]}, "Form 7")
+    assert ok(site.get("/settings"))["frames_hours"] == 2
+    assert {key["name"] for key in items(site, "/keys")} >= {"desk"}
+    assert len(items(site, "/audit", action="enroll")) == 2
+    [walk] = items(site, "/subjects/zoe/walks")
+    frames = ok(site.get(f"/subjects/zoe/walks/{walk['id']}/frames"))
+    assert len(frames["frames"]) == walk["quality"]["frames"] == 60
+    settled_model(site)
+    assert ok(site.post("/match", json=frames))["subject"] == "zoe"
