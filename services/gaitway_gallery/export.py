@@ -41,7 +41,9 @@ def _for_this_subject(snapshot: Connection, seen: Sighting, subject: Subject) ->
     if seen.subject_uid != subject.uid:
         fields |= dict.fromkeys(["subject", "subject_name", "subject_uid"])
     if seen.reviewed_subject_uid != subject.uid:
-        fields |= dict.fromkeys(["reviewed_subject", "reviewed_subject_uid"])
+        fields |= dict.fromkeys(
+            ["reviewed_subject", "reviewed_subject_name", "reviewed_subject_uid"]
+        )
     is_theirs = seen.reviewed_at is None or seen.reviewed_subject_uid == subject.uid
     walk = live_walks.frames(snapshot, seen.id) if is_theirs else None
     return ExportedSighting(**fields, frames=walk and _frames(walk))

@@ -153,6 +153,19 @@ def test_a_review_never_vouches_for_a_name_that_came_after_it(site):
     assert matched_again_as("ada", 3) == ("ada", "confirmed", "ada")
 
 
+def test_a_bare_wrong_denies_no_name_that_came_after_it(site):
+    enroll(site, "ada", 1)
+    enroll(site, "bob", 2, name="Bob")
+    sighting = sighted(site, "ada")
+    ok(site.post(f"/sightings/{sighting}/review", json={"decision": "wrong"}))
+    for revision, (subject, review) in enumerate([("ada", "wrong"), ("bob", "unreviewed")], 2):
+        sighted(site, subject, id=sighting, revision=revision)
+        assert ok(site.get(f"/sightings/{sighting}"))["review"] == review
+    assert [count["outcome"] for count in items(site, "/sightings/counts")] == ["match"]
+    confirmed = ok(site.post(f"/sightings/{sighting}/review", json={"decision": "confirmed"}))
+    assert confirmed["reviewed_subject_name"] == "Bob"
+
+
 def test_a_review_that_a_merge_has_overtaken_is_taken_out_of_the_tally(embedded_site):
     site = embedded_site
     enroll(site, "ada", 1)

@@ -47,6 +47,7 @@ class Sighting(Document):
     review: ReviewState
     reviewed_subject: str | None
     """Who the reviewer said it is."""
+    reviewed_subject_name: str | None = None
     reviewed_subject_uid: str | None
     reviewed_at: datetime | None
 

@@ -74,6 +74,7 @@ _WITH_NAMES = (
         _matched.c.id.label("subject"),
         _matched.c.name.label("subject_name"),
         _reviewed.c.id.label("reviewed_subject"),
+        _reviewed.c.name.label("reviewed_subject_name"),
     )
     .outerjoin_from(sightings, _matched, sightings.c.subject_uid == _matched.c.uid)
     .outerjoin(_reviewed, sightings.c.reviewed_subject_uid == _reviewed.c.uid)

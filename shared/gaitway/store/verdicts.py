@@ -107,6 +107,9 @@ def _row(judged: Judged, earlier: Row | None) -> Row:
         # The reviewer said who walked, and may have been looking at another name than this one.
         agrees = row["subject_uid"] == row["reviewed_subject_uid"]
         row["review"] = ReviewState.CONFIRMED if agrees else ReviewState.WRONG
+    elif earlier and len({earlier["subject_uid"], row["subject_uid"]} - {None}) == 2:
+        # A bare "wrong" was said of the other name, and nobody has looked at this one.
+        row |= unreviewed | {"reviewed_at": None}
     reviewed = row["review"] != ReviewState.UNREVIEWED
     return row | {"passer_by": row["reviewed_subject_uid" if reviewed else "subject_uid"] is None}
 

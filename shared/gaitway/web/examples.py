@@ -71,7 +71,8 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "subject_uid": "116d5ce47693c4af",
         "quality": _QUALITY,
         "review": "unreviewed",
-        **dict.fromkeys(["reviewed_subject", "reviewed_subject_uid", "reviewed_at"]),
+        **dict.fromkeys(["reviewed_subject", "reviewed_subject_name", "reviewed_subject_uid"]),
+        "reviewed_at": None,
     },
     "Key": {
         "id": "b56d0ecde0fcaeef",

@@ -44,8 +44,12 @@ export function stateOf(result) {
 }
 
 export function candidateName(result, id) {
-  const candidate = result.candidates.find((each) => each.subject === id);
-  return (id === result.subject && result.subject_name) || candidate?.name || id;
+  const named = [
+    { subject: result.subject, name: result.subject_name },
+    { subject: result.reviewed_subject, name: result.reviewed_subject_name },
+    ...result.candidates,
+  ];
+  return named.find((each) => each.subject === id && each.name)?.name ?? id;
 }
 
 /** The id of the subject who is taken to have walked, or null. */
