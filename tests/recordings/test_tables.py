@@ -1,11 +1,14 @@
 """Damaged and doubtful tables: what is lost is little, and what is unclear is refused."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from gaitway.errors import UnreadableRecordingError, UnusableWalkError
 from gaitway.recordings import blocks, bulk, read_recording, read_walks
 from gaitway.recordings.dialect import sniff
+from gaitway.recordings.table import read_table
 from gaitway.skeleton.joints import Joint, TrackingState
 from tests.recordings.writers import (
     V2,
@@ -236,3 +239,43 @@ def test_missing_cells_are_parsed_in_bulk_as_the_plain_way_does(separator, endin
 def test_frame_numbers_beside_a_joint_are_not_taken_for_its_states(walk, header):
     skeletons = read(text(header + joint_rows(walk.joints_m, V2, range(len(walk)))))
     assert (skeletons.states == TrackingState.TRACKED).all()
+
+
+def test_a_stray_value_among_unnamed_states_does_not_void_them(walk):
+    rows = grouped_rows(walk.joints_m, lambda n, point: [*point, 0 if n == Joint.HAND_LEFT else 2])
+    rows[5][3] = 255
+    assert (read(text(rows)).states[:, Joint.HAND_LEFT] == TrackingState.NOT_TRACKED).all()
+
+
+@pytest.mark.parametrize("place", [0, 30, 75])
+def test_a_spare_space_does_not_stand_in_for_a_lost_value(walk, place):
+    rows = plain_rows(walk.joints_m)
+    del rows[5][10]
+    rows[5].insert(place, "")
+    table = read_table(text(rows, " "))
+    assert table.rows_skipped == 1
+    np.testing.assert_array_equal(
+        table.numbers.astype(np.float32).ravel(), np.delete(walk.joints_m, 5, axis=0).ravel()
+    )
+
+
+def test_one_long_cell_among_short_lines_takes_little_memory(walk):
+    rows = joint_rows(walk.joints_m, V2)
+    rows[100][2] = "0.5" + "0" * 20_000
+    data = text(rows)
+    tracemalloc.start()
+    try:
+        assert read_table(data).numbers[100, 2] == 0.5
+        assert tracemalloc.get_traced_memory()[1] < 50 * len(data)
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("odd_line", [b"7,,7,7,7\n", b"7,NaN,7,7,7\n", b"7,.5,7,7,7\n", b"\n"])
+def test_a_minus_zero_reads_as_in_the_first_release(odd_line):
+    """Or a file would get another digest. The sign is kept in the odd line's block alone."""
+    line = b"1.5,2.5,-0,3,44\n"
+    rows_in_a_block = 2**17 // len(line)
+    zeros = read_table(line * 9 + odd_line + line * 2 * rows_in_a_block).numbers[10:, 2]
+    assert np.signbit(zeros[: rows_in_a_block - 20]).all()
+    assert not np.signbit(zeros[rows_in_a_block:]).any()

@@ -22,19 +22,30 @@ _NEWLINE, _COMMA = b"\n,"
 _STARTS_A_NUMBER = np.isin(np.arange(256), list(b"0123456789- "))
 _LONGEST_GAP = 16
 _END_OF_ROW = -7e200
+_MINUS_ZERO = re.compile(rb"-0(?![.\d])")
+_MOST_COPIES = 32
+"""Bytes that may be copied for each one that is wanted."""
 
 
-def parse_in_bulk(text: bytes, dialect: Dialect) -> Columns | None:
-    """None if a line has another width, or something odd where a number belongs."""
+def parse_in_bulk(text: bytes, dialect: Dialect, *, keep_signs: bool = False) -> Columns | None:
+    """None if a line has another width, or something odd where a number belongs.
+
+    JSON reads "-0" as 0, and a walk's digest tells the two apart. Stored digests rely on its sign
+    being lost in a block of nothing but plain numbers, and kept in any other.
+    keep_signs: these lines are a piece of such another block.
+    """
     text += b"" if text.endswith(b"\n") else b"\n"
     if b'"' in text:
         text = text.translate(None, b'"')
     if dialect.has_decimal_commas:
         text = text.replace(b",", b".")
-    if re.search(rb"\d|nan|NaN", text):
-        for parse in (parse_as_json, parse_with_numpy):
-            with suppress(ValueError):
-                return parse(text, dialect)
+    if not re.search(rb"\d|nan|NaN", text):
+        return None
+    if not (keep_signs and _MINUS_ZERO.search(text)):
+        with suppress(ValueError):
+            return parse_as_json(text, dialect)
+    with suppress(ValueError):
+        return parse_with_numpy(text, dialect)
     return None
 
 
@@ -87,13 +98,19 @@ def _numbers_and_texts(text: bytes, dialect: Dialect) -> Columns:
     if not is_given.any(axis=1).all():
         raise ValueError("A row without numbers may be no frame.")
     gaps = set(cells.texts(dialect.is_numeric & ~is_given, _LONGEST_GAP).tolist())
-    if not gaps or not all(
-        is_missing(gap.decode()) or gap.strip().lower() == b"nan" for gap in gaps
-    ):
+    if not gaps or not all(_is_gap(gap.decode(), dialect) for gap in gaps):
         raise ValueError("A cell is neither a plain number nor missing.")
     numbers = np.full(is_given.shape, np.nan)
     numbers[is_given] = cells.numbers(is_given)
+    if (is_zero := numbers == 0).any() and _MINUS_ZERO.search(text):
+        numbers[is_zero] = cells.texts(is_zero, limits.TEXT_LENGTH).astype(float)  # with its sign
     return numbers[:, dialect.is_numeric], texts
+
+
+def _is_gap(cell: str, dialect: Dialect) -> bool:
+    if dialect.separator == " " and not cell.strip():
+        return False  # Spaces only pad. The row is short of a value, and nothing says of which.
+    return is_missing(cell) or cell.strip().lower() == "nan"
 
 
 class _Cells:
@@ -136,6 +153,8 @@ class _Cells:
         # Each run of wanted cells is copied with some bytes too many, which the next overwrites.
         lengths = stops - starts
         places, width = lengths.cumsum(), int(lengths.max())
+        if width * len(starts) > _MOST_COPIES * places[-1]:
+            raise ValueError("One run is far longer than the others.")
         document = np.empty(places[-1] + width, np.uint8)
         _windows(document, width)[places - lengths] = _windows(self._bytes, width)[starts]
         document[0], document[places[-1]] = b"[]"

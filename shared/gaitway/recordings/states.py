@@ -10,7 +10,7 @@ from gaitway.arrays import Floats, Ints
 from gaitway.skeleton.joints import TrackingState
 
 _HIGHEST = 3
-"""Of Azure's confidence levels. A column that goes higher counts frames, or the like."""
+"""Of Azure's confidence levels. A column that is mostly higher counts frames, or the like."""
 
 
 def as_states(columns: list[np.ndarray]) -> Floats:
@@ -44,7 +44,8 @@ def unnamed_states(numbers: Floats, xs: Ints, spare: Container[int]) -> Floats |
     for offset in (*range(3, stride), *range(3 - stride, 0)):
         if xs[0] + offset in spare and xs[-1] + offset < numbers.shape[1]:
             values = numbers[:, xs[0] + offset :: stride][:, : len(xs)]
-            is_usual = not (values > _HIGHEST).any() and (values == 2).any(axis=0).mean() > 0.5
-            if is_usual and not (values % 1 > 0).any():
+            if np.count_nonzero(values > _HIGHEST) > values.size / 2:
+                continue
+            if (values == 2).any(axis=0).mean() > 0.5 and not (values % 1 > 0).any():
                 return values
     return None
