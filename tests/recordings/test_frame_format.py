@@ -84,3 +84,11 @@ def test_the_example_in_the_docs_is_read():
     [walk] = read_walks(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1].encode())
     assert walk.skeletons.joints_m.shape == (1, 25, 3)
     assert walk.skeletons.floor == (0, 1, 0, 1)
+
+
+def test_an_empty_body_names_a_person_like_any_other(walk):
+    document = json.loads(frames_json(walk.joints_m, walk.times_s))
+    for number, frame in enumerate(document["frames"]):
+        frame["body"] = "" if number < 10 else "ada"
+    skeletons = read_walks(json.dumps(document).encode())[0].skeletons
+    np.testing.assert_array_equal(skeletons.joints_m, walk.joints_m[10:])

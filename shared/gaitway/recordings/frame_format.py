@@ -126,10 +126,9 @@ def read_frames(
         )
     masked: _Masked = []
     frames = _with_joints(file.frames, masked) if isinstance(file, Envelope) else file.frames
+    samples = map(attrgetter("joints", "states", "time_s", "body"), frames)
     try:
-        rows = rows_of(
-            LAYOUT, map(attrgetter("joints", "states", "time_s", "body"), frames), "seconds"
-        )
+        rows = rows_of(LAYOUT, samples, "seconds", trust_ids=True)
     except UnusableWalkError:
         if not masked:
             raise
@@ -141,12 +140,11 @@ def read_frames(
         raise UnreadableRecordingError(
             f"A {file.skeleton} skeleton does not have {rows.numbers.shape[1] // 3} joints."
         )
-    are_named = rows.ids is not None and "" not in rows.ids.tolist()
-    rows = replace(rows, ids_are_people=are_named, model=file.skeleton, floor=file.floor)
+    rows = replace(rows, model=file.skeleton, floor=file.floor)
     skeletons, kept, reading = assemble(rows, fps, body)
     if not masked:
         return Walk(skeletons), reading
-    if not are_named and len(reading.bodies) > 1:
+    if not rows.ids_are_people and len(reading.bodies) > 1:
         raise SeveralPeopleError('Several bodies are here: give each frame a "body" for its mask.')
     owners = {""} if rows.ids is None else set(rows.ids[kept].tolist())
     return Walk(skeletons, _masks(masked, owners, fps)), reading

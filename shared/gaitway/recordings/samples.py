@@ -24,7 +24,10 @@ Sample = tuple[Sequence[Point | None], Sequence[Any] | None, float | None, str |
 """One body at one instant: its joints, their states, the time and the body's id."""
 
 
-def rows_of(layout: str, samples: Iterable[Sample], stamp_name: str) -> Rows:
+def rows_of(
+    layout: str, samples: Iterable[Sample], stamp_name: str, *, trust_ids: bool = False
+) -> Rows:
+    """trust_ids: if every sample has an id, each id is one person."""
     alike = _all_alike(samples)
     numbers, states = [], []
     stamps: list[float | None] = []
@@ -50,6 +53,7 @@ def rows_of(layout: str, samples: Iterable[Sample], stamp_name: str) -> Rows:
         stamps=as_floats(stamps),
         stamp_name=stamp_name,
         ids=np.array([*map(labels.get, ids)]) if any(labels.values()) else None,
+        ids_are_people=trust_ids and None not in labels,
     )
 
 
