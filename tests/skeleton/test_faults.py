@@ -187,3 +187,10 @@ def test_no_damage_gives_a_crash_or_a_number_that_is_not_finite(joint_damage, cl
         assert str(refusal)  # noqa: PT017
     else:
         assert all(np.isfinite(numbers).all() for numbers in part.features.values())
+
+
+def test_a_walker_far_from_the_origin_on_every_axis_is_still_measured():
+    skeletons = simulate_walk(Person.random(1), seed=1).skeletons
+    far = replace(skeletons, joints_m=skeletons.joints_m + 4_000)
+    height_m = measure(Walk(skeletons)).measurements["height_m"]
+    assert measure(Walk(far)).measurements["height_m"] == pytest.approx(height_m, abs=0.005)

@@ -67,9 +67,10 @@ def _completed(tracked_m: Floats, states: Bytes) -> tuple[Floats, Bools]:
     for frame in range(len(tracked_m)):
         tracked, pose_m = tracked_m[frame], joints_m[frame]
         for joint in range(len(present)):
-            reach_m = abs(tracked[joint, 0]) + abs(tracked[joint, 1]) + abs(tracked[joint, 2])
+            x, y, z = abs(tracked[joint, 0]), abs(tracked[joint, 1]), abs(tracked[joint, 2])
+            is_near = x < FARTHEST_M and y < FARTHEST_M and z < FARTHEST_M
             # Trackers write zeros for a joint they lost; the spine's base may be the origin.
-            is_placed = reach_m < FARTHEST_M and (reach_m > 0 or joint == Joint.SPINE_BASE)
+            is_placed = is_near and (x + y + z > 0 or joint == Joint.SPINE_BASE)
             present[joint] = is_placed and states[frame, joint] != TrackingState.NOT_TRACKED
             for axis in range(3):
                 pose_m[joint, axis] = tracked[joint, axis] if present[joint] else 0
