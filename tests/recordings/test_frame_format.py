@@ -86,9 +86,11 @@ def test_the_example_in_the_docs_is_read():
     assert walk.skeletons.floor == (0, 1, 0, 1)
 
 
-def test_an_empty_body_names_a_person_like_any_other(walk):
-    document = json.loads(frames_json(walk.joints_m, walk.times_s))
-    for number, frame in enumerate(document["frames"]):
-        frame["body"] = "" if number < 10 else "ada"
+def test_frames_with_an_empty_body_are_one_person_unchecked(walk):
+    joints_m = walk.joints_m.copy()
+    joints_m[30] += 3
+    document = json.loads(frames_json(joints_m, walk.times_s))
+    for frame in document["frames"]:
+        frame["body"] = ""
     skeletons = read_walks(json.dumps(document).encode())[0].skeletons
-    np.testing.assert_array_equal(skeletons.joints_m, walk.joints_m[10:])
+    np.testing.assert_array_equal(skeletons.joints_m, joints_m)
