@@ -21,9 +21,10 @@ from benchmarks.speed.rows import seconds
 from benchmarks.speed.serving import upload
 from gaitway import Method, read_walks
 from gaitway.measured import fit_passes, measure_passes
-from gaitway.recognition import measure
+from gaitway.recognition import Index, measure
 from gaitway.recordings import to_json
 from gaitway.settings import Settings
+from gaitway.simulation.masks import with_masks
 from gaitway.store.database import Database
 from tests.servers import ADMIN_KEY, Gaitway, Redis, run_gaitway
 
@@ -49,6 +50,12 @@ def library() -> Timings:
     for count in (30, 1_200):
         fitting = partial(fit_passes, passes[:count], list(Method))
         yield f"Library: fit and calibrate, {count:,} walks of 2 s", seconds(fitting, 3)
+    both = measure_passes(with_masks(crowds.walk_of(n)) for n in range(40)).passes
+    index = Index(fit_passes([(f"p{n}", each) for n, each in enumerate(both)], list(Method)))
+    index.add((f"p{n}", both[n % len(both)].signature) for n in range(10_000))
+    for method in (Method.FUSED, Method.AEI_AMI):
+        matching = partial(index.match, [both[0].signature], method)
+        yield f"Library: `{method}`, skeletons with masks, 10,000 subjects", seconds(matching, 9)
     importing = partial(subprocess.run, [sys.executable, "-c", "import gaitway"], check=True)
     yield "Library: start Python and `import gaitway`", seconds(importing, 5)
 

@@ -1,8 +1,16 @@
-"""Imports that are as quick as they can be."""
+"""Keeps the garbage collector from looking where there is no garbage."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_seldom() -> None:
+    """By default each 700 new objects set it off, and one upload or late import makes thousands.
+    At exit it would go through all that is left."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from gaitway.errors import GaitwayError
-from gaitway_cli.loading import loading
+from gaitway_cli.loading import collect_seldom, loading
 
 # Each is a module of `gaitway_cli.commands` with a Typer called `app`.
 COMMANDS = {
@@ -28,6 +28,7 @@ _HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
+    collect_seldom()
     try:
         if name in COMMANDS:
             with loading():

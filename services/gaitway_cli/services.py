@@ -1,6 +1,5 @@
 """Which services there are, and how a process runs some of them."""
 
-import gc
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pkgutil import resolve_name
@@ -56,8 +55,6 @@ def run_services(
     app = create_app(context, services, elsewhere)
     # Requests already run side by side, and their matrices are too small to gain from threads.
     threadpool_limits(1, "blas")
-    # An upload makes thousands of short-lived tuples, and each 700 would set off a collection.
-    gc.set_threshold(20_000)
     Server(app, on_ready).run([listener])
 
 

@@ -279,3 +279,8 @@ def test_a_minus_zero_reads_as_in_the_first_release(odd_line):
     zeros = read_table(line * 9 + odd_line + line * 2 * rows_in_a_block).numbers[10:, 2]
     assert np.signbit(zeros[: rows_in_a_block - 20]).all()
     assert not np.signbit(zeros[rows_in_a_block:]).any()
+
+
+def test_a_table_of_nothing_but_long_ids_is_refused_with_a_cause():
+    with pytest.raises(UnreadableRecordingError, match="no whole row of numbers"):
+        read(text([["a", "b", "c"], *[[10**19 + row] * 3 for row in range(9)]]))

@@ -168,5 +168,5 @@ def _starts_the_numbers(cells: list[str], width: int, numeric_columns: int) -> b
         return False  # the header 0, 1, 2, … that pandas gives to a bare array
     # One misspelt number must not turn a short first row into a title.
     return _has_numbers(cells, max(3, numeric_columns // 2)) or (
-        len(filled) == len(cells) == width and _has_numbers(cells, numeric_columns - 1)
+        len(filled) == len(cells) == width and _has_numbers(cells, max(1, numeric_columns - 1))
     )
