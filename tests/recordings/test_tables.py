@@ -271,16 +271,6 @@ def test_one_long_cell_among_short_lines_takes_little_memory(walk):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("odd_line", [b"7,,7,7,7\n", b"7,NaN,7,7,7\n", b"7,.5,7,7,7\n", b"\n"])
-def test_a_minus_zero_reads_as_in_the_first_release(odd_line):
-    """Or a file would get another digest. The sign is kept in the odd line's block alone."""
-    line = b"1.5,2.5,-0,3,44\n"
-    rows_in_a_block = 2**17 // len(line)
-    zeros = read_table(line * 9 + odd_line + line * 2 * rows_in_a_block).numbers[10:, 2]
-    assert np.signbit(zeros[: rows_in_a_block - 20]).all()
-    assert not np.signbit(zeros[rows_in_a_block:]).any()
-
-
 def test_a_table_of_nothing_but_long_ids_is_refused_with_a_cause():
     with pytest.raises(UnreadableRecordingError, match="no whole row of numbers"):
         read(text([["a", "b", "c"], *[[10**19 + row] * 3 for row in range(9)]]))

@@ -94,12 +94,11 @@ def unit_of_length(numbers: Floats, placement: Placement) -> str:
     )
 
 
-def build_difference(first_m: Floats, second_m: Floats) -> float:
-    """How far two bodies' bones differ, in multiples of how far they vary within each body.
-    Both are (frames, 25, 3)."""
-    points = np.stack(
-        [body[_spaced(len(body), 64)].transpose(1, 2, 0) for body in (first_m, second_m)]
-    )
+def build_difference(joints_m: Floats, first: Ints, second: Ints) -> float:
+    """How far the bones in two sets of frames differ, in multiples of how far they vary within
+    each. joints_m: (frames, 25, 3)."""
+    samples = np.array([frames[_spaced(len(frames), 64)] for frames in (first, second)])
+    points = np.ascontiguousarray(joints_m.take(samples, axis=0).transpose(0, 2, 3, 1))
     lengths, spreads = _bone_lengths(points)
     noise_m = max(np.nansum(spreads, axis=1).mean(), 0.01)
     return float(np.nansum(np.abs(lengths[0] - lengths[1])) / noise_m)

@@ -140,7 +140,7 @@ def _may_be_the_same(body: Body, walker: Body, joints_m: Floats) -> bool:
         return False
     earlier, later = sorted((body, walker), key=lambda each: each.rows[0])
     jump_m = math.dist(*trunk_centres(joints_m[[earlier.rows[-1], later.rows[0]]]))
-    difference = build_difference(joints_m[body.rows], joints_m[walker.rows])
+    difference = build_difference(joints_m, body.rows, walker.rows)
     return any(jump_m <= most_m and difference <= most for most_m, most in SLIPS)
 
 

@@ -22,30 +22,21 @@ _NEWLINE, _COMMA = b"\n,"
 _STARTS_A_NUMBER = np.isin(np.arange(256), list(b"0123456789- "))
 _LONGEST_GAP = 16
 _END_OF_ROW = -7e200
-_MINUS_ZERO = re.compile(rb"-0(?![.\d])")
 _MOST_COPIES = 32
 """Bytes that may be copied for each one that is wanted."""
 
 
-def parse_in_bulk(text: bytes, dialect: Dialect, *, keep_signs: bool = False) -> Columns | None:
-    """None if a line has another width, or something odd where a number belongs.
-
-    JSON reads "-0" as 0, and a walk's digest tells the two apart. Stored digests rely on its sign
-    being lost in a block of nothing but plain numbers, and kept in any other.
-    keep_signs: these lines are a piece of such another block.
-    """
+def parse_in_bulk(text: bytes, dialect: Dialect) -> Columns | None:
+    """None if a line has another width, or something odd where a number belongs."""
     text += b"" if text.endswith(b"\n") else b"\n"
     if b'"' in text:
         text = text.translate(None, b'"')
     if dialect.has_decimal_commas:
         text = text.replace(b",", b".")
-    if not re.search(rb"\d|nan|NaN", text):
-        return None
-    if not (keep_signs and _MINUS_ZERO.search(text)):
-        with suppress(ValueError):
-            return parse_as_json(text, dialect)
-    with suppress(ValueError):
-        return parse_with_numpy(text, dialect)
+    if re.search(rb"\d|nan|NaN", text):
+        for parse in (parse_as_json, parse_with_numpy):
+            with suppress(ValueError):
+                return parse(text, dialect)
     return None
 
 
@@ -102,8 +93,6 @@ def _numbers_and_texts(text: bytes, dialect: Dialect) -> Columns:
         raise ValueError("A cell is neither a plain number nor missing.")
     numbers = np.full(is_given.shape, np.nan)
     numbers[is_given] = cells.numbers(is_given)
-    if (is_zero := numbers == 0).any() and _MINUS_ZERO.search(text):
-        numbers[is_zero] = cells.texts(is_zero, limits.TEXT_LENGTH).astype(float)  # with its sign
     return numbers[:, dialect.is_numeric], texts
 
 

@@ -13,9 +13,8 @@ from gaitway.recordings.blocks import Block, parse_cell_by_cell
 from gaitway.recordings.bulk import Texts, parse_in_bulk
 from gaitway.recordings.dialect import WIDE, Dialect, check_line, sniff, split
 
-_BLOCK_BYTES = 2**17
-"""A block fits the processor's cache, and other threads get a turn between blocks. Stored digests
-rely on this size: see `parse_in_bulk`."""
+_BLOCK_BYTES = 2**19
+"""A block fits the processor's cache, and other threads get a turn between blocks."""
 _SMALL_BLOCK_BYTES = 2**15
 """A block with an irregular line is cut into these, so that few lines go cell by cell."""
 _MOST_JOINTS = 32
@@ -154,7 +153,7 @@ def _blocks(data: bytes, dialect: Dialect, end: int) -> Iterator[Block]:
         for start, stop in _spans(data, *span, _SMALL_BLOCK_BYTES):
             line, counted = line + data.count(b"\n", counted, start), start
             text = data[start:stop]
-            columns = parse_in_bulk(text, dialect, keep_signs=True)
+            columns = parse_in_bulk(text, dialect)
             yield Block(*columns) if columns else parse_cell_by_cell(text, dialect, line)
 
 
