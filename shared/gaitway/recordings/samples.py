@@ -6,6 +6,7 @@ from itertools import islice
 from operator import iconcat
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from gaitway import limits
@@ -36,8 +37,8 @@ def rows_of(
     while batch := list(islice(alike, _SAMPLES_AT_ONCE)):
         check_frames(len(stamps) + len(batch))
         skeletons, own_states, own_stamps, own_ids = zip(*batch, strict=True)
-        points, unknown = _joined(skeletons), [np.nan] * len(skeletons[0])
-        numbers.append(_as_rows(points if all(points) else [p or _LOST for p in points]))
+        unknown = [np.nan] * len(skeletons[0])
+        numbers.append(_coordinates(_joined(skeletons)))
         states.append(_as_rows([each or unknown for each in own_states]))
         has_states |= any(own_states)
         stamps += own_stamps
@@ -75,6 +76,14 @@ def _all_alike(samples: Iterable[Sample]) -> Iterator[Sample]:
         if states is not None and len(states) != joints:
             raise UnreadableRecordingError(f"A body has {joints} joints but {len(states)} states.")
         yield each
+
+
+def _coordinates(points: list[Point | None]) -> Floats:
+    """Where none is null, MessagePack ends with 28 bytes for each: a tag, and three tagged floats."""
+    packed = msgspec.msgpack.encode(points)
+    if (start := len(packed) - 28 * len(points)) < 0:
+        return np.array([point or _LOST for point in points], float)
+    return np.ndarray((len(points), 3), ">f8", packed, start + 2, (28, 9)).astype(float)
 
 
 def _joined(parts: Iterable[Sequence[Any]]) -> list[Any]:

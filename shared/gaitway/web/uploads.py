@@ -1,6 +1,8 @@
 """Recordings in requests: multipart `file` parts, or the body itself."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -95,9 +97,10 @@ class Upload:
         study = partial(_study, make, self.options.fps, self.options.body)
         async with _files_in(self.request) as files:
             if sum(map(_weight, files)) <= HEAVY_BYTES:
-                turns = self.context.shared(_light_turns)
-                return await to_thread.run_sync(
-                    lambda: conclude(_in_turn(turns, partial(study, _contents(files))))
+                turns, contents = self.context.shared(_light_turns), _contents(files)
+                return await asyncio.get_running_loop().run_in_executor(
+                    self.context.shared(_light_threads),
+                    lambda: conclude(_in_turn(turns, partial(study, contents))),
                 )
             # Those that wait their turn do so on disk.
             async with self.context.shared(_heavy_turns):
@@ -172,6 +175,11 @@ def _in_turn(turns: Lock, work: Callable[[], Answer]) -> Answer:
     finally:
         if is_ours:
             turns.release()
+
+
+def _light_threads(_: Context) -> ThreadPoolExecutor:
+    """A hand-over to these takes half as long as one to AnyIO's."""
+    return ThreadPoolExecutor(40, "upload")
 
 
 def _light_turns(_: Context) -> Lock:
