@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,7 @@ class Database:
         )
         # SQLite's own lock is polled with growing sleeps, which starves the patient.
         self._sqlite_writer = threading.Lock()
+        self._hasty: sqlite3.Connection | None = None
         self._prepared: dict[object, Prepared] = {}
 
     @contextmanager
@@ -88,12 +90,12 @@ class Database:
         if not self.is_embedded:
             with self._driver() as driver:
                 return prepared.run(driver, values)
-        with self._turn_to_write(), self._driver() as driver:
-            driver.execute("PRAGMA synchronous = NORMAL")
+        with self._turn_to_write():
             try:
-                return prepared.run(driver, values)
-            finally:
-                driver.execute("PRAGMA synchronous = FULL")
+                self._hasty = self._hasty or _open_sqlite(self._file, synchronous="NORMAL")
+                return prepared.run(self._hasty, values)
+            except sqlite3.OperationalError as error:
+                raise _unavailable(error) from None
 
     def scrub(self, wait_s: float = 0.01) -> None:
         """Empties SQLite's write-ahead log, which holds copies of deleted rows.
@@ -114,6 +116,9 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        if self._hasty:
+            self._hasty.close()
+            self._hasty = None
 
     def _prepare(self, statement: Select[Any] | Insert, *names: str) -> Prepared:
         if statement not in self._prepared:
@@ -174,20 +179,23 @@ def _sqlite(file: Path) -> Engine:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not file.exists():
         file.touch(mode=0o600)
-    engine = create_engine(
-        URL.create("sqlite", database=str(file)),
-        connect_args={"isolation_level": None, "timeout": WRITE_WAIT_S},
-        **_POOL,
-    )
+    opener = partial(_open_sqlite, file, synchronous="FULL")
+    return create_engine(URL.create("sqlite", database=str(file)), creator=opener, **_POOL)
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
+
+def _open_sqlite(file: Path, synchronous: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        file, timeout=WRITE_WAIT_S, isolation_level=None, check_same_thread=False
+    )
+    try:
         connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous};"
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
         )
-
-    return engine
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
 
 
 def _postgres(address: str) -> Engine:

@@ -66,6 +66,8 @@ def _app_with(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
         redoc_url=None,
         static_url="/docs/static",
         swagger_ui_parameters={"validatorUrl": None},
+        # FastAPI's traces would hold paths, which name subjects.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         exception_handlers=problems.HANDLERS,
         responses=problems.RESPONSES,
         generate_unique_id_function=lambda route: route.name,
