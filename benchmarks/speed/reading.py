@@ -9,11 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.data import unpacked
 from benchmarks.speed.rows import Row, median_ms
-from gaitway.recordings import read_walks
+from gaitway import Joint, read_walks
+from gaitway.simulation import Person, simulate_walk
 
 
 def cases(scratch: Path) -> Iterator[tuple[str, Path, dict[str, Any]]]:
@@ -25,6 +27,15 @@ def cases(scratch: Path) -> Iterator[tuple[str, Path, dict[str, Any]]]:
     yield "kgbd, ten times over", tenfold, {"sep": ";", "header": None}
     yield "named columns", unpacked("formats") / "v1-named-columns.csv", {}
     yield "Azure, gzipped", unpacked("formats") / "azure-semicolon.csv.gz", {"sep": ";"}
+    skeletons = simulate_walk(Person(), 0, duration_s=20).skeletons
+    names = [f"{joint.name}_{axis}" for joint in Joint for axis in "xyz"]
+    table = pd.DataFrame(skeletons.joints_m.reshape(len(skeletons), -1), columns=names)
+    is_lost = np.random.default_rng(0).random(table.shape) < 0.01
+    table.mask(is_lost).to_csv(gaps := scratch / "gaps.csv", index=False)
+    yield "simulated, with empty cells", gaps, {}
+    table.index = pd.to_datetime(skeletons.times_s, unit="s")
+    table.to_csv(dated := scratch / "dated.csv", index_label="time")
+    yield "simulated, with dates", dated, {}
 
 
 def rows() -> Iterator[Row]:
