@@ -142,7 +142,8 @@ def _replay(files: list[Path], fps: float | None, body: str | None) -> Source:
         try:
             walks += read_walks(file, fps=fps, body=body)
         except GaitwayError as error:
-            raise InvalidInputError(f"{file}: {error}") from error
+            label = "" if repr(str(file)) in str(error) else f"{file}: "
+            raise InvalidInputError(f"{label}{error}") from error
     return Replay(walks)
 
 

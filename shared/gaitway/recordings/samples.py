@@ -79,7 +79,7 @@ def _all_alike(samples: Iterable[Sample]) -> Iterator[Sample]:
 
 
 def _coordinates(points: list[Point | None]) -> Floats:
-    """Where none is null, MessagePack ends with 28 bytes for each: a tag, and three tagged floats."""
+    """With no nulls, MessagePack ends with 28 bytes for each: a tag and 3 tagged floats."""
     packed = msgspec.msgpack.encode(points)
     if (start := len(packed) - 28 * len(points)) < 0:
         return np.array([point or _LOST for point in points], float)
