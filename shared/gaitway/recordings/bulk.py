@@ -3,25 +3,22 @@
 import io
 import re
 from contextlib import suppress
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from gaitway import limits
-from gaitway.arrays import Bools, Bytes, Floats, Ints
+from gaitway.arrays import Bytes, Floats, Ints
 from gaitway.recordings.dialect import Dialect, is_missing
 
 Texts = NDArray[np.bytes_]
 Columns = tuple[Floats, dict[int, Texts]]
 """The numeric ones side by side, and the others by their places."""
 
-_NEWLINE, _COMMA = b"\n,"
-_STARTS_A_NUMBER = np.isin(np.arange(256), list(b"0123456789- "))
-_LONGEST_GAP = 16
-_END_OF_ROW = -7e200
+_NEWLINE, _SPACE, _COMMA, _MINUS, _NINE = b"\n ,-9"
+_END_OF_ROW, _GAP = -7e200, -7e201
 _MOST_COPIES = 32
 """Bytes that may be copied for each one that is wanted."""
 
@@ -46,10 +43,7 @@ def parse_as_json(text: bytes, dialect: Dialect) -> Columns:
         raise ValueError("A comma would split a cell.")
     if dialect.separator == " " and text.endswith(b" \n"):
         text = text.replace(b" \n", b"\n")
-    if not dialect.text_widths:
-        with suppress(msgspec.DecodeError):
-            return _all_numbers(text, dialect), {}
-    return _numbers_and_texts(text, dialect)
+    return _with_texts(text, dialect) if dialect.text_widths else (_all_numbers(text, dialect), {})
 
 
 def parse_with_numpy(text: bytes, dialect: Dialect) -> Columns:
@@ -68,91 +62,64 @@ def parse_with_numpy(text: bytes, dialect: Dialect) -> Columns:
 
 def _all_numbers(text: bytes, dialect: Dialect) -> Floats:
     cells = text if dialect.separator == "," else text.replace(dialect.separator.encode(), b",")
-    marked = cells.replace(b"\n", b",%r," % _END_OF_ROW)
-    rows = _decode(b"[%b0]" % marked)[:-1].astype(float).reshape(-1, dialect.width + 1)
+    marked = b"[%b0]" % cells.replace(b"\n", b",%r," % _END_OF_ROW)
+    values, has_gaps = _decode(marked, dialect)
+    rows = values[:-1].astype(float).reshape(-1, dialect.width + 1)
     if (rows[:, -1] != _END_OF_ROW).any() or np.count_nonzero(rows == _END_OF_ROW) != len(rows):
         raise ValueError("The rows differ in width.")
-    return rows[:, :-1]
+    return _with_nans(rows[:, :-1]) if has_gaps else rows[:, :-1]
 
 
-def _numbers_and_texts(text: bytes, dialect: Dialect) -> Columns:
-    """Cells of text, and those of missing values, are left out of the JSON."""
-    cells = _Cells(text, dialect)
+def _with_texts(text: bytes, dialect: Dialect) -> Columns:
+    characters, before, after = _cells(text, dialect)
     texts = {
-        column: cells.texts(np.s_[:, column], widest)
+        column: _texts(characters, before[:, column] + 1, after[:, column], widest)
         for column, widest in dialect.text_widths.items()
     }
-    try:
-        return cells.numbers(dialect.is_numeric).reshape(cells.rows, -1), texts
-    except msgspec.DecodeError:
-        is_given = dialect.is_numeric & cells.start_like_numbers()
-    if not is_given.any(axis=1).all():
-        raise ValueError("A row without numbers may be no frame.")
-    gaps = set(cells.texts(dialect.is_numeric & ~is_given, _LONGEST_GAP).tolist())
-    if not gaps or not all(_is_gap(gap.decode(), dialect) for gap in gaps):
-        raise ValueError("A cell is neither a plain number nor missing.")
-    numbers = np.full(is_given.shape, np.nan)
-    numbers[is_given] = cells.numbers(is_given)
-    return numbers[:, dialect.is_numeric], texts
+    firsts, lasts = dialect.numeric_runs
+    runs = before.take(firsts, axis=1).ravel(), after.take(lasts, axis=1).ravel()
+    values, has_gaps = _decode(_as_array(characters, *runs), dialect)
+    numbers = values.reshape(len(before), len(dialect.numeric_columns))
+    return _with_nans(numbers) if has_gaps else numbers, texts
 
 
-def _is_gap(cell: str, dialect: Dialect) -> bool:
-    if dialect.separator == " " and not cell.strip():
-        return False  # Spaces only pad. The row is short of a value, and nothing says of which.
-    return is_missing(cell) or cell.strip().lower() == "nan"
+def _cells(text: bytes, dialect: Dialect) -> tuple[Bytes, Ints, Ints]:
+    """The text with a comma around every cell; and, (rows, columns), where those two stand."""
+    # There is room to look as far past the last cell as past any other.
+    characters = np.empty(2 * len(text) + limits.TEXT_LENGTH, np.uint8)
+    lines = characters[: len(text) + 1]
+    lines[0], lines[1:] = _NEWLINE, np.frombuffer(text, np.uint8)
+    is_end = lines == _NEWLINE
+    rows = np.count_nonzero(is_end) - 1
+    is_end |= lines == ord(dialect.separator)
+    ends = is_end.nonzero()[0]
+    row_ends = ends[:: dialect.width]
+    if len(ends) != rows * dialect.width + 1 or (lines[row_ends] != _NEWLINE).any():
+        raise ValueError("The rows differ in width.")
+    lines[row_ends if dialect.separator == "," else ends] = _COMMA
+    return characters, ends[:-1].reshape(rows, -1), ends[1:].reshape(rows, -1)
 
 
-class _Cells:
-    """Where each cell of some lines lies. A comma follows each."""
-
-    def __init__(self, text: bytes, dialect: Dialect) -> None:
-        # Room to look as far past the last cell as past any other.
-        self._bytes = np.empty(2 * len(text) + limits.TEXT_LENGTH, np.uint8)
-        self._bytes[0], self._bytes[1 : len(text) + 1] = _NEWLINE, np.frombuffer(text, np.uint8)
-        lines = self._bytes[: len(text) + 1]
-        is_end = lines == _NEWLINE
-        self.rows = int(np.count_nonzero(is_end)) - 1
-        is_end |= lines == ord(dialect.separator)
-        ends = is_end.nonzero()[0]
-        row_ends = ends[:: dialect.width]
-        if len(ends) != self.rows * dialect.width + 1 or (lines[row_ends] != _NEWLINE).any():
-            raise ValueError("The rows differ in width.")
-        lines[row_ends if dialect.separator == "," else ends] = _COMMA
-        self._before = ends[:-1].reshape(self.rows, -1)
-        self._after = ends[1:].reshape(self.rows, -1)
-
-    def start_like_numbers(self) -> Bools:
-        return np.asarray(_STARTS_A_NUMBER.take(self._bytes.take(self._before + 1)))
-
-    def texts(self, which: Any, widest: int) -> Texts:
-        starts = self._before[which] + 1
-        lengths = self._after[which] - starts
-        if (width := int(lengths.max(initial=1))) > widest:
-            raise ValueError("A cell is too long.")
-        texts: Texts = _windows(self._bytes, width)[starts]
-        texts.view(np.uint8)[:] &= _masks(width).take(lengths, axis=0).ravel()
-        return texts
-
-    def numbers(self, is_wanted: Bools) -> Floats:
-        """is_wanted: for each column, or for each cell."""
-        firsts, lasts = is_wanted.copy(), is_wanted.copy()
-        firsts[..., 1:] &= ~is_wanted[..., :-1]
-        lasts[..., :-1] &= ~is_wanted[..., 1:]
-        starts, stops = _picked(self._before, firsts), _picked(self._after, lasts)
-        # Each run of wanted cells is copied with some bytes too many, which the next overwrites.
-        lengths = stops - starts
-        places, width = lengths.cumsum(), int(lengths.max())
-        if width * len(starts) > _MOST_COPIES * places[-1]:
-            raise ValueError("One run is far longer than the others.")
-        document = np.empty(places[-1] + width, np.uint8)
-        _windows(document, width)[places - lengths] = _windows(self._bytes, width)[starts]
-        document[0], document[places[-1]] = b"[]"
-        return _decode(document[: places[-1] + 1].data)
+def _texts(characters: Bytes, starts: Ints, stops: Ints, widest: int) -> Texts:
+    lengths = stops - starts
+    if (width := int(lengths.max(initial=1))) > widest:
+        raise ValueError("A cell is too long.")
+    texts: Texts = _windows(characters, width)[starts]
+    texts.view(np.uint8)[:] &= _masks(width).take(lengths, axis=0).ravel()
+    return texts
 
 
-def _picked(places: Ints, which: Bools) -> Ints:
-    """Row by row. which: for each column, or for each cell."""
-    return places[which] if which.ndim == 2 else places.compress(which, axis=1).ravel()
+def _as_array(characters: Bytes, starts: Ints, stops: Ints) -> memoryview:
+    """These stretches, each of which starts with a comma, end to end and in brackets."""
+    lengths = stops - starts
+    places, width = lengths.cumsum(), int(lengths.max())
+    if width * len(starts) > _MOST_COPIES * places[-1]:
+        raise ValueError("One stretch is far longer than the others.")
+    # Each is copied with some bytes too many, which the next overwrites.
+    document = np.empty(places[-1] + width, np.uint8)
+    _windows(document, width)[places - lengths] = _windows(characters, width)[starts]
+    document[0], document[places[-1]] = b"[]"
+    return document[: places[-1] + 1].data
 
 
 def _windows(characters: Bytes, width: int) -> Texts:
@@ -166,8 +133,41 @@ def _masks(width: int) -> Bytes:
     return np.tri(width + 1, width, -1, np.uint8) * np.uint8(255)
 
 
-def _decode(document: bytes | memoryview) -> Floats:
-    values = msgspec.json.decode(document, type=list[float])
+def _decode(document: bytes | memoryview, dialect: Dialect) -> tuple[Floats, bool]:
+    """The numbers of a JSON array, and whether `_GAP` stands in for some."""
+    try:
+        values, has_gaps = msgspec.json.decode(document, type=list[float]), False
+    except msgspec.DecodeError:
+        values, has_gaps = msgspec.json.decode(_filled(document, dialect), type=list[float]), True
     # MessagePack ends with a tag and eight bytes for each. That is the quickest way out of a list.
     packed = msgspec.msgpack.encode(values)
-    return np.ndarray(len(values), ">f8", packed, len(packed) - 9 * len(values) + 1, (9,))
+    first = len(packed) - 9 * len(values) + 1
+    return np.ndarray(len(values), ">f8", packed, first, (9,)), has_gaps
+
+
+def _filled(document: bytes | memoryview, dialect: Dialect) -> bytes:
+    """With `_GAP` in each cell that is empty, or says that its value is missing."""
+    cells = b"".join([b",", memoryview(document)[1:-1], b","])
+    characters = np.frombuffer(cells, np.uint8)
+    is_no_number = characters - np.uint8(_MINUS) > _NINE - _MINUS
+    is_no_number &= characters != _SPACE
+    starts = (((characters[:-1] == _COMMA) & is_no_number[1:]).nonzero()[0] + 1).tolist()
+    stops = list(map(partial(cells.index, _COMMA), starts))
+    for gap in set(map(cells.__getitem__, map(slice, starts, stops))):
+        # Spaces only pad: such a row is short of a value, and nothing says of which.
+        is_padding = dialect.separator == " " and not gap.strip()
+        if is_padding or not (is_missing(gap.decode()) or gap.strip().lower() == b"nan"):
+            raise ValueError("A cell is neither a plain number nor missing.")
+    kept = [cells[start:stop] for start, stop in zip([1, *stops], [*starts, -1], strict=True)]
+    kept[0] = b"[" + kept[0]
+    kept[-1] += b"]"
+    return (b"%r" % _GAP).join(kept)
+
+
+def _with_nans(numbers: Floats) -> Floats:
+    is_gap = numbers == _GAP
+    if is_gap.all(axis=1).any():
+        raise ValueError("A row without numbers may be no frame.")
+    numbers = np.require(numbers, requirements="W")
+    numbers[is_gap] = np.nan
+    return numbers

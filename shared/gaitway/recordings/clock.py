@@ -45,6 +45,8 @@ def as_stamps(values: np.ndarray) -> Floats:
     to be guessed about days, months or afternoons; it wraps like any other clock."""
     if values.dtype.kind != "S":
         return np.where(np.abs(values) < 1e19, values, np.nan)
+    if (uniform := _uniform_times(values)) is not None:
+        return uniform
     cells = [cell.decode(errors="replace").strip() for cell in values.tolist()]
     times = list(map(_parts_of_time, cells))
     digits = 3 if _count_milliseconds({parts[3] for parts in times if parts}) else 0
@@ -53,6 +55,22 @@ def as_stamps(values: np.ndarray) -> Floats:
         for cell, parts in zip(cells, times, strict=True)
     ]
     return as_stamps(as_floats(stamps))
+
+
+def _uniform_times(values: np.ndarray) -> Floats | None:
+    """The same as cell by cell, where all are times of day with their digits in the same places."""
+    characters = np.ascontiguousarray(values)[:, None].view(np.uint8)
+    digits = characters - np.uint8(ord("0"))
+    shapes = np.where(digits < 10, np.uint8(ord("0")), characters)
+    found = _CLOCK_TIME.search(values[0].decode("latin-1")) if len(values) else None
+    if not (found and (shapes == shapes[0]).all() and 0 < len(found[4] or "") <= 9):
+        return None
+    hours, minutes, seconds, fraction = (
+        digits[:, start:stop] @ 10.0 ** np.arange(stop - start)[::-1]
+        for start, stop in map(found.span, (1, 2, 3, 4))
+    )
+    scale = 10.0 ** len(found[4])
+    return np.asarray(3600 * (hours % 12) + 60 * minutes + (seconds * scale + fraction) / scale)
 
 
 def _parts_of_time(cell: str) -> tuple[str, ...] | None:

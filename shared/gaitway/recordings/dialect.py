@@ -8,10 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-import numpy as np
-
 from gaitway import limits
-from gaitway.arrays import Bools
 from gaitway.errors import TooLargeError, UnreadableRecordingError
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spaces"}
@@ -43,8 +40,11 @@ class Dialect:
         return [column for column in range(self.width) if column not in self.text_widths]
 
     @cached_property
-    def is_numeric(self) -> Bools:
-        return np.array([column not in self.text_widths for column in range(self.width)])
+    def numeric_runs(self) -> tuple[list[int], list[int]]:
+        """The first columns, and the last ones, of each stretch of numeric columns."""
+        numeric = set(self.numeric_columns)
+        firsts, lasts = (sorted(c for c in numeric if c + way not in numeric) for way in (-1, 1))
+        return firsts, lasts
 
     def fits(self, cells: list[str]) -> bool:
         """Whether a row has the table's width, but for empty cells at its end."""
