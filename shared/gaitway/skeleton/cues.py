@@ -96,12 +96,12 @@ def features_by_side(clips: Clips) -> dict[str, Floats]:
 @compiled("f4[:, :, ::1], b1")
 def _by_joint(vectors: Floats, is_mirrored: bool) -> Floats:
     """From a clip's (frames, 25, 3) to (25, 3, frames)."""
-    turned = np.empty((len(OPPOSITES), 3, CLIP_FRAMES), np.float32)
+    turned = np.empty((len(OPPOSITES), 3, len(vectors)), np.float32)
     for joint in range(len(OPPOSITES)):
         source = OPPOSITES[joint] if is_mirrored else joint
         for axis in range(3):
             sign = np.float32(-1 if is_mirrored and axis == RIGHT else 1)
-            for frame in range(CLIP_FRAMES):
+            for frame in range(len(vectors)):
                 turned[joint, axis, frame] = sign * vectors[frame, source, axis]
     return turned
 
@@ -122,13 +122,14 @@ def _signals(joints_m: Floats, velocities_m_s: Floats) -> tuple[Floats, Floats]:
     (clips, 2, frames): the phase of the stride. It is the angle of the left leg's lead against its
     rate, so it needs no peaks.
     """
-    signals = np.empty((len(joints_m), 2, _SIGNALS, CLIP_FRAMES), np.float32)
-    phases = np.empty((len(joints_m), 2, CLIP_FRAMES), np.float32)
+    frames = joints_m.shape[1]
+    signals = np.empty((len(joints_m), 2, _SIGNALS, frames), np.float32)
+    phases = np.empty((len(joints_m), 2, frames), np.float32)
     for view in range(2 * len(joints_m)):
         clip, side = divmod(view, 2)
         at_m = _by_joint(joints_m[clip], side == 1)
         moves_m_s = _by_joint(velocities_m_s[clip], side == 1)
-        for frame in range(CLIP_FRAMES):
+        for frame in range(frames):
             values, n = signals[clip, side, :, frame], 0
             for start, end in _LINKS:
                 ahead_m = at_m[end, FORWARD, frame] - at_m[start, FORWARD, frame]
@@ -164,13 +165,13 @@ def _poses(signals: Floats) -> Floats:
 @compiled("f4[:, :, ::1], i4[:, ::1], f4[:, ::1], f4[::1]", fastmath=True)
 def _angles(poses: Floats, along: Ints, rates: Floats, phases: Floats) -> Floats:
     """From (clips, signals, poses) to (clips, waves, poses)."""
-    angles = np.empty((len(poses), WAVES, 2 * _POSES), np.float32)
+    angles = np.empty((len(poses), WAVES, poses.shape[2]), np.float32)
     for clip in range(len(poses)):
         for wave in range(WAVES):
             a, b, c, d = along[wave, 0], along[wave, 1], along[wave, 2], along[wave, 3]
             p, q, r, s = rates[wave, 0], rates[wave, 1], rates[wave, 2], rates[wave, 3]
             at, phase = poses[clip], phases[wave]
-            for n in range(2 * _POSES):
+            for n in range(poses.shape[2]):
                 angle = p * at[a, n] + q * at[b, n] + r * at[c, n] + s * at[d, n]
                 angles[clip, wave, n] = angle + phase
     return angles
