@@ -97,10 +97,10 @@ class Upload:
         study = partial(_study, make, self.options.fps, self.options.body)
         async with _files_in(self.request) as files:
             if sum(map(_weight, files)) <= HEAVY_BYTES:
-                turns, contents = self.context.shared(_light_turns), _contents(files)
+                turns = self.context.shared(_light_turns)
                 return await asyncio.get_running_loop().run_in_executor(
                     self.context.shared(_light_threads),
-                    lambda: conclude(_in_turn(turns, partial(study, contents))),
+                    lambda: conclude(_in_turn(turns, partial(study, _contents(files)))),
                 )
             # Those that wait their turn do so on disk.
             async with self.context.shared(_heavy_turns):
