@@ -53,7 +53,7 @@ async def match(presumed: PresumedOperator, request: Request) -> Response:
 async def verify(caller: Operator, subject: Label, request: Request) -> Response:
     """Is this that subject? The result has that one candidate."""
     recording = Upload(request, options := VerifyOptions.of(request))
-    judge = partial(_verify, recording.context, caller, options.method, subject)
+    judge = partial(_answer, recording.context, caller, options.method, 1, subject)
     return await recording.answer(_signature, judge)
 
 
@@ -65,23 +65,28 @@ def _identify(
     context: Context, presumed: Presumed, method: Method, top: int, passes: Passes[Signature]
 ) -> Response:
     """Usually one statement checks the key, checks that the answer is fresh, and audits it."""
-    follower, question = context.shared(Follower), partial(_judge, passes, method, top, None)
-    result, uid = follower.ask(presumed.caller.gallery_revision, question)
-    caller, revision = presumed.caller, result.gallery_revision
-    if not audit.note_if_current(
-        context.database, caller, revision, "match", uid, verdict=result.verdict
-    ):
-        result, uid = follower.ask(presumed.confirm().gallery_revision, question)
-        audit.note(context.database, caller, "match", uid, verdict=result.verdict)
-    return _as_json(result)
-
-
-def _verify(
-    context: Context, caller: Caller, method: Method, subject: str, passes: Passes[Signature]
-) -> Response:
-    question = partial(_judge, passes, method, 1, subject)
+    caller, question = presumed.caller, partial(_judge, passes, method, top, None)
     result, uid = context.shared(Follower).ask(caller.gallery_revision, question)
-    audit.note(context.database, caller, "verify", uid, verdict=result.verdict)
+    if audit.note_if_current(
+        context.database, caller, result.gallery_revision, "match", uid, verdict=result.verdict
+    ):
+        return _as_json(result)
+    return _answer(context, presumed.confirm(), method, top, None, passes)
+
+
+def _answer(
+    context: Context,
+    caller: Caller,
+    method: Method,
+    top: int,
+    claimed: str | None,
+    passes: Passes[Signature],
+) -> Response:
+    """For a caller whose key has just been checked."""
+    question = partial(_judge, passes, method, top, claimed)
+    result, uid = context.shared(Follower).ask(caller.gallery_revision, question)
+    action = "match" if claimed is None else "verify"
+    audit.note(context.database, caller, action, uid, verdict=result.verdict)
     return _as_json(result)
 
 

@@ -25,6 +25,19 @@ def as_floats(values: Sequence[float | None]) -> Floats:
         return np.array(values, float)
 
 
+def unboxed(values: list[Any], width: int = 1) -> Floats:
+    """(len(values), width), from floats or from short tuples of floats: never from whole numbers.
+
+    The quickest way out of a list is through MessagePack. It ends with a tag and eight bytes for
+    each float, and has one more tag before each tuple.
+    """
+    packed, tuple_tag = _encoder.encode(values), int(width > 1)
+    stride = tuple_tag + 9 * width
+    if (start := len(packed) - stride * len(values)) < 0:
+        raise ValueError("A value is None.")
+    return np.ndarray((len(values), width), ">f8", packed, start + tuple_tag + 1, (stride, 9))
+
+
 def pack(value: object) -> bytes:
     """Dataclasses, containers and arrays as MessagePack; an array is `[dtype, shape, bytes]`."""
     return _encoder.encode(value)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitway import limits
-from gaitway.arrays import Bytes, Floats, Ints
+from gaitway.arrays import Bytes, Floats, Ints, unboxed
 from gaitway.recordings.dialect import Dialect, is_missing
 
 Texts = NDArray[np.bytes_]
@@ -139,10 +139,7 @@ def _decode(document: bytes | memoryview, dialect: Dialect) -> tuple[Floats, boo
         values, has_gaps = msgspec.json.decode(document, type=list[float]), False
     except msgspec.DecodeError:
         values, has_gaps = msgspec.json.decode(_filled(document, dialect), type=list[float]), True
-    # MessagePack ends with a tag and eight bytes for each. That is the quickest way out of a list.
-    packed = msgspec.msgpack.encode(values)
-    first = len(packed) - 9 * len(values) + 1
-    return np.ndarray(len(values), ">f8", packed, first, (9,)), has_gaps
+    return unboxed(values)[:, 0], has_gaps
 
 
 def _filled(document: bytes | memoryview, dialect: Dialect) -> bytes:

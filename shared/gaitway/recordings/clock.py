@@ -74,13 +74,9 @@ def _uniform_times(values: np.ndarray) -> Floats | None:
 
 
 def _parts_of_time(cell: str) -> tuple[str, ...] | None:
-    if (colon := cell.find(":")) >= 0:
-        # What stands before the hours, or before a year with colons, need not be searched.
-        found = _CLOCK_TIME.search(cell, max(colon - 4, 0)) or _BARE_TIME.search(cell)
-    elif number_in(cell) is None:
-        found = _DURATION.search(cell) or _BARE_TIME.search(cell)
-    else:
+    if number_in(cell) is not None:
         return None
+    found = _CLOCK_TIME.search(cell) or _DURATION.search(cell) or _BARE_TIME.search(cell)
     return found.groups("0") if found else None
 
 

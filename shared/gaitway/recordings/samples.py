@@ -6,11 +6,10 @@ from itertools import islice
 from operator import iconcat
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from gaitway import limits
-from gaitway.arrays import Floats, as_floats
+from gaitway.arrays import Floats, as_floats, unboxed
 from gaitway.errors import UnreadableRecordingError, UnusableWalkError
 from gaitway.recordings.rigs import sdk_rig
 from gaitway.recordings.rows import Rows, check_frames, in_sdk_order
@@ -79,11 +78,10 @@ def _all_alike(samples: Iterable[Sample]) -> Iterator[Sample]:
 
 
 def _coordinates(points: list[Point | None]) -> Floats:
-    """With no nulls, MessagePack ends with 28 bytes for each: a tag and 3 tagged floats."""
-    packed = msgspec.msgpack.encode(points)
-    if (start := len(packed) - 28 * len(points)) < 0:
+    try:
+        return unboxed(points, 3).astype(float)
+    except ValueError:
         return np.array([point or _LOST for point in points], float)
-    return np.ndarray((len(points), 3), ">f8", packed, start + 2, (28, 9)).astype(float)
 
 
 def _joined(parts: Iterable[Sequence[Any]]) -> list[Any]:

@@ -9,7 +9,7 @@ from sqlalchemy import JSON, Column, Connection, Table, Text, bindparam, exists,
 
 from gaitway.documents.keys import AuditEntry
 from gaitway.store.database import Database
-from gaitway.store.keys import Caller, keys
+from gaitway.store.keys import IN_USE, Caller, keys
 from gaitway.store.schema import Instant, Serial, metadata, now
 from gaitway.store.state import gallery_state
 
@@ -29,7 +29,7 @@ _ENTRY = {column.name: bindparam(column.name, type_=column.type) for column in a
 _IF_CURRENT = _INSERT.from_select(
     list(_ENTRY),
     select(*_ENTRY.values()).where(
-        exists().where(keys.c.id == _ENTRY["key_id"], keys.c.revoked_at.is_(None)),
+        exists().where(keys.c.id == _ENTRY["key_id"], IN_USE),
         exists().where(gallery_state.c.revision == bindparam("revision")),
     ),
 ).returning(audit.c.id)

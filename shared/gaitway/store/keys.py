@@ -27,10 +27,10 @@ keys = Table(
 )
 
 _PRESET_NAME = "GAITWAY_ADMIN_KEY"
-_IN_USE = keys.c.revoked_at.is_(None)
+IN_USE = keys.c.revoked_at.is_(None)
 _CALLER = select(
     keys.c.id, keys.c.role, keys.c.camera, select(gallery_state.c.revision).scalar_subquery()
-).where(keys.c.digest == bindparam("digest"), _IN_USE)
+).where(keys.c.digest == bindparam("digest"), IN_USE)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def preset_admin(connection: Connection, secret: str) -> None:
     """A new value revokes the one before, as whoever changes it expects. Revoked stays revoked."""
     hold(connection, Lock.KEYS)
     if not connection.scalar(select(keys.c.id).filter_by(digest=digest_of(secret))):
-        earlier = keys.update().where(keys.c.name == _PRESET_NAME, _IN_USE)
+        earlier = keys.update().where(keys.c.name == _PRESET_NAME, IN_USE)
         connection.execute(earlier.values(revoked_at=now()))
         create(connection, secret, _PRESET_NAME, Role.ADMIN)
 
@@ -103,7 +103,7 @@ def get(connection: Connection, key_id: str) -> StoredKey:
 
 
 def in_use(connection: Connection) -> list[StoredKey]:
-    rows = connection.execute(select(keys).where(_IN_USE).order_by(keys.c.created_at, keys.c.id))
+    rows = connection.execute(select(keys).where(IN_USE).order_by(keys.c.created_at, keys.c.id))
     return [StoredKey(*row) for row in rows]
 
 
@@ -112,9 +112,9 @@ def revoke(connection: Connection, key_id: str) -> StoredKey:
     hold(connection, Lock.KEYS)
     if _admins(connection) == [key_id]:
         raise ConflictError("This is the last admin key. Create another before you revoke it.")
-    connection.execute(keys.update().where(keys.c.id == key_id, _IN_USE).values(revoked_at=now()))
+    connection.execute(keys.update().where(keys.c.id == key_id, IN_USE).values(revoked_at=now()))
     return get(connection, key_id)
 
 
 def _admins(connection: Connection) -> list[str]:
-    return list(connection.scalars(select(keys.c.id).where(keys.c.role == Role.ADMIN, _IN_USE)))
+    return list(connection.scalars(select(keys.c.id).where(keys.c.role == Role.ADMIN, IN_USE)))
