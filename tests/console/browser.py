@@ -94,7 +94,10 @@ class Console:
         self.button(name).last.press("Enter")
 
     def follow(self, name):
+        """Returns once the page has been left, so that the next step finds nothing of it."""
+        left = self.page.locator("main > *").first.element_handle()
         self.page.get_by_role("link", name=name).first.press("Enter")
+        left.wait_for_element_state("hidden")
 
     def fill(self, label, text):
         self.page.get_by_label(re.compile(f"^{re.escape(label)}")).last.fill(text)
