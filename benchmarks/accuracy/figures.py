@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 
 import numpy as np
 
 from gaitway import Gallery, Method, Verdict
 from gaitway.evaluation.metrics import cmc, rank_of
-from gaitway.measured import Measured
+from gaitway.measured import Measured, Pass
 
 RANKS = 10
 
@@ -93,3 +94,19 @@ class Verdicts:
         self, what: str, hits: list[bool], least: float | None = None, most: float | None = None
     ) -> Figure:
         return Figure(what, self.method, 100 * sum(hits) / len(hits), len(hits), least, most)
+
+
+def several_passes(gallery: Gallery, own: Labelled, others: Labelled) -> Iterator[Figure]:
+    """All of each subject's recordings as one probe; then with somebody else's, each in turn."""
+    together: dict[str, list[Pass]] = {}
+    for subject, measured in own:
+        together.setdefault(subject, []).extend(measured.passes)
+    alone = [(subject, Measured(passes, [])) for subject, passes in together.items() if passes]
+    followed = [
+        ("", Measured(first.passes + other.passes, []))
+        for (_, first), (_, other) in zip(cycle(alone), others)
+        if other.passes
+    ]
+    verdicts = Verdicts(Method.FUSED).ask(gallery, alone, followed)
+    yield verdicts.share("named rightly", verdicts.right)
+    yield verdicts.share("named with another's pass", verdicts.strangers)

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from benchmarks.accuracy.figures import Figure, Labelled, Protocol, Verdicts, gallery_of, rank_1
+from benchmarks.accuracy.figures import (
+    Figure,
+    Labelled,
+    Protocol,
+    Verdicts,
+    gallery_of,
+    rank_1,
+    several_passes,
+)
 from benchmarks.data import unpacked
 from gaitway import Gallery, Method, read_walks
 from gaitway.gallery import measure_file
@@ -127,6 +135,11 @@ def _strangers() -> Iterator[Figure]:
         yield from verdicts.figures(None, f"{what}: ")
 
 
+def _passes() -> Iterator[Figure]:
+    odd, even = EVERYBODY[::2], EVERYBODY[1::2]
+    return several_passes(_gallery(odd, 4), casia_b(odd, "nm", (5, 6)), casia_b(even, "nm"))
+
+
 def _small_galleries() -> Iterator[Figure]:
     """Ten choices of who is enrolled at each size, with the last walk of everybody else."""
     for size in (1, 2, 5):
@@ -147,7 +160,10 @@ def _video() -> Iterator[Figure]:
     passes = dict(zip((video.stem for video in videos), spread(_passes_of, videos), strict=True))
     gallery = gallery_of((person, each) for person, own in passes.items() for each in own[:2])
     probes = [(person, each) for person, own in passes.items() for each in own[-2:]]
-    return _ranked(gallery, probes, 85)
+    yield from _ranked(gallery, probes, 85)
+    later = [(person, each) for person, own in passes.items() for each in own[2:]]
+    # Each person is followed by a pass of somebody else.
+    yield from several_passes(gallery, later, [probes[-1], *probes[1:-1:2]])
 
 
 PROTOCOLS: dict[str, Protocol] = {
@@ -157,6 +173,7 @@ PROTOCOLS: dict[str, Protocol] = {
     "casia-coat": partial(_dressed, "cl", 93),
     "casia-one-walk": _one_walk,
     "casia-strangers": _strangers,
+    "casia-passes": _passes,
     "casia-few": _small_galleries,
     "casia-a": _raw_masks,
     "kth": _video,

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from benchmarks.accuracy.figures import Figure, Labelled, Protocol, Verdicts, gallery_of, rank_1
+from benchmarks.accuracy.figures import (
+    Figure,
+    Labelled,
+    Protocol,
+    Verdicts,
+    gallery_of,
+    rank_1,
+    several_passes,
+)
 from benchmarks.data import unpacked
 from gaitway import Gallery, Method, Walk, read_walks
 from gaitway.gallery import measure_file
@@ -138,6 +146,12 @@ def _gist_strangers() -> Iterator[Figure]:
             yield from verdicts.figures(target, f"{size} enrolled: ")
 
 
+def _kgbd_passes() -> Iterator[Figure]:
+    fourth = [take for take in kgbd() if take.walk == ENROLLED_WALKS + 1]
+    own, strangers = (_cuts([t for t in fourth if t.person % 2 == odd]) for odd in (1, 0))
+    return several_passes(_kgbd_gallery(ENROLLED_WALKS, odd_only=True), own, strangers)
+
+
 _ONE = [frozenset([sensor]) for sensor in sorted(SENSORS)]
 
 PROTOCOLS: dict[str, Protocol] = {
@@ -152,4 +166,5 @@ PROTOCOLS: dict[str, Protocol] = {
     "kgbd-strangers": partial(_kgbd_strangers, _wholes, 85),
     "kgbd-strangers-2s": partial(_kgbd_strangers, _cuts, 60),
     "gist-strangers": _gist_strangers,
+    "kgbd-passes": _kgbd_passes,
 }

@@ -8,7 +8,7 @@ their correlations.
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import count, islice
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -41,20 +41,29 @@ def probes(how_many: int) -> list[Signature]:
     return [measure(walk_of(n + n % 2 * SIMULATED, seed=n + 1)) for n in range(how_many)]
 
 
-def crowd(size: int) -> Iterator[tuple[str, Signature]]:
-    """Subjects with one walk each."""
-    return ((f"p{n}", each) for n, each in enumerate(islice(_signatures(), size)))
+def crowd(size: int, seeds: list[Pass] | None = None) -> Iterator[tuple[str, Signature]]:
+    """Subjects with one walk each: the seeds, and then mixes of them."""
+    first = [each.signature for each in seeds or simulated()]
+    mixed = (
+        replace(first[0], parts=dict(zip(first[0].parts, parts, strict=True)))
+        for parts in zip(
+            *(_mixes([each.parts[kind] for each in first]) for kind in first[0].parts), strict=True
+        )
+    )
+    return ((f"p{n}", each) for n, each in enumerate(islice(chain(first, mixed), size)))
 
 
-def _signatures() -> Iterator[Signature]:
-    first = [each.signature for each in simulated()]
-    yield from first
-    like = first[0].parts[KIND].features
-    features = {n: np.array([s.parts[KIND].features[n] for s in first], "f4") for n in like}
+def _mixes(parts: list[Part]) -> Iterator[Part]:
+    like = parts[0].features
+    features = {name: np.array([part.features[name] for part in parts], "f4") for name in like}
     halves = {name: (values - values.mean(axis=0) / 2) / 2 for name, values in features.items()}
     for seed in count():
-        picks = np.random.default_rng(seed).integers(SIMULATED, size=(4, 100))
-        mixed = {n: halves[n][picks].sum(axis=0).astype(like[n].dtype) for n in like}
+        picks = np.random.default_rng(seed).integers(len(parts), size=(4, 100))
+        mixed = {name: _as(like[name].dtype, halves[name][picks].sum(axis=0)) for name in like}
         for row in range(picks.shape[1]):
-            part = Part(2.0, {name: values[row] for name, values in mixed.items()})
-            yield replace(first[0], parts={KIND: part})
+            yield Part(2.0, {name: values[row] for name, values in mixed.items()})
+
+
+def _as(dtype: np.dtype, values: np.ndarray) -> np.ndarray:
+    is_image = np.issubdtype(dtype, np.integer)
+    return (values.clip(0, np.iinfo(dtype).max) if is_image else values).astype(dtype)

@@ -19,7 +19,7 @@ from benchmarks.data import unpacked
 from benchmarks.speed import crowds, live, sites
 from benchmarks.speed.rows import seconds
 from benchmarks.speed.serving import upload
-from gaitway import Method, read_walks
+from gaitway import Method, Walk, read_walks
 from gaitway.measured import fit_passes, measure_passes
 from gaitway.recognition import Index, measure
 from gaitway.recordings import to_json
@@ -50,14 +50,24 @@ def library() -> Timings:
     for count in (30, 1_200):
         fitting = partial(fit_passes, passes[:count], list(Method))
         yield f"Library: fit and calibrate, {count:,} walks of 2 s", seconds(fitting, 3)
-    both = measure_passes(with_masks(crowds.walk_of(n)) for n in range(40)).passes
-    index = Index(fit_passes([(f"p{n}", each) for n, each in enumerate(both)], list(Method)))
-    index.add((f"p{n}", both[n % len(both)].signature) for n in range(10_000))
-    for method in (Method.FUSED, Method.AEI_AMI):
-        matching = partial(index.match, [both[0].signature], method)
-        yield f"Library: `{method}`, skeletons with masks, 10,000 subjects", seconds(matching, 9)
+    yield from _large_gallery_with_masks()
     importing = partial(subprocess.run, [sys.executable, "-c", "import gaitway"], check=True)
     yield "Library: start Python and `import gaitway`", seconds(importing, 5)
+
+
+def _large_gallery_with_masks(size: int = 100_000) -> Timings:
+    seeds = measure_passes(with_masks(crowds.walk_of(n)) for n in range(200)).passes
+    index = Index(fit_passes([(f"p{n}", each) for n, each in enumerate(seeds)], list(Method)))
+    index.add(crowds.crowd(size, seeds))
+    both = with_masks(crowds.walk_of(0, seed=1))
+    for what, walk, method in (
+        ("masks", Walk(masks=both.masks), Method.FUSED),
+        ("skeletons with masks", both, Method.FUSED),
+        ("masks by `aei-ami`", both, Method.AEI_AMI),
+    ):
+        matching = partial(index.match, [measure(walk)], method)
+        yield f"Library: match {what}, {size:,} subjects", seconds(matching, 9)
+    yield "Library: remove one of those subjects", seconds(partial(index.remove, "p0"))
 
 
 def commands(folder: Path) -> Timings:

@@ -1,9 +1,12 @@
 """The tables and their kernels, against the plain formulas."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from gaitway.recognition.fusion import rank
+from gaitway.recognition.fusion import anchored, rank
+from gaitway.recognition.search.roster import Roster
 from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS
 from gaitway.recognition.search.templates import Embedding, TemplateTable
 from gaitway.recognition.skeletons.nambiar import NambiarTable
@@ -40,11 +43,11 @@ def plain_fused(walks, probe):
     return dict(zip(sums, min_max(distances) @ list(WEIGHTS.values()), strict=True))
 
 
-def template_table():
+def template_table(weights=WEIGHTS, cues=lambda cosines: 1 - cosines):
     def embed(walks):
         return np.array([walk["paper"] for walk in walks])
 
-    return TemplateTable(Embedding(BLOCKS, embed, WEIGHTS, lambda cosines: 1 - cosines))
+    return TemplateTable(Embedding(BLOCKS, embed, weights, cues))
 
 
 METHODS = pytest.mark.parametrize(
@@ -117,3 +120,61 @@ def test_a_gallery_whose_walks_are_all_alike_is_at_distance_0(make, plain, width
     table = filled(make, [(f"s{n:04}", np.ones(width, np.float32)) for n in range(subjects)])
     found = ranked(table, np.arange(width, dtype=np.float32), top=3)
     assert found == {f"s{n:04}": 0 for n in range(min(subjects, 3))}
+
+
+def test_cues_that_stop_at_1_still_give_a_short_list_and_the_same_ranking():
+    random = np.random.default_rng(2)
+    walks = random_walks(random, 2 * SHORTLIST_FROM_ROWS, sum(BLOCKS))
+    table = filled(lambda: template_table(cues=lambda cosines: 1 - cosines.clip(0) ** 2), walks)
+    for _, probe in walks[:5]:
+        everybody, few = (table.compare([{"paper": probe}], top, None) for top in (None, 10))
+        assert np.mean(everybody.cues == 1) > 0.3
+        assert len(few.subjects) < 200
+        assert_alike(rank([few], 10, None), rank([everybody], 10, None))
+
+
+def assert_alike(found, expected):
+    assert [each.subject for each in found] == [each.subject for each in expected]
+    assert [c.distance for c in found] == pytest.approx([c.distance for c in expected], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("with_masks", "anchor"), [(1, None), (0.999, 0.3), (0.5, 0.3), (0.002, 0.01)]
+)
+def test_two_kinds_together_rank_as_comparing_with_everybody_does(with_masks, anchor):
+    random, roster = np.random.default_rng(3), Roster()
+    tables = {"bones": template_table(), "masks": template_table({"third": 0.5, "fourth": 0.5})}
+    names = [f"s{number}" for number in range(2 * SHORTLIST_FROM_ROWS)]
+
+    def enrol(kind, subjects):
+        subjects = random.permutation(subjects).tolist()
+        roster.add(kind, subjects)
+        tables[kind].add(subjects, [walk() for _ in subjects])
+
+    def walk():
+        return {"paper": random.normal(size=sum(BLOCKS)).astype(np.float32)}
+
+    def ranked_on(comparisons, claimed):
+        stretched = [replace(each, ranges=anchored(each.ranges, anchor)) for each in comparisons]
+        return rank(stretched, 10, claimed)
+
+    for kind, share in {"bones": 1, "masks": with_masks}.items():
+        roster.follow(kind, tables[kind])
+        enrol(kind, names[: int(share * len(names))])
+    for claimed in (None, "s5", None, names[-1], None):
+        probes = {kind: [walk()] for kind in tables}
+        few = roster.compare(probes, dict.fromkeys(tables, anchor), 10, claimed).values()
+        everybody = [table.compare(probes[kind], None, None) for kind, table in tables.items()]
+        assert max(len(each.subjects) for each in few) < 200
+        assert_alike(found := ranked_on(few, claimed), ranked_on(everybody, claimed))
+
+        # As a replica does with a subject who has changed.
+        changed = found[0].subject
+        kinds = roster.kinds_of(changed)
+        roster.remove(changed)
+        for kind in kinds:
+            tables[kind].remove(changed)
+        assert roster.count(tables) == len(names) - 1
+        for kind in sorted(kinds, reverse=True):
+            enrol(kind, [changed, changed])
+        assert roster.count(["masks"]) == int(with_masks * len(names))

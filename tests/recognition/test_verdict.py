@@ -70,6 +70,23 @@ def test_strangers_are_unknown_but_still_ranked(six, method):
     assert all(len(six.match([probe], method).candidates) == 6 for _, probe in strangers)
 
 
+@pytest.mark.parametrize("method", [Method.FUSED, Method.NAMBIAR])
+def test_several_strangers_passes_do_not_average_to_a_subject(six, method):
+    crowds = [[taken(p, w, s)[1] for p in range(7, 11)] for w in range(1, 11) for s in SENSORS]
+    assert {six.match(crowd, method).verdict for crowd in crowds} == {Verdict.UNKNOWN}
+
+
+@pytest.mark.parametrize("claimed", [None, "3"])
+def test_a_stranger_seldom_gets_the_name_of_whoever_passed_before(six, claimed):
+    own = [taken(3, walk, 3)[1] for walk in (7, 8, 9)]
+    assert six.match(own, claimed=claimed).subject == "3"
+    results = [six.match([*own, other], claimed=claimed) for _, other in probes(range(7, 11))]
+    refused = [result for result in results if result.subject is None]
+    assert len(refused) >= 0.85 * len(results)
+    assert {(r.verdict, r.candidates[0].subject) for r in refused} == {(Verdict.UNKNOWN, "3")}
+    assert all("pass 4 of 4 is unlike" in result.reason for result in refused)
+
+
 def test_a_stricter_false_alarm_rate_names_fewer(six):
     own = probes(range(1, 7))
     strict, usual = (share_named(six, own, false_alarm_rate=rate) for rate in (1e-6, 0.01))

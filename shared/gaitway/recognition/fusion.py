@@ -23,6 +23,14 @@ def scales_of(ranges: Floats) -> Floats:
     return np.asarray((spans > NEGLIGIBLE_RANGE) / np.maximum(spans, NEGLIGIBLE_RANGE))
 
 
+def anchored(ranges: Floats, anchor: float | None) -> Floats:
+    """Where some subjects lack a kind, being the nearest of the few who have it must earn nothing:
+    each cue's range is stretched from `anchor`, a match's distance, to that of unrelated walks."""
+    if anchor is None:
+        return ranges
+    return np.array([np.minimum(ranges[0], anchor), np.maximum(ranges[1], 1)])
+
+
 def min_max(distances: Floats, ranges: Floats) -> Floats:
     return np.asarray(((distances - ranges[0]) * scales_of(ranges)).clip(0, 1))
 

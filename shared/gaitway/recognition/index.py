@@ -1,19 +1,24 @@
 """The gallery in memory, ready to be asked who is walking."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import cast
 
 from fasteners import ReaderWriterLock
 
 from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
-from gaitway.recognition.recipe import Table
 from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
-from gaitway.recognition.search.templates import TemplateTable
+from gaitway.recognition.search.roster import Roster
+from gaitway.recognition.shelf import Shelf
 from gaitway.recognition.signature import Signature
-from gaitway.recognition.verdict import UNSEEN, Finding, decide, expect
+from gaitway.recognition.verdict import (
+    LEAST_OWN_EVIDENCE,
+    Finding,
+    Question,
+    decide,
+    expect,
+    unless_mixed,
+)
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
 RIVALS = 5
@@ -27,10 +32,8 @@ class Index:
     def __init__(self, model: Model | None = None) -> None:
         self._fits = model.fits if model else {}
         self._lock = ReaderWriterLock()
-        self._tables: dict[str, dict[Method, Table]] = {}
-        self._members: dict[str, Set[str]] = {}
-        self._subjects = 0
-        self._in_fit: dict[str, dict[str, int]] = defaultdict(dict)
+        self._shelves: dict[str, Shelf] = {}
+        self._roster = Roster()
 
     def add(self, walks: Iterable[tuple[str, Signature]]) -> None:
         """Adds walks, each under its subject."""
@@ -43,12 +46,10 @@ class Index:
     def remove(self, subject: str) -> None:
         """Removes all of a subject's walks."""
         with self._lock.write_lock():
-            self._subjects -= self._holds(subject)
-            for kind, members in self._members.items():
-                if subject in members:
-                    self._in_fit[kind].pop(subject, None)
-                    for table in self._tables[kind].values():
-                        table.remove(subject)
+            kinds = self._roster.kinds_of(subject)
+            self._roster.remove(subject)
+            for kind in kinds:
+                self._shelves[kind].remove(subject)
 
     def match(
         self,
@@ -65,26 +66,27 @@ class Index:
             reason = f"The method {method} cannot use a {kinds[0]} walk. Use fused."
             return Result(Verdict.UNUSABLE, reason=reason, method=method)
         with self._lock.read_lock():
-            findings = self._find(probe, usable, method, max(top, RIVALS), claimed)
-            members = [self._members[finding.kind] for finding in findings]
-            compared = len(members[0] if len(members) == 1 else set().union(*members))
-            left_out = self._subjects - compared
-            comparable = any(claimed is None or claimed in each for each in members)
-        if not comparable:
-            holder = "The gallery holds" if claimed is None else "This subject has"
-            reason = f"{holder} nothing comparable: no {' or '.join(usable)} walk is enrolled."
-            return Result(Verdict.UNKNOWN, reason=reason, method=method, left_out=left_out)
-        return decide(findings, method, top, false_alarm_rate, claimed, compared, left_out)
+            compared = self._roster.count(usable)
+            left_out = self._roster.count(KINDS) - compared
+            question = Question(method, top, false_alarm_rate, claimed, compared, left_out)
+            if compared and (claimed is None or self._roster.kinds_of(claimed) & set(usable)):
+                result = decide(self._find(probe, usable, question), question)
+                if result.subject is None or len(probe) == 1:
+                    return result
+                by_pass = [self._own_evidence(each, result.subject, method) for each in probe]
+                return unless_mixed(result, by_pass)
+        holder = "The gallery holds" if claimed is None else "This subject has"
+        reason = f"{holder} nothing comparable: no {' or '.join(usable)} walk is enrolled."
+        return question.answer(Verdict.UNKNOWN, reason=reason)
 
     def doubts(self, subject: str, signature: Signature) -> Doubts:
         """Ask before adding the walk."""
-        anybody = self.match([signature], top=1)
+        anybody = self.match([signature], top=1).subject
         with self._lock.read_lock():
-            findings = self._find([signature], list(signature.parts), Method.FUSED, 1, subject)
-        unlike = {finding.is_unlike(subject) for finding in findings} - {None}
+            own = self._own_evidence(signature, subject, Method.FUSED)
         return Doubts(
-            looks_like=anybody.subject if anybody.subject != subject else None,
-            unlike_own_walks=unlike == {True},
+            looks_like=anybody if anybody != subject else None,
+            unlike_own_walks=own is not None and own < LEAST_OWN_EVIDENCE,
         )
 
     def expectations(self, false_alarm_rate: float) -> list[Expectation]:
@@ -96,46 +98,41 @@ class Index:
 
     def subjects_by_kind(self) -> dict[str, int]:
         with self._lock.read_lock():
-            return {kind: len(members) for kind, members in self._members.items() if members}
-
-    def _holds(self, subject: str) -> bool:
-        return any(subject in members for members in self._members.values())
+            return {kind: n for kind in self._shelves if (n := self._roster.count([kind]))}
 
     def _add(self, kind: str, walks: list[tuple[str, Signature]]) -> None:
-        fits = self._fits.get(kind, {})
-        if kind not in self._tables:
-            self._tables[kind] = {
-                method: recipe.table(fits[method].parameters if method in fits else None)
-                for method, recipe in KINDS[kind].recipes.items()
-            }
-            self._members[kind] = cast(TemplateTable, self._tables[kind][Method.FUSED]).subjects
+        if kind not in self._shelves:
+            self._shelves[kind] = Shelf(kind, self._fits.get(kind, {}))
+            self._roster.follow(kind, self._shelves[kind].templates)
         subjects = [subject for subject, _ in walks]
-        self._subjects += sum(not self._holds(subject) for subject in set(subjects))
-        for table in self._tables[kind].values():
-            table.add(subjects, [signature.parts[kind].features for _, signature in walks])
-        seen = next((fitted.walks for fitted in fits.values()), {})
-        for subject, signature in walks:
-            if (fingerprint := signature.parts[kind].fingerprint()) in seen:
-                self._in_fit[kind][subject] = seen[fingerprint]
+        self._roster.add(kind, subjects)
+        self._shelves[kind].add(subjects, [signature.parts[kind] for _, signature in walks])
 
-    def _find(
-        self,
-        probe: Sequence[Signature],
-        kinds: list[str],
-        method: Method,
-        top: int,
-        claimed: str | None,
-    ) -> list[Finding]:
-        kinds = [kind for kind in kinds if self._members.get(kind)]
-        findings = []
-        for kind in kinds:
-            parts = [signature.parts[kind] for signature in probe if kind in signature.parts]
-            # The nearest by two kinds together need not be near by either, so none is shortlisted.
-            comparison = self._tables[kind][method].compare(
-                [part.features for part in parts], top if len(kinds) == 1 else None, claimed
-            )
-            fitted = self._fits.get(kind, {}).get(method)
-            numbers = [self._in_fit[kind].get(subject, UNSEEN) for subject in comparison.subjects]
-            duration_s = sum(part.duration_s for part in parts)
-            findings.append(Finding(kind, comparison, fitted, numbers, duration_s))
-        return findings
+    def _find(self, probe: Sequence[Signature], kinds: list[str], asked: Question) -> list[Finding]:
+        method, top, claimed = asked.method, max(asked.top, RIVALS), asked.claimed
+        holders = {kind: n for kind in kinds if (n := self._roster.count([kind]))}
+        shelves = {kind: self._shelves[kind] for kind in holders}
+        parts = {k: [each.parts[k] for each in probe if k in each.parts] for k in shelves}
+        features = {kind: [part.features for part in own] for kind, own in parts.items()}
+        is_uneven = min(holders.values()) < asked.subjects
+        anchors = {
+            kind: shelf.anchor(method, parts[kind], asked.needed) if is_uneven else None
+            for kind, shelf in shelves.items()
+        }
+        if len(shelves) > 1 and method == Method.FUSED:
+            found = self._roster.compare(features, anchors, top, claimed)
+        else:
+            wanted = top if len(shelves) == 1 else None
+            found = {
+                kind: shelf.tables[method].compare(features[kind], wanted, claimed)
+                for kind, shelf in shelves.items()
+            }
+        return [shelves[k].finding(method, parts[k], found[k], anchors[k]) for k in shelves]
+
+    def _own_evidence(self, walk: Signature, subject: str, method: Method) -> float | None:
+        by_kind = (
+            shelf.own_evidence(method, walk.parts[kind], subject)
+            for kind, shelf in self._shelves.items()
+            if kind in walk.parts
+        )
+        return max((evidence for evidence in by_kind if evidence is not None), default=None)

@@ -77,6 +77,9 @@ class Table(Protocol):
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         """Against everybody, or at least against the `top` nearest subjects and the claimed one."""
 
+    def distance(self, walk: Arrays, subject: str) -> float:
+        """To one of its subjects, on the verdict's scale, with no search and no caution added."""
+
 
 @dataclass(frozen=True)
 class Recipe:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf, log10
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +21,34 @@ FEWEST_TRIALS = 10
 LOOKALIKE_HANDICAP = 3.0
 """The further lead in evidence that a subject needs over one who is known to look alike."""
 LEAST_OWN_EVIDENCE = 0.5
+"""A walk with less is unlike the subject: one stranger in three comes nearer."""
 TRIES_OF_A_CLAIM = 10
 """A false claim is made of somebody similar, not at random, so it counts as several tries."""
 UNSEEN = -1
+
+
+@dataclass(frozen=True)
+class Question:
+    """subjects, left_out: how many have a kind of walk that the probe has, and how many none."""
+
+    method: Method
+    top: int
+    false_alarm_rate: float
+    claimed: str | None
+    subjects: int
+    left_out: int
+
+    @property
+    def tries(self) -> int:
+        return self.subjects if self.claimed is None else min(self.subjects, TRIES_OF_A_CLAIM)
+
+    @property
+    def needed(self) -> float:
+        """The evidence for a match."""
+        return threshold(self.false_alarm_rate, self.tries)
+
+    def answer(self, verdict: Verdict, **facts: Any) -> Result:
+        return Result(verdict, method=self.method, left_out=self.left_out, **facts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +59,10 @@ class Finding:
     numbers: each compared subject's number in the fit, or `UNSEEN`.
     """
 
-    kind: str
     comparison: Comparison
     fitted: Fitted | None
     numbers: list[int]
     duration_s: float
-
-    def is_unlike(self, subject: str) -> bool | None:
-        """Whether the walk is far from the subject's; None where there is nothing to go by.
-
-        It goes by the plain cues. The cautions that guard a name would make a doubt cry wolf.
-        """
-        if self.fitted is None or subject not in self.comparison.subjects:
-            return None
-        cues = self.comparison.cues[self.comparison.subjects.index(subject)]
-        distance = np.average(cues, weights=list(self.comparison.weights.values()), keepdims=True)
-        evidence = self.fitted.calibration.tail(self.duration_s).evidence(distance)
-        return bool(evidence[0] < LEAST_OWN_EVIDENCE)
 
     def evidence(self, subject: str) -> tuple[float, float]:
         """For the subject, and for the best other."""
@@ -67,23 +80,10 @@ class Finding:
         return own, float(evidence.max())
 
 
-def decide(
-    findings: Sequence[Finding],
-    method: Method,
-    top: int,
-    false_alarm_rate: float,
-    claimed: str | None,
-    subjects: int,
-    left_out: int,
-) -> Result:
-    tries = subjects if claimed is None else min(subjects, TRIES_OF_A_CLAIM)
-    needed = threshold(false_alarm_rate, tries)
-    uneven = (
-        any(len(each.comparison.subjects) < subjects for each in findings) and len(findings) > 1
-    )
-    comparisons = [_anchored(each, needed) if uneven else each.comparison for each in findings]
-    candidates = tuple(rank(comparisons, top, claimed))
-    answer = partial(Result, method=method, candidates=candidates, left_out=left_out)
+def decide(findings: Sequence[Finding], question: Question) -> Result:
+    needed = question.needed
+    candidates = tuple(rank([each.comparison for each in findings], question.top, question.claimed))
+    answer = partial(question.answer, candidates=candidates)
 
     first = candidates[0].subject
     evidence = zip(*(finding.evidence(first) for finding in findings), strict=True)
@@ -97,14 +97,30 @@ def decide(
         answer,
         evidence=round(own, 3),
         threshold=round(needed, 3),
-        confidence=round(confidence(own, tries), 4) if calibrated else None,
+        confidence=round(confidence(own, question.tries), 4) if calibrated else None,
     )
     if not own >= needed:
         return answer(Verdict.UNKNOWN)
-    if not is_clear(own, rival, threshold(false_alarm_rate, subjects)):
+    if not is_clear(own, rival, threshold(question.false_alarm_rate, question.subjects)):
         reason = "Another subject fits this walk about as well, or better."
         return answer(Verdict.UNKNOWN, reason=reason)
     return answer(Verdict.MATCH, subject=first)
+
+
+def unless_mixed(match: Result, evidence: Sequence[float | None]) -> Result:
+    """Several people's passes average to something near one of them, or near a third. So no pass
+    may be unlike the subject. Asking more of each would refuse a video for one poor pass.
+
+    evidence: each pass's for the subject; None where there is nothing to go by.
+    """
+    for number, own in enumerate(evidence, start=1):
+        if own is not None and own < LEAST_OWN_EVIDENCE:
+            reason = (
+                f"Usable pass {number} of {len(evidence)} is unlike the first candidate, so these"
+                " may be different people. Match one pass at a time."
+            )
+            return replace(match, verdict=Verdict.UNKNOWN, subject=None, reason=reason)
+    return match
 
 
 def expect(
@@ -130,13 +146,3 @@ def expect(
         round(miss_rate, 4) if measured else None,
         round(wrong / len(own), 4) if measured else None,
     )
-
-
-def _anchored(finding: Finding, needed: float) -> Comparison:
-    """Where some subjects lack a kind, being the nearest of the few who have it must earn nothing:
-    each cue's range is stretched from a match's distance to that of unrelated walks."""
-    least, greatest = finding.comparison.ranges
-    fitted = finding.fitted
-    near = fitted.calibration.tail(finding.duration_s).distance_for(needed) if fitted else 0
-    ranges = np.array([np.minimum(least, near), np.maximum(greatest, 1)])
-    return replace(finding.comparison, ranges=ranges)

@@ -1,18 +1,16 @@
 """The table of `fused`: one template for each subject, compared by cosines block by block."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
-from gaitway.recognition.fusion import ranges_of, scales_of
+from gaitway.recognition.fusion import ranges_of
 from gaitway.recognition.recipe import Arrays, Comparison
 from gaitway.recognition.search.kernels import block_products
+from gaitway.recognition.search.shortlists import Estimate
 from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Tiles, with_room
-
-ROUNDING_MARGIN = 0.008
-"""Many times the error that eight-bit templates put into a cue's distance."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,8 @@ class TemplateTable:
     def __init__(self, embedding: Embedding) -> None:
         self._embedding = embedding
         self._edges = np.cumsum([0, *embedding.blocks], dtype=np.int64)
-        weights = np.array(list(embedding.weights.values()), np.float32)
-        self._shares = weights / weights.sum()
+        self._weights = np.array(list(embedding.weights.values()), np.float32)
+        self._shares = self._weights / self._weights.sum()
         self._subjects: list[str] = []
         self._rows: dict[str, int] = {}
         self._sums = np.zeros((0, self._edges[-1]), np.float32)
@@ -51,9 +49,9 @@ class TemplateTable:
         self._code_scales = Tiles(len(embedding.blocks), np.float32)
 
     @property
-    def subjects(self) -> Set[str]:
-        """A view, which follows every change."""
-        return self._rows.keys()
+    def rows(self) -> Mapping[str, int]:
+        """By subject. Newcomers get the next rows, and the last row fills a leaver's."""
+        return self._rows
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
         embeddings = self._embedding.embed(walks)
@@ -78,15 +76,32 @@ class TemplateTable:
         self._encode(np.array([row, last]))
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
+        vector = self.vector_of(probe)
+        if top is None or len(self._subjects) <= max(SHORTLIST_FROM_ROWS, top):
+            return self.compare_rows(vector, np.arange(len(self._subjects)))
+        wanted = self.estimate(vector).shortlist(top)
+        if claimed in self._rows:
+            wanted[self._rows[claimed]] = True
+        return self.compare_rows(vector, wanted.nonzero()[0])
+
+    def distance(self, walk: Arrays, subject: str) -> float:
+        comparison = self.compare_rows(self.vector_of([walk]), np.array([self._rows[subject]]))
+        return float(comparison.cues[0] @ self._shares)
+
+    def vector_of(self, probe: Sequence[Arrays]) -> Floats:
         passes = self._unit(self._embedding.embed(probe))
         [vector] = passes if len(probe) == 1 else self._unit(passes.sum(axis=0, keepdims=True))
-        if top is None or len(self._subjects) <= max(SHORTLIST_FROM_ROWS, top):
-            rows: Ints | slice = slice(len(self._subjects))
-            subjects = list(self._subjects)
-        else:
-            rows = self._shortlist(vector, top, claimed)
-            subjects = [self._subjects[row] for row in rows.tolist()]
-        sums = self._sums[rows]
+        return np.asarray(vector)
+
+    def estimate(self, vector: Floats) -> Estimate:
+        count = len(self._subjects)
+        codes, scales = self._codes.covering(count), self._code_scales.covering(count)
+        cosines = block_products(codes, scales, vector, self._edges)
+        return Estimate(self._weights, self._embedding.cues(cosines)[:, :count])
+
+    def compare_rows(self, vector: Floats, rows: Ints) -> Comparison:
+        """The ranges are those of these rows."""
+        sums = self._sums.take(rows, axis=0)
         lengths = self._lengths(sums)
         cosines = self._by_block(sums * vector) / lengths
         cues = np.maximum(self._embedding.cues(cosines.T), 0).T
@@ -94,22 +109,8 @@ class TemplateTable:
         # who pass the one camera that it alone was enrolled with, say. So its angles count more.
         remoteness = np.maximum(lengths / self._gains[rows] / self._embedding.usual_lengths, 1)
         distances = cues @ self._shares * np.vecdot(remoteness, remoteness) / remoteness.shape[1]
+        subjects = [self._subjects[row] for row in rows.tolist()]
         return Comparison(subjects, self._embedding.weights, cues, ranges_of(cues), distances)
-
-    def _shortlist(self, vector: Floats, top: int, claimed: str | None) -> Ints:
-        """Every row that may be among the nearest, or be a cue's nearest or farthest."""
-        count = len(self._subjects)
-        codes, scales = self._codes.covering(count), self._code_scales.covering(count)
-        cues = self._embedding.cues(block_products(codes, scales, vector, self._edges))[:, :count]
-        ranges = ranges_of(cues.T)
-        weights = self._shares * scales_of(ranges)
-        totals = weights @ cues
-        wanted = totals <= _bound_of_best(totals, top) + ROUNDING_MARGIN * weights.sum()
-        for cue, (least, greatest) in zip(cues, ranges.T.tolist(), strict=True):
-            wanted |= (cue <= least + ROUNDING_MARGIN) | (cue >= greatest - ROUNDING_MARGIN)
-        if claimed in self._rows:
-            wanted[self._rows[claimed]] = True
-        return np.flatnonzero(wanted)
 
     def _encode(self, rows: Ints) -> None:
         templates = self._unit(self._sums[rows])
@@ -126,11 +127,3 @@ class TemplateTable:
 
     def _by_block(self, products: Floats) -> Floats:
         return np.asarray(np.add.reduceat(products, self._edges[:-1], axis=1))
-
-
-def _bound_of_best(totals: Floats, top: int) -> float:
-    """A total that more than `top` rows lie within. Where there are many, the best of each 16 is
-    quicker to go through, and each is still a different row."""
-    if len(totals) > 32 * top:
-        totals = totals[: len(totals) // 16 * 16].reshape(16, -1).min(axis=0)
-    return float(np.partition(totals, top)[top])

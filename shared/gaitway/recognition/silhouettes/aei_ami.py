@@ -10,7 +10,7 @@ from gaitway.errors import InvalidInputError
 from gaitway.recognition.evidence import Tail
 from gaitway.recognition.fusion import ranges_of
 from gaitway.recognition.recipe import Arrays, Comparison, Example, Recipe
-from gaitway.recognition.search.storage import with_room
+from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, with_room
 from gaitway.silhouette.features import enlarged
 from gaitway.silhouette.moments import central_moments, cut_into_strips, invariants
 
@@ -19,6 +19,7 @@ COMPONENTS = 5
 MOST_STRIPS = 64
 INVARIANTS = 10
 PRIOR_WALKS = 20
+WEIGHTS = {"moments": 1.0}
 # A product of more moments varies more, so each level's spread starts from its invariant's degree.
 _USUAL_SPREADS = 0.2 * np.array([2, 4, 3, 5, 7, 2, 3, 3, 4, 6])
 
@@ -47,7 +48,7 @@ def adaptive_distances(distances: Floats, owners: Ints) -> Floats:
 
 
 class PaperTable:
-    """One row for each walk: in each strip, the ten levels and then the M components.
+    """One row for each walk: in each strip, the ten levels and the M components.
 
     A subject ranks by its best walk. The paper's totals are relative to the gallery and cannot say
     whether anybody is near, so the verdict rests on the levels: the invariants' logarithms.
@@ -57,49 +58,77 @@ class PaperTable:
         self._fitted = fitted
         self._strips = STRIPS if fitted is None else len(fitted["level spreads"])
         components = COMPONENTS if fitted is None else fitted["whitening"].shape[1]
+        self._subjects: list[str] = []
         self._numbers: dict[str, int] = {}
         self._owners = np.zeros(0, np.intp)
-        self._walks = np.zeros((0, self._strips, INVARIANTS + components), np.float32)
+        self._levels = np.zeros((0, self._strips * INVARIANTS), np.float32)
+        self._components = np.zeros((0, self._strips, components), np.float32)
         self._count = 0
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
+        for subject in subjects:
+            if self._numbers.setdefault(subject, len(self._subjects)) == len(self._subjects):
+                self._subjects.append(subject)
         rows = slice(self._count, self._count + len(walks))
-        self._walks, self._owners = (with_room(a, rows.stop) for a in (self._walks, self._owners))
-        self._walks[rows] = self._rows([walk["paper"] for walk in walks])
-        self._owners[rows] = [self._numbers.setdefault(s, len(self._numbers)) for s in subjects]
+        self._owners, self._levels, self._components = (
+            with_room(each, rows.stop) for each in (self._owners, self._levels, self._components)
+        )
+        self._owners[rows] = [self._numbers[subject] for subject in subjects]
+        self._levels[rows], self._components[rows] = self._rows([walk["paper"] for walk in walks])
         self._count = rows.stop
 
     def remove(self, subject: str) -> None:
-        number = self._numbers.pop(subject)
-        kept = np.flatnonzero(self._owners[: self._count] != number)
-        self._walks, self._owners, self._count = self._walks[kept], self._owners[kept], len(kept)
-        self._owners -= self._owners > number
-        self._numbers = {subject: number for number, subject in enumerate(self._numbers)}
+        for row in self._rows_of(subject)[::-1]:
+            self._count -= 1
+            for each in (self._owners, self._levels, self._components):
+                each[row], each[self._count] = each[self._count], 0
+        number, last = self._numbers[subject], self._subjects[-1]
+        self._owners[self._rows_of(last)] = number
+        self._subjects[number], self._numbers[last] = last, number
+        del self._subjects[-1], self._numbers[subject]
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         image = np.array([walk["paper"] for walk in probe], np.float32).mean(axis=0)
-        gaps = self._walks[: self._count] - self._rows([image])
-        levels, components = np.split(gaps, [INVARIANTS], axis=2)
-        distances = np.sqrt(np.einsum("wkm,wkm->kw", components, components))  # Equation 9.
-        totals = self._least_of_each(adaptive_distances(distances, self._owners[: self._count]))
-        apart = self._least_of_each(np.log1p(np.abs(levels)).mean(axis=(1, 2)))
+        [levels], [components] = self._rows([image])
+        owners = self._owners[: self._count]
+        gaps = self._components[: self._count] - components
+        distances = np.sqrt(np.einsum("wkm,wkm->kw", gaps, gaps))  # Equation 9.
+        totals = self._least_of_each(owners, adaptive_distances(distances, owners))
+        wanted = np.ones(len(totals), bool)
+        if top is not None and len(totals) > max(SHORTLIST_FROM_ROWS, top):
+            wanted = totals <= np.partition(totals, top)[top]
+            if claimed is not None:
+                wanted[self._numbers[claimed]] = True
+        rows, numbers = wanted[owners].nonzero()[0], wanted.nonzero()[0]
+        apart = self._least_of_each(owners[rows], self._apart(rows, levels))
+        subjects = [self._subjects[number] for number in numbers.tolist()]
         cues = totals[:, None]
-        return Comparison(list(self._numbers), {"moments": 1.0}, cues, ranges_of(cues), apart)
+        return Comparison(subjects, WEIGHTS, cues[numbers], ranges_of(cues), apart[numbers])
 
-    def _least_of_each(self, by_walk: Floats) -> Floats:
-        least = np.full(len(self._numbers), np.inf, by_walk.dtype)
-        np.minimum.at(least, self._owners[: self._count], by_walk)
+    def distance(self, walk: Arrays, subject: str) -> float:
+        [levels], _ = self._rows([walk["paper"]])
+        return float(self._apart(self._rows_of(subject), levels).min())
+
+    def _rows_of(self, subject: str) -> Ints:
+        return np.flatnonzero(self._owners[: self._count] == self._numbers[subject])
+
+    def _apart(self, rows: Ints, levels: Floats) -> Floats:
+        return np.asarray(np.log1p(np.abs(self._levels[rows] - levels)).mean(axis=1))
+
+    def _least_of_each(self, owners: Ints, by_walk: Floats) -> Floats:
+        least = np.full(len(self._subjects), np.inf, by_walk.dtype)
+        np.minimum.at(least, owners, by_walk)
         return least
 
-    def _rows(self, images: Sequence[np.ndarray]) -> Floats:
+    def _rows(self, images: Sequence[np.ndarray]) -> tuple[Floats, Floats]:
         """An empty strip stands at the mean. With no fit yet, levels stand in for components."""
         found = _invariants(images, self._strips)
         levels = _levels(found)
-        if self._fitted is None:
-            return np.dstack([levels, levels[..., :COMPONENTS]]).astype(np.float32)
-        whitened = np.nan_to_num((found - self._fitted["mean"]) @ self._fitted["whitening"])
-        rows = np.dstack([levels / self._fitted["level spreads"], whitened.clip(-1e12, 1e12)])
-        return rows.astype(np.float32)
+        components = levels[..., :COMPONENTS]
+        if self._fitted is not None:
+            whitened = np.nan_to_num((found - self._fitted["mean"]) @ self._fitted["whitening"])
+            levels, components = levels / self._fitted["level spreads"], whitened.clip(-1e12, 1e12)
+        return levels.reshape(len(images), -1).astype("f4"), components.astype("f4")
 
 
 def _study(strips: int, components: int, examples: Sequence[Example]) -> Callable[[Bools], Arrays]:

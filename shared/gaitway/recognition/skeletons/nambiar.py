@@ -40,6 +40,10 @@ def normalised_distances(probe: Floats, gallery: Floats) -> Floats:
     return min_max(distances, ranges_of(distances))
 
 
+def _in_spreads(distances: Floats) -> Floats:
+    return np.asarray((distances / _SPREADS).mean(axis=1))
+
+
 class NambiarTable:
     """One row for each walk. A subject ranks by its best."""
 
@@ -86,9 +90,13 @@ class NambiarTable:
         best = dict(self._best_of_each(rows, normalised.sum(axis=1)))
         places = list(best.values())
         cues = [part.mean(axis=1) for part in np.split(normalised[places], [len(BODY)], axis=1)]
-        in_spreads = (distances[places] / _SPREADS).mean(axis=1)
+        in_spreads = _in_spreads(distances[places])
         already_normalised = np.array([[0.0, 0.0], [1.0, 1.0]])
         return Comparison(list(best), WEIGHTS, np.transpose(cues), already_normalised, in_spreads)
+
+    def distance(self, walk: Arrays, subject: str) -> float:
+        own = self._walks[self._rows_of(subject)]
+        return float(_in_spreads(feature_distances(walk["paper"], own)).min())
 
     def _shortlist(self, vector: Floats, top: int) -> tuple[Ints, Floats]:
         """The rows that may rank, and each feature's range over the whole gallery."""
