@@ -100,8 +100,8 @@ def build_difference(joints_m: Floats, first: Ints, second: Ints) -> float:
     samples = np.array([frames[_spaced(len(frames), 64)] for frames in (first, second)])
     points = np.ascontiguousarray(joints_m.take(samples, axis=0).transpose(0, 2, 3, 1))
     lengths, spreads = _bone_lengths(points)
-    noise_m = max(np.nansum(spreads, axis=1).mean(), 0.01)
-    return float(np.nansum(np.abs(lengths[0] - lengths[1])) / noise_m)
+    noise_m = max(np.fmax(spreads, 0).sum() / 2, 0.01)
+    return float(np.fmax(np.abs(lengths[0] - lengths[1]), 0).sum() / noise_m)
 
 
 def _is_flat(points: Floats, sizes: Floats) -> Bools:

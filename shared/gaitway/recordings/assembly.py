@@ -76,7 +76,8 @@ def _joints_m(rows: Rows, unit_m: float) -> Floats:
         joints[..., :2] *= -1  # its y points down; this turn gives the Kinect v2's camera space
     joints_m = (joints if unit_m == 1 else joints * unit_m).astype(np.float32)
     if not -FARTHEST < joints_m.min() <= joints_m.max() < FARTHEST:
-        joints_m[~(np.abs(joints_m) < FARTHEST).all(axis=2)] = np.nan
+        is_sound = np.abs(joints_m) < FARTHEST
+        joints_m[~(is_sound[..., 0] & is_sound[..., 1] & is_sound[..., 2])] = np.nan
     if not rig.is_whole:
         joints_m[:, rig.sources < 0] = np.nan
     return joints_m

@@ -147,7 +147,7 @@ def _may_be_the_same(body: Body, walker: Body, joints_m: Floats) -> bool:
 def _overlap(first: Body, second: Body) -> bool:
     """Seen together for longer than a tracker takes to hand a person from one track to another."""
     start, end = max(first.rows[0], second.rows[0]), min(first.rows[-1], second.rows[-1])
-    shared = (np.diff(np.searchsorted(b.rows, [start, end + 1]))[0] for b in (first, second))
+    shared = (b.rows.searchsorted(end + 1) - b.rows.searchsorted(start) for b in (first, second))
     return bool(min(shared) >= FRAGMENT_FRAMES)
 
 

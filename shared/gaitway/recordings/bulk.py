@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitway import limits
-from gaitway.arrays import Bytes, Floats, Ints, unboxed
+from gaitway.arrays import Bools, Bytes, Floats, Ints, unboxed
 from gaitway.recordings.dialect import Dialect, is_missing
 
 Texts = NDArray[np.bytes_]
@@ -87,17 +87,30 @@ def _cells(text: bytes, dialect: Dialect) -> tuple[Bytes, Ints, Ints]:
     """The text with a comma around every cell; and, (rows, columns), where those two stand."""
     # There is room to look as far past the last cell as past any other.
     characters = np.empty(2 * len(text) + limits.TEXT_LENGTH, np.uint8)
-    lines = characters[: len(text) + 1]
-    lines[0], lines[1:] = _NEWLINE, np.frombuffer(text, np.uint8)
+    lines = characters[: (len(text) + 4) // 4 * 4]
+    lines[0], lines[-3:] = _NEWLINE, 0
+    lines[1 : len(text) + 1] = np.frombuffer(text, np.uint8)
     is_end = lines == _NEWLINE
     rows = np.count_nonzero(is_end) - 1
     is_end |= lines == ord(dialect.separator)
-    ends = is_end.nonzero()[0]
+    ends = _places(is_end)
     row_ends = ends[:: dialect.width]
     if len(ends) != rows * dialect.width + 1 or (lines[row_ends] != _NEWLINE).any():
         raise ValueError("The rows differ in width.")
     lines[row_ends if dialect.separator == "," else ends] = _COMMA
     return characters, ends[:-1].reshape(rows, -1), ends[1:].reshape(rows, -1)
+
+
+def _places(flags: Bools) -> Ints:
+    """Of those that are set. Unless a cell is short, they can be looked for four at a time."""
+    fours = flags.view("<u4")
+    places = (fours != 0).nonzero()[0]
+    if len(places) < np.count_nonzero(flags):
+        return flags.nonzero()[0]
+    bits_before = np.bitwise_count(fours.take(places) - 1)
+    places *= 4
+    places += bits_before // 8
+    return places
 
 
 def _texts(characters: Bytes, starts: Ints, stops: Ints, widest: int) -> Texts:

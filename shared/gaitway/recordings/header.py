@@ -30,7 +30,7 @@ _TIME = re.compile(
 _FRAME = re.compile(r"frames?(id|idx|index|n|no|nr|num|number|count|counter)?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Header:
     """names: each column's label, squashed.
     joints: for each joint that has an x, a y and a z, its columns by field.

@@ -1,6 +1,7 @@
 """Maps a table's columns to joints: by their names, by an SDK's order, or a joint to a row."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -63,12 +64,14 @@ def _shifts(table: Table, header: Header) -> range:
     return range(leftmost, rightmost + 1)
 
 
+@lru_cache(maxsize=32)
 def _placed(header: Header, shift: int, width: int) -> Placement:
     joints = _joints_within(header, shift, width)
     columns = np.array([[fields[axis] for axis in AXES] for fields in joints.values()])
     return Placement(rig_of(tuple(joints)), columns)
 
 
+@lru_cache(maxsize=32)
 def _joints_within(header: Header, shift: int, width: int) -> dict[str, dict[str, int]]:
     return {
         joint: {field: column + shift for field, column in fields.items()}

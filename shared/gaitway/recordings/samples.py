@@ -90,4 +90,8 @@ def _joined(parts: Iterable[Sequence[Any]]) -> list[Any]:
 
 
 def _as_rows(rows: Sequence[Sequence[float | None]]) -> Floats:
-    return as_floats(_joined(rows)).reshape(len(rows), -1)
+    values = _joined(rows)
+    try:
+        return np.frombuffer(bytes(values), np.uint8).astype(float).reshape(len(rows), -1)
+    except (TypeError, ValueError):
+        return as_floats(values).reshape(len(rows), -1)
