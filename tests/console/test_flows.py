@@ -397,6 +397,9 @@ def test_filtering_and_exporting_sightings(console, http):
     expect(rows).to_have_count(2)
     console.fill("Until", "2020-01-01T00:00")
     console.sees("No sighting fits")
+    assert "until=2019-12-31T18%3A30" in console.page.url
+    console.page.reload()
+    expect(console.page.get_by_label("Until")).to_have_value("2020-01-01T00:00")
 
 
 def test_matching_a_file(console):
@@ -413,6 +416,21 @@ def test_matching_a_file(console):
     console.sees("Unusable walk")
     console.drop(letter="no walk at all")
     expect(console.page.get_by_role("alert")).to_be_visible()
+
+
+def test_a_result_does_not_outlast_a_subject_in_it(console, http):
+    console.foresee("404")
+    enroll(http, "leaver", 51, [0], name="The Leaver")
+    ok(http.post("/subjects", json={"id": "bystander"}), 201)
+    console.sign_in("/match")
+    console.drop(walk=walk_of(51))
+    expect(console.card("Nearest subjects")).to_contain_text("The Leaver")
+    with console.page.expect_response("**/subjects/leaver"):
+        ok(http.delete("/subjects/bystander"), 204)
+    expect(console.card("Nearest subjects")).to_contain_text("The Leaver")
+    ok(http.delete("/subjects/leaver"), 204)
+    console.sees("Match the file again.")
+    expect(console.page.get_by_text("The Leaver")).to_have_count(0)
 
 
 @pytest.mark.parametrize("role", ["viewer", "operator"])

@@ -1,4 +1,5 @@
 import { filledIn, h } from "../core/dom.js";
+import { fromLocalInput } from "../core/format.js";
 import { rememberQuery } from "../core/router.js";
 import { settled } from "../core/timing.js";
 
@@ -6,8 +7,13 @@ import { settled } from "../core/timing.js";
 export function filterBar(onFilter, ...fields) {
   const oninput = settled(() => {
     if (!bar.isConnected) return;
-    rememberQuery(filledIn(bar));
-    onFilter(filledIn(bar));
+    const values = filledIn(bar);
+    // With their zone, so that the address means the same to a colleague elsewhere.
+    for (const { name, value } of bar.querySelectorAll("[type=datetime-local]")) {
+      if (value) values[name] = fromLocalInput(value);
+    }
+    rememberQuery(values);
+    onFilter(values);
   });
   const onsubmit = (event) => event.preventDefault();
   const bar = h("form.filters", { role: "search", oninput, onsubmit }, fields);

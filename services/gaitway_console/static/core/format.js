@@ -28,7 +28,7 @@ export const daysUntil = (at) => (new Date(at) - Date.now()) / DAY_MS;
 /** A `datetime-local` field's value is in the reader's zone and does not say so. */
 export function toLocalInput(at) {
   const date = new Date(at);
-  return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  return new Date(date - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16);
 }
 
 export const fromLocalInput = (value) => new Date(value).toJSON();

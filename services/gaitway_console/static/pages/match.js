@@ -4,8 +4,9 @@ import { dropZone } from "../components/drop-zone.js";
 import { loading } from "../components/load.js";
 import { badge, empty, notice, pageHeader } from "../components/parts.js";
 import { resultAvatar } from "../components/sighting-row.js";
-import { path, upload } from "../core/api.js";
+import { api, path, upload } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
+import { onEvents } from "../core/events.js";
 import { headline, stateOf } from "../core/words.js";
 
 const METHODS = [
@@ -14,20 +15,35 @@ const METHODS = [
   ["aei-ami", "AEI-AMI: the silhouette paper"],
 ];
 
-export function matchPage() {
+export function matchPage({ signal }) {
   const prompt = "Several files are taken as passes of one person, which makes the answer surer.";
   const outcome = h(".stack", { "aria-live": "polite" }, empty("file", "No file yet", prompt));
   let latest = 0;
+  let named = [];
   const match = async (files, { claimed, ...options }) => {
     const turn = ++latest;
+    named = [];
     fill(outcome, loading("Matching"));
     const address = claimed ? path`/subjects/${claimed}/verify` : "/match";
-    const shown = await upload(address, files, options).then(
-      (result) => answer(result, files, claimed),
-      (error) => notice("bad", error.message),
+    const [shown, candidates] = await upload(address, files, options).then(
+      (result) => [answer(result, files, claimed), result.candidates],
+      (error) => [notice("bad", error.message), []],
     );
-    if (turn === latest) fill(outcome, shown);
+    if (turn !== latest) return;
+    fill(outcome, shown);
+    named = candidates;
   };
+  // The event names nobody, and matching again would be audited as if the user had asked.
+  const clearIfAnyIsGone = async () => {
+    const asked = named;
+    try {
+      await Promise.all(asked.map(({ subject }) => api.get(path`/subjects/${subject}`)));
+    } catch {
+      const text = "A subject in this result may have been erased or merged. Match the file again.";
+      if (asked === named) fill(outcome, notice("warn", text));
+    }
+  };
+  onEvents(["erasure", "merge"], clearIfAnyIsGone, signal);
   const moreOptions = [
     field("Method", select("method", METHODS)),
     field(

@@ -7,7 +7,7 @@ import { pagedTable } from "../components/table.js";
 import { api, download, everything } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { onEvents } from "../core/events.js";
-import { byName, fromLocalInput, recently } from "../core/format.js";
+import { byName, fromLocalInput, recently, toLocalInput } from "../core/format.js";
 import { go, links } from "../core/router.js";
 import { may } from "../core/session.js";
 import { settled } from "../core/timing.js";
@@ -74,7 +74,8 @@ function fits(seen, { until, since: _, ...exact }) {
 function sightingFilters(filters, cameras, onFilter) {
   const names = new Set([...cameras.map((camera) => camera.name), filters.camera].filter(Boolean));
   const cameraOptions = [["", "All"], ...[...names].sort(byName).map((name) => [name, name])];
-  const time = (name) => input(name, { type: "datetime-local", value: filters[name] });
+  const time = (name) =>
+    input(name, { type: "datetime-local", value: toLocalInput(filters[name]) });
   return filterBar(
     onFilter,
     field("Camera", select("camera", cameraOptions, filters.camera)),
