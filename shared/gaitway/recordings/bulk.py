@@ -104,7 +104,7 @@ def _cells(text: bytes, dialect: Dialect) -> tuple[Bytes, Ints, Ints]:
 def _places(flags: Bools) -> Ints:
     """Of those that are set. Unless a cell is short, they can be looked for four at a time."""
     fours = flags.view("<u4")
-    places = (fours != 0).nonzero()[0]
+    places: Ints = (fours != 0).nonzero()[0]
     if len(places) < np.count_nonzero(flags):
         return flags.nonzero()[0]
     bits_before = np.bitwise_count(fours.take(places) - 1)

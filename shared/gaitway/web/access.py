@@ -17,7 +17,7 @@ from gaitway.documents.keys import Role
 from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError, UnavailableError
 from gaitway.store import keys
 from gaitway.store.keys import Caller
-from gaitway.web.service import Context
+from gaitway.web.service import Context, context_of
 
 PRESUMED_FOR_S = 1
 
@@ -63,13 +63,12 @@ class Allow(SecurityBase):
         self._roles = roles
 
     async def __call__(self, request: Request) -> Any:
-        context: Context = request.app.state.context
-        caller = await to_thread.run_sync(authenticate, context, await _bearer(request))
+        caller = await to_thread.run_sync(authenticate, context_of(request), await _bearer(request))
         return self._admit(request, caller)
 
     def _admit(self, request: Request, caller: Caller) -> Caller:
         request.state.key_id = caller.key_id
-        request.app.state.context.shared(RateLimit).admit(caller.key_id)
+        context_of(request).shared(RateLimit).admit(caller.key_id)
         if caller.role not in self._roles:
             needed = " or ".join(self._roles)
             raise ForbiddenError(f"This needs the role {needed}; the key's role is {caller.role}.")
@@ -88,7 +87,7 @@ class Presume(Allow):
     """For a route that must be quick, and goes to the store before it answers in any case."""
 
     async def __call__(self, request: Request) -> Presumed:
-        context: Context = request.app.state.context
+        context = context_of(request)
         credentials, recent = await _bearer(request), context.shared(_recent_callers)
         confirm = partial(authenticate, context, credentials)
         digest = keys.digest_of(credentials.credentials if credentials else "")

@@ -92,9 +92,14 @@ class Service:
 ServiceMaker = Callable[[Context], Service]
 
 
-async def context_of(request: Request) -> Context:
+def context_of(request: Request) -> Context:
     context: Context = request.app.state.context
     return context
 
 
-Shared = Annotated[Context, Depends(context_of)]
+async def _shared(request: Request) -> Context:
+    """FastAPI would call a plain function in a thread."""
+    return context_of(request)
+
+
+Shared = Annotated[Context, Depends(_shared)]

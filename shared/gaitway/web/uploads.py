@@ -24,7 +24,7 @@ from gaitway.recordings import read_walks
 from gaitway.recordings.reading import FPS_RANGE
 from gaitway.walk import Walk
 from gaitway.web.gate import allow_body
-from gaitway.web.service import Context
+from gaitway.web.service import Context, context_of
 
 # More work than this goes to another process, so that it cannot hold this one's interpreter.
 HEAVY_BYTES = 2 * 2**20
@@ -84,8 +84,7 @@ class Upload:
 
     @property
     def context(self) -> Context:
-        context: Context = self.request.app.state.context
-        return context
+        return context_of(self.request)
 
     async def answer(
         self, make: Callable[[Walk, str], Made], conclude: Callable[[Passes[Made]], Answer]
