@@ -26,7 +26,10 @@ from gaitway.recordings import to_json
 from gaitway.settings import Settings
 from gaitway.simulation.masks import with_masks
 from gaitway.store.database import Database
-from tests.servers import ADMIN_KEY, Gaitway, Redis, run_gaitway
+from gaitway.streams.batch import encode
+from gaitway_capture.replay import ticks_of
+from tests.cameras import batches_of, push
+from tests.servers import ADMIN_KEY, Gaitway, Redis, run_gaitway, wait_for
 
 Timings = Iterator[tuple[str, float]]
 
@@ -113,6 +116,31 @@ def large_sites(folder: Path) -> Timings:
                 yield f"`GET /sightings{query}`, a million rows", _get(server, f"/sightings{query}")
 
 
+def cameras_over_http(cameras: int = 20, walks_each: int = 10) -> Timings:
+    """The server's processor time. Each request is one batch, as from a camera in real time."""
+    plain = [crowds.walk_of(n, seed=1) for n in range(cameras)]
+    masked = [with_masks(walk) for walk in plain]
+    kinds = {"skeletons": plain, "masks": [Walk(masks=w.masks) for w in masked], "both": masked}
+    for what, walks in kinds.items():
+        with sites.store("SQLite", 0) as place, Gaitway("up", **place) as server:
+            for number, walk in enumerate(walks):
+                server.http.post("/subjects", json={"id": f"p{number}"}).raise_for_status()
+                upload(server, f"/subjects/p{number}/walks", to_json(walk))
+            wait_for(lambda: not server.http.get("/model").json()["pending"], "the fit")
+            before_s = live.cpu_s(server.process.pid)
+            for number, walk in enumerate(walks * walks_each):
+                for batch in batches_of(ticks_of(walk, "walker", 0)):
+                    push(server.http, f"c{number % cameras}", encode(batch)).raise_for_status()
+            total = cameras * walks_each
+            wait_for(partial(_has_sightings, server, total), "every sighting")
+            used_s = live.cpu_s(server.process.pid) - before_s
+        yield f"One second of a walker, over HTTP: {what}", used_s / (2 * total)
+
+
+def _has_sightings(server: Gaitway, count: int) -> bool:
+    return sum(server.http.get("/model").json()["traffic"].values()) >= count
+
+
 def _get(server: Gaitway, path: str) -> float:
     return seconds(lambda: server.http.get(path).raise_for_status(), 5)
 
@@ -144,8 +172,9 @@ def add_sightings(place: dict, count: int) -> None:
 
 def main() -> None:
     print("| Work | Time |\n| --- | ---: |")
-    with tempfile.TemporaryDirectory() as folder:
-        for timings in (library(), commands(Path(folder)), large_sites(Path(folder))):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for timings in (library(), commands(folder), large_sites(folder), cameras_over_http()):
             for work, time_s in timings:
                 took = f"{time_s:.1f} s" if time_s >= 1 else f"{1000 * time_s:.3g} ms"
                 print(f"| {work} | {took} |", flush=True)
