@@ -8,7 +8,6 @@ import pytest
 
 from gaitway.errors import InvalidInputError
 from gaitway.recognition import Enrolled, Index, Method, Model, Verdict, fit, measure, take_samples
-from gaitway.recognition.silhouettes import aei_ami
 from gaitway.recognition.silhouettes.aei_ami import adaptive_distances, recipe
 from gaitway.simulation import Person, simulate_walk
 from gaitway.simulation.masks import with_masks
@@ -86,17 +85,6 @@ def test_a_removed_subject_leaves_the_others_as_they_were(method, gone):
         found, expected = (match(each, walk_of(person, 2), method) for each in (index, without))
         assert found == expected
         assert len(found.candidates) == 3
-
-
-@pytest.mark.parametrize("claimed", [None, "1"])
-def test_the_paper_s_method_answers_alike_from_a_short_list(monkeypatch, claimed):
-    index = index_of(dict.fromkeys(range(12), "masks"))
-    options = Method.AEI_AMI, 3, 0.01, claimed
-    expected = [match(index, walk_of(person, 2), *options) for person in range(6)]
-
-    monkeypatch.setattr(aei_ami, "SHORTLIST_FROM_ROWS", 0)
-
-    assert [match(index, walk_of(person, 2), *options) for person in range(6)] == expected
 
 
 def test_a_walk_with_both_is_ranked_on_both_and_either_alone_finds_it():

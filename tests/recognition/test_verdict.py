@@ -141,6 +141,17 @@ def test_only_walks_of_the_same_kind_are_compared(six):
     assert six.match([other_sensor], Method.AEI_AMI).verdict == Verdict.UNUSABLE
 
 
+@pytest.mark.parametrize("method", [Method.FUSED, Method.NAMBIAR])
+def test_passes_from_two_trackers_are_not_matched_together(method):
+    walk = simulate_walk(Person(), 0)
+    azure = Walk(replace(walk.skeletons, model=SkeletonModel.AZURE_KINECT))
+    passes, index = [measure(walk), measure(azure)], Index()
+    index.add(("ada", each) for each in passes)
+    result = index.match(passes, method)
+    assert result.verdict == Verdict.UNUSABLE
+    assert "kinect-v2 and azure-kinect" in result.reason
+
+
 def test_an_emptied_gallery_holds_nothing_comparable():
     index = index_of(enrolled([1], walks=[1]))
     index.remove("1")

@@ -5,7 +5,7 @@ from itertools import islice
 
 from fasteners import ReaderWriterLock
 
-from gaitway.recognition.kinds import KINDS
+from gaitway.recognition.kinds import KINDS, SILHOUETTE
 from gaitway.recognition.model import Model
 from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
 from gaitway.recognition.search.roster import Roster
@@ -66,15 +66,15 @@ class Index:
             reason = f"The method {method} cannot use a {kinds[0]} walk. Use fused."
             return Result(Verdict.UNUSABLE, reason=reason, method=method)
         with self._lock.read_lock():
-            compared = self._roster.count(usable)
+            held = [kind for kind in usable if self._roster.count([kind])]
+            if len(models := [kind for kind in held if kind != SILHOUETTE]) > 1:
+                reason = f"These passes are of {' and '.join(models)}. Match each kind by itself."
+                return Result(Verdict.UNUSABLE, reason=reason, method=method)
+            compared = self._roster.count(held)
             left_out = self._roster.count(KINDS) - compared
             question = Question(method, top, false_alarm_rate, claimed, compared, left_out)
-            if compared and (claimed is None or self._roster.kinds_of(claimed) & set(usable)):
-                result = decide(self._find(probe, usable, question), question)
-                if result.subject is None or len(probe) == 1:
-                    return result
-                by_pass = [self._own_evidence(each, result.subject, method) for each in probe]
-                return unless_mixed(result, by_pass)
+            if held and (claimed is None or self._roster.kinds_of(claimed) & set(held)):
+                return self._answer(probe, held, question)
         holder = "The gallery holds" if claimed is None else "This subject has"
         reason = f"{holder} nothing comparable: no {' or '.join(usable)} walk is enrolled."
         return question.answer(Verdict.UNKNOWN, reason=reason)
@@ -108,26 +108,27 @@ class Index:
         self._roster.add(kind, subjects)
         self._shelves[kind].add(subjects, [signature.parts[kind] for _, signature in walks])
 
+    def _answer(self, probe: Sequence[Signature], kinds: list[str], asked: Question) -> Result:
+        result = decide(self._find(probe, kinds, asked), asked)
+        if result.subject is None or len(probe) == 1:
+            return result
+        by_pass = [self._own_evidence(each, result.subject, asked.method) for each in probe]
+        return unless_mixed(result, by_pass)
+
     def _find(self, probe: Sequence[Signature], kinds: list[str], asked: Question) -> list[Finding]:
+        """Only `fused` serves both skeletons and masks."""
         method, top, claimed = asked.method, max(asked.top, RIVALS), asked.claimed
-        holders = {kind: n for kind in kinds if (n := self._roster.count([kind]))}
-        shelves = {kind: self._shelves[kind] for kind in holders}
-        parts = {k: [each.parts[k] for each in probe if k in each.parts] for k in shelves}
+        shelves = {kind: self._shelves[kind] for kind in kinds}
+        parts = {k: [each.parts[k] for each in probe if k in each.parts] for k in kinds}
         features = {kind: [part.features for part in own] for kind, own in parts.items()}
-        is_uneven = min(holders.values()) < asked.subjects
-        anchors = {
-            kind: shelf.anchor(method, parts[kind], asked.needed) if is_uneven else None
-            for kind, shelf in shelves.items()
-        }
-        if len(shelves) > 1 and method == Method.FUSED:
-            found = self._roster.compare(features, anchors, top, claimed)
+        anchors: dict[str, float | None] = dict.fromkeys(kinds)
+        if len(kinds) == 1:
+            found = {k: shelves[k].tables[method].compare(features[k], top, claimed) for k in kinds}
         else:
-            wanted = top if len(shelves) == 1 else None
-            found = {
-                kind: shelf.tables[method].compare(features[kind], wanted, claimed)
-                for kind, shelf in shelves.items()
-            }
-        return [shelves[k].finding(method, parts[k], found[k], anchors[k]) for k in shelves]
+            if any(self._roster.count([kind]) < asked.subjects for kind in kinds):
+                anchors = {k: shelves[k].anchor(method, parts[k], asked.needed) for k in kinds}
+            found = self._roster.compare(features, anchors, top, claimed)
+        return [shelves[k].finding(method, parts[k], found[k], anchors[k]) for k in kinds]
 
     def _own_evidence(self, walk: Signature, subject: str, method: Method) -> float | None:
         by_kind = (

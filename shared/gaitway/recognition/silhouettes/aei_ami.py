@@ -10,7 +10,7 @@ from gaitway.errors import InvalidInputError
 from gaitway.recognition.evidence import Tail
 from gaitway.recognition.fusion import ranges_of
 from gaitway.recognition.recipe import Arrays, Comparison, Example, Recipe
-from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, with_room
+from gaitway.recognition.search.storage import with_room
 from gaitway.silhouette.features import enlarged
 from gaitway.silhouette.moments import central_moments, cut_into_strips, invariants
 
@@ -51,7 +51,8 @@ class PaperTable:
     """One row for each walk: in each strip, the ten levels and the M components.
 
     A subject ranks by its best walk. The paper's totals are relative to the gallery and cannot say
-    whether anybody is near, so the verdict rests on the levels: the invariants' logarithms.
+    whether anybody is near, so the verdict rests on the levels: the invariants' logarithms. The
+    nearest by one need not be near by the other, so nothing is shortlisted.
     """
 
     def __init__(self, fitted: Arrays | None) -> None:
@@ -90,34 +91,23 @@ class PaperTable:
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         image = np.array([walk["paper"] for walk in probe], np.float32).mean(axis=0)
         [levels], [components] = self._rows([image])
-        owners = self._owners[: self._count]
         gaps = self._components[: self._count] - components
         distances = np.sqrt(np.einsum("wkm,wkm->kw", gaps, gaps))  # Equation 9.
-        totals = self._least_of_each(owners, adaptive_distances(distances, owners))
-        wanted = np.ones(len(totals), bool)
-        if top is not None and len(totals) > max(SHORTLIST_FROM_ROWS, top):
-            wanted = totals <= np.partition(totals, top)[top]
-            if claimed is not None:
-                wanted[self._numbers[claimed]] = True
-        rows, numbers = wanted[owners].nonzero()[0], wanted.nonzero()[0]
-        apart = self._least_of_each(owners[rows], self._apart(rows, levels))
-        subjects = [self._subjects[number] for number in numbers.tolist()]
+        totals = self._least_of_each(adaptive_distances(distances, self._owners[: self._count]))
+        apart = self._least_of_each(_apart(self._levels[: self._count], levels))
         cues = totals[:, None]
-        return Comparison(subjects, WEIGHTS, cues[numbers], ranges_of(cues), apart[numbers])
+        return Comparison(list(self._subjects), WEIGHTS, cues, ranges_of(cues), apart)
 
     def distance(self, walk: Arrays, subject: str) -> float:
         [levels], _ = self._rows([walk["paper"]])
-        return float(self._apart(self._rows_of(subject), levels).min())
+        return float(_apart(self._levels[self._rows_of(subject)], levels).min())
 
     def _rows_of(self, subject: str) -> Ints:
         return np.flatnonzero(self._owners[: self._count] == self._numbers[subject])
 
-    def _apart(self, rows: Ints, levels: Floats) -> Floats:
-        return np.asarray(np.log1p(np.abs(self._levels[rows] - levels)).mean(axis=1))
-
-    def _least_of_each(self, owners: Ints, by_walk: Floats) -> Floats:
+    def _least_of_each(self, by_walk: Floats) -> Floats:
         least = np.full(len(self._subjects), np.inf, by_walk.dtype)
-        np.minimum.at(least, owners, by_walk)
+        np.minimum.at(least, self._owners[: self._count], by_walk)
         return least
 
     def _rows(self, images: Sequence[np.ndarray]) -> tuple[Floats, Floats]:
@@ -129,6 +119,11 @@ class PaperTable:
             whitened = np.nan_to_num((found - self._fitted["mean"]) @ self._fitted["whitening"])
             levels, components = levels / self._fitted["level spreads"], whitened.clip(-1e12, 1e12)
         return levels.reshape(len(images), -1).astype("f4"), components.astype("f4")
+
+
+def _apart(levels: Floats, probe: Floats) -> Floats:
+    gaps = levels - probe
+    return np.asarray(np.log1p(np.abs(gaps, out=gaps), out=gaps).mean(axis=1))
 
 
 def _study(strips: int, components: int, examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
