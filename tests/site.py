@@ -8,7 +8,7 @@ from functools import cache
 from unittest import mock
 from urllib.parse import quote
 
-from gaitway.client.answers import messages
+from gaitway.client.events import messages
 from gaitway.recognition import SIGNATURE_VERSION, Candidate, Result, Verdict, measure
 from gaitway.recordings import to_json
 from gaitway.simulation import Person, simulate_walk

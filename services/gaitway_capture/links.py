@@ -1,29 +1,25 @@
 """A camera's two ways to the server: straight to Redis, or over HTTP."""
 
-import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-import httpx
 import msgspec
 
 from gaitway import errors
+from gaitway.connection import connect, raise_problem, reaching
 from gaitway.streams.transport import Receipt, check_camera_name
 
 TIMEOUT_S = 10.0
 
-_REFUSALS = {
-    kind.status: kind
-    for kind in (
-        errors.UnauthenticatedError,
-        errors.ForbiddenError,
-        errors.TooLargeError,
-        errors.InvalidInputError,
-        errors.SlowDownError,
-    )
-}
+_REFUSALS = (
+    errors.UnauthenticatedError,
+    errors.ForbiddenError,
+    errors.TooLargeError,
+    errors.InvalidInputError,
+    errors.SlowDownError,
+)
 
 
 class Link(Protocol):
@@ -39,7 +35,7 @@ class Link(Protocol):
 def open_link(
     camera: str,
     *,
-    url: str,
+    url: str | None,
     key: str | None = None,
     redis_url: str | None = None,
     ca_file: Path | None = None,
@@ -71,27 +67,17 @@ class RedisLink:
 
 
 class HttpLink:
-    def __init__(self, camera: str, url: str, key: str | None, ca_file: Path | None) -> None:
-        if not key or not key.strip().isascii() or not key.strip().isprintable():
-            raise errors.UnauthenticatedError("Set GAITWAY_KEY to this camera's key.")
-        if not url.startswith(("http://", "https://")):
-            raise errors.InvalidInputError("GAITWAY_URL must start with http:// or https://.")
-        try:
-            self._url = httpx.URL(f"{url.rstrip('/')}/cameras/{camera}/frames")
-        except httpx.InvalidURL as error:
-            raise errors.InvalidInputError(f"GAITWAY_URL is no address: {error}") from error
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {key.strip()}"},
-            timeout=TIMEOUT_S,
-            verify=ssl.create_default_context(cafile=ca_file) if ca_file else True,
-        )
+    def __init__(self, camera: str, url: str | None, key: str | None, ca_file: Path | None) -> None:
+        self._path = f"/cameras/{camera}/frames"
+        self._http = connect(url, key, ca_file, TIMEOUT_S, "this camera's key")
 
     def send(self, data: bytes) -> Receipt:
         answer = self._request("POST", data)
         try:
             return msgspec.json.decode(answer, type=Receipt)
         except msgspec.DecodeError as error:
-            raise errors.UnavailableError(f"{self._url.host} is not a Gaitway server.") from error
+            host = self._http.base_url.host
+            raise errors.UnavailableError(f"{host} is not a Gaitway server.") from error
 
     def check(self) -> None:
         self._request("GET", None)
@@ -101,14 +87,13 @@ class HttpLink:
 
     def _request(self, method: str, data: bytes | None) -> bytes:
         headers = {"Content-Type": "application/msgpack"}
+        with reaching(self._http.base_url):
+            answer = self._http.request(method, self._path, content=data, headers=headers)
         try:
-            answer = self._http.request(method, self._url, content=data, headers=headers)
-        except httpx.RequestError as error:
-            where = self._url.netloc.decode()
-            raise errors.UnavailableError(f"Cannot reach {where}: {error}") from error
-        if answer.is_success:
-            return answer.content
-        if answer.headers.get("Content-Type") != "application/problem+json":
-            # Some proxy is speaking, and may be mended: nothing is given up on its word.
-            raise errors.UnavailableError(f"{self._url.host} answered {answer.status_code}.")
-        raise _REFUSALS.get(answer.status_code, errors.UnavailableError)(answer.json()["detail"])
+            raise_problem(answer)
+        except _REFUSALS:
+            raise
+        except errors.GaitwayError as error:
+            # A proxy or a fault, which may be mended: nothing is given up on its word.
+            raise errors.UnavailableError(str(error)) from error
+        return answer.content

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -65,9 +66,38 @@ def test_a_recording_gives_up_on_a_server_that_never_answered(monkeypatch):
         closing(Cable(0)) as cable,
         cable.cut(),
         open_link("door", url=f"http://127.0.0.1:{cable.port}", key="key") as link,
-        pytest.raises(UnavailableError, match=r"Cannot reach 127\.0\.0\.1"),
+        pytest.raises(UnavailableError, match=r"Cannot reach Gaitway at http://127\.0\.0\.1"),
     ):
         Agent(Replay([walk_of()]), link, threading.Event()).run()
+
+
+@pytest.mark.parametrize("status", [403, 502])
+def test_a_proxy_s_own_problem_document_counts_as_an_outage(status):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/problem+json")
+            self.end_headers()
+            self.wfile.write(b'{"title": "Not today"}')
+
+    with HTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.handle_request).start()
+        url = f"http://user:secret@127.0.0.1:{proxy.server_port}"
+        with (
+            open_link("door", url=url, key="key") as link,
+            pytest.raises(UnavailableError, match=f"answered {status}") as raised,
+        ):
+            link.check()
+    assert "secret" not in str(raised.value)
+
+
+def test_a_source_on_the_command_line_wins_over_the_variable(redis_server, recording):
+    replaying = "capture", "--camera", "door", "--fast", "--replay", recording
+    played = run_gaitway(*replaying, redis_url=redis_server.url, video="missing.avi")
+    assert played.stdout == "Delivered 75 frames as camera door.\n"
+    watched = run_gaitway(*replaying[:3], redis_url=redis_server.url, video="missing.avi")
+    assert watched.returncode == 1
+    assert "Give one source" not in watched.stderr
 
 
 def test_a_source_that_fails_has_its_frames_delivered_first(redis_server, monkeypatch):

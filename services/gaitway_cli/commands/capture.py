@@ -18,6 +18,7 @@ from gaitway_capture.agent import BUFFER_MB, Agent, Summary
 from gaitway_capture.check import Connect, check_server
 from gaitway_capture.links import open_link
 from gaitway_capture.source import Source, Trouble
+from gaitway_cli.options import Url
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -37,7 +38,10 @@ def capture(
     ] = False,
     video: Annotated[
         str | None,
-        typer.Option(envvar="GAITWAY_VIDEO", help="A file, a device's number or an RTSP address."),
+        typer.Option(
+            help="A file, a device's number or an RTSP address.",
+            show_default="GAITWAY_VIDEO, if no other source is given",
+        ),
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Say what is wrong with the Kinect, server or key.")
@@ -48,7 +52,7 @@ def capture(
     fast: Annotated[bool, typer.Option("--fast", help="Play files without pauses.")] = False,
     fps: Annotated[float | None, typer.Option(help="For files that hold no times.")] = None,
     body: Annotated[str | None, typer.Option(help="Whom to play, of several in a file.")] = None,
-    url: Annotated[str, typer.Option(envvar="GAITWAY_URL")] = "http://127.0.0.1:8600",
+    url: Url = None,
     ca_file: Annotated[
         Path | None,
         typer.Option(envvar="GAITWAY_CA_FILE", exists=True, help="The site's own authority, PEM."),
@@ -60,8 +64,10 @@ def capture(
     """Publish a camera's frames: to Redis where GAITWAY_REDIS_URL is set, or else over HTTP with
     the key in GAITWAY_KEY."""
     logging.basicConfig(format="%(asctime)s %(message)s")
-    key, redis_url = os.environ.get("GAITWAY_KEY"), os.environ.get("GAITWAY_REDIS_URL")
-    connect = partial(open_link, url=url, key=key, redis_url=redis_url, ca_file=ca_file)
+    redis_url = os.environ.get("GAITWAY_REDIS_URL")
+    connect = partial(open_link, url=url, redis_url=redis_url, ca_file=ca_file)
+    if not (kinect or replay) and video is None:
+        video = os.environ.get("GAITWAY_VIDEO") or None
     if check:
         return _check(camera, connect, kinect=not replay and video is None, masks=masks)
     if [kinect, replay, video is not None].count(True) != 1 or replay != bool(files):

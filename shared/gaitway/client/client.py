@@ -1,7 +1,5 @@
 """The client's methods, one for each common request."""
 
-import os
-import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -16,7 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from gaitway import limits
-from gaitway.client.answers import StreamedEvent, messages, raise_problem, reaching
+from gaitway.client.events import StreamedEvent, messages
+from gaitway.connection import connect, raise_problem, reaching
 from gaitway.documents.base import Page
 from gaitway.documents.keys import IssuedKey, Key, Role
 from gaitway.documents.model import ModelReport
@@ -26,14 +25,15 @@ from gaitway.errors import (
     GaitwayError,
     InvalidInputError,
     TooLargeError,
-    UnauthenticatedError,
     UnavailableError,
     UnreadableRecordingError,
 )
 from gaitway.recognition.results import Method, Result, Verdict
 from gaitway.walk import Walk
 
-DEFAULT_URL = "http://127.0.0.1:8600"
+_ANY_KEY = (
+    "a key. `gaitway up` printed the first; if that is lost, `gaitway keys recover` makes another"
+)
 
 Answer = TypeVar("Answer")
 Recording = str | Path | bytes | Walk
@@ -57,24 +57,7 @@ class Client:
         ca_file: str | Path | None = None,
         timeout_s: float = 300,
     ) -> None:
-        url = url or os.environ.get("GAITWAY_URL") or DEFAULT_URL
-        key = (key or os.environ.get("GAITWAY_KEY") or "").strip()
-        if not (key and key.isascii() and key.isprintable()):
-            raise UnauthenticatedError(
-                "Set GAITWAY_KEY to a key. `gaitway up` printed the first; if that is lost,"
-                " `gaitway keys recover` makes another."
-            )
-        if not url.lower().startswith(("http://", "https://")):
-            raise InvalidInputError("GAITWAY_URL must start with http:// or https://.")
-        try:
-            self.http = httpx.Client(
-                base_url=url,
-                headers={"Authorization": f"Bearer {key}"},
-                timeout=httpx.Timeout(timeout_s, connect=10),
-                verify=_trusting(ca_file or os.environ.get("GAITWAY_CA_FILE")),
-            )
-        except httpx.InvalidURL as error:
-            raise InvalidInputError(f"{url!r} is no address: {error}") from None
+        self.http = connect(url, key, ca_file, timeout_s, _ANY_KEY)
 
     def __enter__(self) -> Self:
         return self
@@ -228,13 +211,6 @@ class Client:
         with ExitStack() as cleanup:
             files = {"file": _file_part(recording, cleanup)}
             return self._ask(kind, "POST", path, params=_query(query), files=files)
-
-
-def _trusting(ca_file: str | Path | None) -> ssl.SSLContext | bool:
-    try:
-        return ssl.create_default_context(cafile=ca_file) if ca_file else True
-    except OSError as error:
-        raise InvalidInputError(f"{ca_file} holds no certificate authority: {error}") from None
 
 
 def _file_part(recording: Recording, cleanup: ExitStack) -> tuple[str, bytes | IO[bytes]]:
