@@ -7,12 +7,13 @@ from gaitway.documents.keys import AuditEntry
 from gaitway.store import audit
 from gaitway.web.access import Admin
 from gaitway.web.paging import Paging
+from gaitway.web.queries import STRICT_QUERY
 from gaitway.web.service import Shared
 
 router = APIRouter(tags=["audit"])
 
 
-@router.get("/audit")
+@router.get("/audit", dependencies=STRICT_QUERY)
 def list_audit(
     _: Admin,
     context: Shared,

@@ -15,6 +15,7 @@ from gaitway.store.locks import Lock, hold
 from gaitway.walk import Walk
 from gaitway.web.access import Operator, Viewer
 from gaitway.web.paging import Paging
+from gaitway.web.queries import STRICT_QUERY
 from gaitway.web.service import Context, Shared
 from gaitway.web.uploads import FRAMES_IN_OPENAPI
 from gaitway_matching.spreadsheet import csv_chunks
@@ -28,7 +29,7 @@ class CsvResponse(StreamingResponse):
     media_type = "text/csv"
 
 
-@router.get("/sightings")
+@router.get("/sightings", dependencies=STRICT_QUERY)
 def list_sightings(
     caller: Viewer, context: Shared, wanted: Wanted, paging: Paging
 ) -> Page[Sighting]:
@@ -41,7 +42,7 @@ def list_sightings(
     return paging.page(found, lambda sighting: (sighting.started_at, sighting.id))
 
 
-@router.get("/sightings.csv", response_class=CsvResponse)
+@router.get("/sightings.csv", response_class=CsvResponse, dependencies=STRICT_QUERY)
 def export_sightings(caller: Viewer, context: Shared, wanted: Wanted) -> Response:
     """All that the filters let through, as CSV in which no cell can be a formula."""
     _note_search(context, caller, "export-sightings", wanted)
@@ -49,7 +50,7 @@ def export_sightings(caller: Viewer, context: Shared, wanted: Wanted) -> Respons
     return CsvResponse(csv_chunks(context.database, wanted), headers=headers)
 
 
-@router.get("/sightings/counts")
+@router.get("/sightings/counts", dependencies=STRICT_QUERY)
 def list_counts(
     _: Viewer, context: Shared, paging: Paging, camera: Label | None = None
 ) -> Page[Count]:

@@ -3,6 +3,7 @@ import io
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pytest
 
 from gaitway.recordings import read_walks
 from gaitway_matching import spreadsheet
@@ -104,6 +105,11 @@ def test_filters_and_pages(site):
     assert found(cursor=cursor) == [2, 1, 0]
     for query in ("verdict=maybe", "since=soon", "since=0001-01-01T00:00:00%2B10:00"):
         assert site.get(f"/sightings?{query}").status_code == 422
+
+
+@pytest.mark.parametrize("route", ["/sightings", "/sightings.csv", "/sightings/counts", "/audit"])
+def test_a_misspelt_filter_does_not_let_everybody_through(embedded_site, route):
+    assert "'subjet'" in ok(embedded_site.get(route, params={"subjet": "ada"}), 422)["detail"]
 
 
 def test_no_cell_of_the_csv_export_is_a_formula(embedded_site, monkeypatch):
