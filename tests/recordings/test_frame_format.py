@@ -59,6 +59,21 @@ def test_masks_stay_with_their_body(walk, masks, has_skeletons):
     np.testing.assert_array_equal(read_walks(data, body="2")[0].masks.images, masks.images[5:])
 
 
+def test_several_bodies_of_masks_can_be_chosen_as_one_person_s_passes(masks):
+    frame = json.loads(to_json(Walk(masks=masks[:1])))["frames"][0]
+
+    def file(bodies):
+        frames = [frame | {"body": body, "time_s": n / 30} for n, body in enumerate(bodies)]
+        return json.dumps({"version": 1, "frames": frames}).encode()
+
+    in_turn = file("1" * 10 + "2" * 11 + "3" * 12)
+    assert [len(walk.masks) for walk in read_walks(in_turn, body="1, 3")] == [10, 12]
+    with pytest.raises(SeveralPeopleError, match=r"body 2 \(11 frames from frame 11\)"):
+        read_walks(in_turn)
+    with pytest.raises(SeveralPeopleError, match="in view at once"):
+        read_walks(file("12" * 20), body="1,2")
+
+
 @pytest.mark.parametrize(
     ("document", "message"),
     [

@@ -4,7 +4,6 @@ import gzip
 import io
 import math
 import tokenize
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -105,8 +104,7 @@ def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
 @contextmanager
 def _numpy_errors() -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # NumPy remarks on headers from Python 2
-            yield
+        yield
     except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
         raise UnreadableRecordingError(
             f"This NumPy file cannot be read: {str(error)[:200]}."

@@ -110,7 +110,7 @@ def _reach_m(frames: float) -> float:
 def choose(bodies: list[Body], joints_m: Floats, wanted: str | None) -> list[Body]:
     """The bodies named in `wanted`, or else the one that is plainly the walker."""
     if wanted is not None:
-        return _chosen(bodies, joints_m, wanted)
+        return named(bodies, joints_m, wanted)
     if len(bodies) == 1:
         return bodies
     longest = max(bodies, key=lambda body: len(body.rows))
@@ -151,7 +151,7 @@ def _overlap(first: Body, second: Body) -> bool:
     return bool(min(shared) >= FRAGMENT_FRAMES)
 
 
-def _chosen(bodies: list[Body], joints_m: Floats, wanted: str) -> list[Body]:
+def named(bodies: list[Body], joints_m: Floats | None, wanted: str) -> list[Body]:
     by_name = {body.name: body for body in bodies}
     names = [wanted] if wanted in by_name else [name.strip() for name in wanted.split(",")]
     if not by_name.keys() >= set(names):
@@ -168,11 +168,15 @@ def _chosen(bodies: list[Body], joints_m: Floats, wanted: str) -> list[Body]:
     return chosen
 
 
-def describe(bodies: list[Body], joints_m: Floats) -> str:
+def describe(bodies: list[Body], joints_m: Floats | None) -> str:
+    """joints_m: None for masks."""
+
+    def steps(body: Body) -> str:
+        return "" if joints_m is None else f", about {count_steps(joints_m[body.rows])} steps"
+
     longest = sorted(bodies, key=lambda body: -len(body.rows))[:12]
     listed = [
-        f"body {body.name} ({len(body.rows):,} frames from frame {body.rows[0] + 1:,},"
-        f" about {count_steps(joints_m[body.rows])} steps)"
+        f"body {body.name} ({len(body.rows):,} frames from frame {body.rows[0] + 1:,}{steps(body)})"
         for body in bodies
         if body in longest
     ]

@@ -1,5 +1,6 @@
 """Gaitway's own JSON frame format, described in docs/recordings.md."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import attrgetter
@@ -11,13 +12,13 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import (
-    InvalidInputError,
     SeveralPeopleError,
     TooLargeError,
     UnreadableRecordingError,
     UnusableWalkError,
 )
 from gaitway.recordings.assembly import KINECT_FPS, Reading, assemble
+from gaitway.recordings.bodies import Body, describe, named
 from gaitway.recordings.documents import decode_frame
 from gaitway.recordings.samples import Point, label, rows_of
 from gaitway.skeleton.joints import Joint, SkeletonModel
@@ -119,7 +120,7 @@ def as_plain_file(data: bytes) -> FrameFile | None:
 
 def read_frames(
     file: FrameFile | Envelope, fps: float | None, body: str | None
-) -> tuple[Walk, Reading]:
+) -> tuple[list[Walk], Reading]:
     if file.version != VERSION:
         raise UnreadableRecordingError(
             f'Gaitway\'s frame format has "version": {VERSION}; this has {file.version or "none"}.'
@@ -132,7 +133,7 @@ def read_frames(
     except UnusableWalkError:
         if not masked:
             raise
-        return Walk(masks=_masks(masked, _only_body(masked, body), fps)), Reading(LAYOUT)
+        return _passes(masked, fps, body), Reading(LAYOUT)
     if rows.numbers.shape[1] != 3 * len(Joint) and file.skeleton not in (
         None,
         rows.placement.rig.model,
@@ -143,11 +144,12 @@ def read_frames(
     rows = replace(rows, model=file.skeleton, floor=file.floor)
     skeletons, kept, reading = assemble(rows, fps, body)
     if not masked:
-        return Walk(skeletons), reading
+        return [Walk(skeletons)], reading
     if not rows.ids_are_people and len(reading.bodies) > 1:
         raise SeveralPeopleError('Several bodies are here: give each frame a "body" for its mask.')
     owners = {""} if rows.ids is None else set(rows.ids[kept].tolist())
-    return Walk(skeletons, _masks(masked, owners, fps)), reading
+    own = [each for each in masked if each[1] in owners]
+    return [Walk(skeletons, _masks(own, fps) if own else None)], reading
 
 
 def _with_joints(frames: list[msgspec.Raw], masked: _Masked) -> Iterator[Frame]:
@@ -170,21 +172,23 @@ def _checked(mask: Mask, earlier: int) -> Mask:
     return mask
 
 
-def _only_body(masked: _Masked, body: str | None) -> set[str]:
-    owners = {owner for _, owner, _ in masked}
-    listed = ", ".join(repr(owner[:40]) for owner in sorted(owners)[:12])
-    if body is None and len(owners) > 1:
+def _passes(masked: _Masked, fps: float | None, body: str | None) -> list[Walk]:
+    """Of a file with no skeletons: one for each body that is chosen."""
+    rows = defaultdict(list)
+    for row, (_, owner, _) in enumerate(masked):
+        rows[owner].append(row)
+    bodies = [Body(owner, owner, np.array(own)) for owner, own in rows.items()]
+    if body is None and len(bodies) > 1:
         raise SeveralPeopleError(
-            f"These masks are of bodies {listed}. Choose one with --body, or body= in a request."
+            f"These masks are of several bodies: {describe(bodies, None)}. Choose one with --body,"
+            " or body= in a request; list several with commas if they are one person."
         )
-    if body is not None and body not in owners:
-        raise InvalidInputError(f"There is no body {body[:40]!r} here, only {listed}.")
-    return owners if body is None else {body}
+    chosen = bodies if body is None else named(bodies, None, body)
+    return [Walk(masks=_masks([masked[row] for row in each.rows], fps)) for each in chosen]
 
 
-def _masks(masked: _Masked, owners: set[str], fps: float | None) -> Masks | None:
-    if not (own := [(time_s, mask) for time_s, owner, mask in masked if owner in owners]):
-        return None
+def _masks(masked: _Masked, fps: float | None) -> Masks:
+    own = [(time_s, mask) for time_s, _, mask in masked]
     times_s = np.array([time_s for time_s, _ in own], float)
     if not np.isfinite(times_s).any():
         times_s = np.arange(len(own)) / (fps or KINECT_FPS)

@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +25,9 @@ from gaitway.walk import Walk
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".tif", ".tiff"}
 _IN_WORKBOOKS = {"xl/workbook.xml", "content.xml"}
+
+# Threads that set warnings aside at once could leave them off for good.
+_one_at_a_time = threading.Lock()
 
 
 def read_mask_stack(stack: np.ndarray, fps: float | None, body: str | None) -> list[Walk]:
@@ -111,7 +115,7 @@ def _read_images(files: Sequence[bytes], fps: float | None, body: str | None) ->
 def _open(data: bytes, number: int) -> Image.Image:
     """Reads the header and no pixels."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _one_at_a_time, warnings.catch_warnings(action="ignore"):
             return Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
     except Image.DecompressionBombError as error:
         raise TooLargeError(f"Image {number} has over {limits.IMAGE_PIXELS:,} pixels.") from error

@@ -153,8 +153,7 @@ def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
         file = decode(data, Envelope, "This JSON")
         if file.version is None and b'"bodies"' in data:
             return _walker_in(read_azure(file.frames), fps, body)
-    walk, reading = read_frames(file, fps, body)
-    return Recording([walk], reading)
+    return Recording(*read_frames(file, fps, body))
 
 
 def _walker_in(rows: Rows, fps: float | None, body: str | None) -> Recording:

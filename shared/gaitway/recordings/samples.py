@@ -90,6 +90,7 @@ def _joined(parts: Iterable[Sequence[Any]]) -> list[Any]:
 
 
 def _as_rows(rows: Sequence[Sequence[float | None]]) -> Floats:
+    """States are mostly small whole numbers, which `bytes` packs fastest."""
     values = _joined(rows)
     try:
         return np.frombuffer(bytes(values), np.uint8).astype(float).reshape(len(rows), -1)
