@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from typing import Any
 
 import typer
 
@@ -13,7 +12,7 @@ from gaitway_cli.loading import collect_seldom, loading
 COMMANDS = {
     "up": "Run everything on one port.",
     "serve": "Run one service.",
-    "capture": "Publish a Kinect's, a video's or a recording's frames as a camera.",
+    "capture": "Be a camera: publish a Kinect, a video or recordings.",
     "enroll": "Enrol walks on a running server.",
     "match": "Ask a running server who is walking.",
     "identify": "Recognise walks against a gallery of files, with no server.",
@@ -23,7 +22,6 @@ COMMANDS = {
     "backup": "Write the whole gallery to one file.",
     "restore": "Replace the gallery with a backup.",
 }
-_HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 
 
 def main() -> None:
@@ -33,14 +31,19 @@ def main() -> None:
         if name in COMMANDS:
             with loading():
                 app = import_module(f"gaitway_cli.commands.{name}").app
-            typer.main.get_command(app)(arguments, prog_name=f"gaitway {name}", **_HELP)
+            _run(app, arguments, f"gaitway {name}")
         else:
-            _overview()([name], prog_name="gaitway", **_HELP)
+            _run(_overview(), [name], "gaitway")
     except (GaitwayError, OSError) as error:
         import_module("gaitway_cli.output").complain(error)
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _run(app: typer.Typer, arguments: list[str], name: str) -> None:
+    app.rich_markup_mode = None  # The boxed help shows flags as if they took a value.
+    typer.main.get_command(app)(arguments, prog_name=name, help_option_names=["-h", "--help"])
 
 
 def _overview() -> typer.Typer:

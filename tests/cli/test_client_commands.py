@@ -64,6 +64,12 @@ def test_a_manifests_bad_rows_are_named_and_the_rest_are_enrolled(gaitway, embed
     stored = [(each["id"], each["consent"]) for each in items(embedded_site, "/subjects")]
     assert stored == [("007", "form 1"), ("bob", "form 1")]
 
+    _, _, errors = gaitway("enroll", "bob", "2-1.json", "--consent", "form 2", "--name", "Bob")
+
+    bob = embedded_site.get("/subjects/bob").json()
+    assert (bob["consent"], bob["name"]) == ("form 1", "Bob")
+    assert "bob keeps the consent that it has" in errors
+
 
 def test_match_gives_each_file_its_json_line(gaitway, embedded_site):
     enroll(embedded_site, "ada", 1)

@@ -2,9 +2,29 @@ import numpy as np
 import pytest
 
 from gaitway.simulation import Person, simulate_walk
-from gaitway.skeleton.joints import BONES, Joint, TrackingState
+from gaitway.skeleton.joints import BONES, Joint, TrackingState, other_side
 
 PEOPLE = range(25)
+
+
+def true_bones_m(body):
+    left = {
+        (Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT): body.collar_m,
+        (Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT): body.upper_arm_m,
+        (Joint.ELBOW_LEFT, Joint.WRIST_LEFT): body.forearm_m,
+        (Joint.WRIST_LEFT, Joint.HAND_LEFT): body.hand_m,
+        (Joint.SPINE_BASE, Joint.HIP_LEFT): body.pelvis_m,
+        (Joint.HIP_LEFT, Joint.KNEE_LEFT): body.thigh_m,
+        (Joint.KNEE_LEFT, Joint.ANKLE_LEFT): body.shin_m,
+        (Joint.ANKLE_LEFT, Joint.FOOT_LEFT): body.foot_m,
+    }
+    return {
+        (Joint.SPINE_BASE, Joint.SPINE_MID): body.lower_spine_m,
+        (Joint.SPINE_MID, Joint.SPINE_SHOULDER): body.upper_spine_m,
+        (Joint.SPINE_SHOULDER, Joint.HEAD): body.head_m,
+        **left,
+        **dict(zip(other_side(tuple(left)), left.values(), strict=True)),
+    }
 
 
 def exact(person, **options):
@@ -28,7 +48,7 @@ def test_without_noise_every_bone_has_its_true_length():
         assert (skeletons.states == TrackingState.TRACKED).all()
         for bone in BONES:
             assert lengths_m(skeletons, *bone) == pytest.approx(
-                person.bone_lengths_m[bone], abs=1e-5
+                true_bones_m(person.body)[bone], abs=1e-5
             )
 
 

@@ -69,7 +69,7 @@ def enroll(
                 print_json(_as_document(task, outcome))
         subjects = list(dict.fromkeys(task.subject for task, _ in done))
         for each in subjects if details else ():
-            client.change_subject(each, **details)
+            _fill_in(client, each, details)
         if done and not as_json:
             _summarise(client, done, subjects)
         if done:
@@ -115,6 +115,16 @@ def _send(client: Client, reading: dict[str, Any], task: Task) -> Enrolment | Ga
         return client.enroll(task.subject, task.path, **reading)
     except (InvalidInputError, TooLargeError) as error:
         return error
+
+
+def _fill_in(client: Client, subject: str, details: dict[str, str]) -> None:
+    """A consent note may be the only record of that consent, so none is written over."""
+    stored = vars(client.subject(subject))
+    for field, value in details.items():
+        if stored[field] and stored[field] != value:
+            warn(f"{subject} keeps the {field} that it has. Change it in the console.")
+    if missing := {field: value for field, value in details.items() if not stored[field]}:
+        client.change_subject(subject, **missing)
 
 
 def _warn_of_doubts(task: Task, enrolment: Enrolment) -> None:

@@ -117,8 +117,8 @@ def _numbers(text: str, default: int) -> list[int]:
 
 def _folder(out: Path | None, overwrite: bool) -> Path:
     folder = out or (Path("evaluation") if overwrite else unused(Path("evaluation")))
-    if folder.exists() and not folder.is_dir():
-        raise InvalidInputError(f"{folder} is a file, and --out names a folder.")
+    if file := next((each for each in (folder, *folder.parents) if each.is_file()), None):
+        raise InvalidInputError(f"{file} is a file, and --out names a folder.")
     if not overwrite:
         refuse_to_replace(folder / name for name in FILES)
     return folder
@@ -134,7 +134,8 @@ def _measure(rows: Sequence[ManifestRow], reader: Reader) -> list[Recording]:
             warn(f"{each.row.given} is left out. {each.left_out}")
     if all(each.left_out for each in recordings):
         raise InvalidInputError(
-            f"No recording goes that way. Take {rows[0].given}: {recordings[0].left_out}"
+            f"No recording goes that way, so leave --direction out. The first is {rows[0].given}:"
+            f" {recordings[0].left_out}"
         )
     return recordings
 

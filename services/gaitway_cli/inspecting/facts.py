@@ -19,6 +19,7 @@ MEANINGS = {
     "blank": "nobody is in the mask",
     "cut-off": "the walker touches the picture's edge",
     "filled": "the mask is almost all white",
+    "out-of-order": "its time is no later than an earlier frame's",
     "broken": "a part of the body is missing, or something has stuck to it",
     SURPLUS: "the frames before them are enough",
 }

@@ -9,8 +9,6 @@ from typing import Self
 
 import numpy as np
 
-from gaitway.skeleton.joints import Bone, Joint, other_side
-
 
 @dataclass(frozen=True)
 class Body:
@@ -105,25 +103,3 @@ class Person:
         gait = Gait().varied(random, 1.0)
         stride_length_m = gait.stride_length_m * body.leg_m / typical.leg_m
         return cls(body, replace(gait, stride_length_m=stride_length_m))
-
-    @property
-    def bone_lengths_m(self) -> dict[Bone, float]:
-        """The true length of each of `BONES`."""
-        body = self.body
-        left = {
-            (Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT): body.collar_m,
-            (Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT): body.upper_arm_m,
-            (Joint.ELBOW_LEFT, Joint.WRIST_LEFT): body.forearm_m,
-            (Joint.WRIST_LEFT, Joint.HAND_LEFT): body.hand_m,
-            (Joint.SPINE_BASE, Joint.HIP_LEFT): body.pelvis_m,
-            (Joint.HIP_LEFT, Joint.KNEE_LEFT): body.thigh_m,
-            (Joint.KNEE_LEFT, Joint.ANKLE_LEFT): body.shin_m,
-            (Joint.ANKLE_LEFT, Joint.FOOT_LEFT): body.foot_m,
-        }
-        return {
-            (Joint.SPINE_BASE, Joint.SPINE_MID): body.lower_spine_m,
-            (Joint.SPINE_MID, Joint.SPINE_SHOULDER): body.upper_spine_m,
-            (Joint.SPINE_SHOULDER, Joint.HEAD): body.head_m,
-            **left,
-            **dict(zip(other_side(tuple(left)), left.values(), strict=True)),
-        }
