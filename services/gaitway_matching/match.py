@@ -41,7 +41,7 @@ async def match(presumed: PresumedOperator, request: Request) -> Response:
     try:
         recording = Upload(request, options := MatchOptions.of(request))
         judge = partial(_identify, recording.context, presumed, options.method, options.top)
-        return await recording.answer(_signature, judge)
+        return await recording.answer(partial(_signature, options.method), judge)
     except Exception:
         await to_thread.run_sync(presumed.confirm)  # A revoked key is told that, and nothing else.
         raise
@@ -54,11 +54,11 @@ async def verify(caller: Operator, subject: Label, request: Request) -> Response
     """Is this that subject? The result has that one candidate."""
     recording = Upload(request, options := VerifyOptions.of(request))
     judge = partial(_answer, recording.context, caller, options.method, 1, subject)
-    return await recording.answer(_signature, judge)
+    return await recording.answer(partial(_signature, options.method), judge)
 
 
-def _signature(walk: Walk, _name: str) -> Signature:
-    return measure(walk)
+def _signature(method: Method, walk: Walk, _name: str) -> Signature:
+    return measure(walk, [method])
 
 
 def _identify(

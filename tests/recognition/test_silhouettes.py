@@ -87,6 +87,15 @@ def test_a_removed_subject_leaves_the_others_as_they_were(method, gone):
         assert len(found.candidates) == 3
 
 
+@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("kinds", ["masks", "skeletons", "both"])
+def test_a_probe_measured_for_one_method_gets_the_same_answer(method, kinds):
+    index = index_of(dict.fromkeys(range(3), "both"), fitted=False)
+    walk = walk_of(1, 5, kinds)
+
+    assert index.match([measure(walk, [method])], method) == match(index, walk, method)
+
+
 def test_a_walk_with_both_is_ranked_on_both_and_either_alone_finds_it():
     index = index_of(dict.fromkeys(range(6), "both"))
     cues = {"skeletons": {"body", "gait"}, "masks": {"upper-body", "legs"}}

@@ -9,6 +9,7 @@ from gaitway.arrays import Bytes, Floats
 from gaitway.errors import UnusableWalkError
 from gaitway.recognition.kinds import KINDS, frames_by_kind
 from gaitway.recognition.recipe import Description
+from gaitway.recognition.results import ALL_METHODS
 from gaitway.silhouette import gait as mask_gait
 from gaitway.silhouette.cleaning import faults
 from gaitway.skeleton import gait as skeleton_gait
@@ -66,7 +67,7 @@ def joint_states(skeletons: Skeletons) -> Bytes:
 
 def _examine(number: int, kind: str, frames: Skeletons | Masks) -> Examined:
     try:
-        description = KINDS[kind].describe(frames)
+        description = KINDS[kind].describe(frames, ALL_METHODS)
     except UnusableWalkError as refusal:
         fates = _names(clean(frames)[1]) if isinstance(frames, Skeletons) else _faults(frames)
         if refusal.cause == "standing" or (fates == "").any():

@@ -1,6 +1,6 @@
 """The kinds of walk. Each skeleton model is one, as are silhouettes: like meets like."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -17,11 +17,11 @@ Frames = TypeVar("Frames", Skeletons, Masks)
 
 @dataclass(frozen=True)
 class Kind(Generic[Frames]):
-    """describe: measures frames, or raises `UnusableWalkError`.
+    """describe: measures frames for those methods, or raises `UnusableWalkError`.
     material: what fits need of an enrolled walk, beyond its signature.
     """
 
-    describe: Callable[[Frames], Description]
+    describe: Callable[[Frames, Collection[Method]], Description]
     material: Callable[[Frames], Arrays]
     recipes: dict[Method, Recipe]
 

@@ -14,7 +14,7 @@ from gaitway.recognition.calibration import calibrate, uncalibrated
 from gaitway.recognition.evidence import Calibration
 from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.recipe import Arrays, Example, Recipe
-from gaitway.recognition.results import Method
+from gaitway.recognition.results import ALL_METHODS, Method
 from gaitway.recognition.signature import Signature, read_samples
 from gaitway.recognition.trials import run_trials
 
@@ -70,7 +70,7 @@ class Model:
 def fit(
     walks: Sequence[Enrolled],
     load: Callable[[Enrolled], tuple[Signature, bytes]],
-    methods: Collection[Method] = tuple(Method),
+    methods: Collection[Method] = ALL_METHODS,
     recipes: Mapping[Method, Recipe] | None = None,
 ) -> Model:
     """The same walks give the same model, in any order.

@@ -10,6 +10,9 @@ class Method(StrEnum):
     AEI_AMI = "aei-ami"
 
 
+ALL_METHODS = tuple(Method)
+
+
 class Verdict(StrEnum):
     MATCH = "match"
     UNKNOWN = "unknown"

@@ -1,5 +1,6 @@
 """The numbers taken from a walk: a signature to match with, and samples to fit on."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from gaitway.errors import UnusableWalkError
 from gaitway.recognition.kinds import KINDS, frames_by_kind
 from gaitway.recognition.quality import Quality
 from gaitway.recognition.recipe import Arrays, Description, Part
+from gaitway.recognition.results import ALL_METHODS, Method
 from gaitway.walk import Masks, Skeletons, Walk
 
 SIGNATURE_VERSION = 1
@@ -43,14 +45,17 @@ class Sample:
     material: Arrays
 
 
-def measure(walk: Walk) -> Signature:
-    """Raises `UnusableWalkError` if neither skeletons nor masks show somebody walking."""
+def measure(walk: Walk, methods: Collection[Method] = ALL_METHODS) -> Signature:
+    """Raises `UnusableWalkError` if neither skeletons nor masks show somebody walking.
+
+    methods: a signature for only some is quicker to take, but can be nothing but their probe.
+    """
     frames = dict(frames_by_kind(walk))
     described: dict[str, Description] = {}
     refusals = []
     for kind in frames:
         try:
-            described[kind] = KINDS[kind].describe(frames[kind])
+            described[kind] = KINDS[kind].describe(frames[kind], methods)
         except UnusableWalkError as refusal:
             refusals.append(refusal)
     if not described:
@@ -90,5 +95,5 @@ def _cuts(kind: str, frames: Skeletons | Masks) -> list[Part]:
         for start_s in np.linspace(0, duration_s - cut_s, count + 2)[1:-1]:
             with suppress(UnusableWalkError):
                 inside = (times_s >= start_s) & (times_s <= start_s + cut_s)
-                cuts.append(KINDS[kind].describe(frames[inside]).part)
+                cuts.append(KINDS[kind].describe(frames[inside], ALL_METHODS).part)
     return cuts

@@ -91,7 +91,8 @@ class Upload:
     ) -> Answer:
         """Calls `make` on each pass and its file's name, then `conclude`, off the event loop.
 
-        `make` may be run by another process, so it must be a module's own function.
+        `make` may be run by another process, so it must be a module's own function, or a partial
+        of one.
         """
         study = partial(_study, make, self.options.fps, self.options.body)
         async with _files_in(self.request) as files:

@@ -1,5 +1,7 @@
 """Recognising people from masks: what a walk's signature holds, and the methods that use it."""
 
+from collections.abc import Collection
+
 from gaitway.recognition.recipe import Arrays, Description, Part
 from gaitway.recognition.results import Method
 from gaitway.recognition.silhouettes import aei_ami, fused
@@ -10,11 +12,16 @@ from gaitway.walk import Masks
 RECIPES = {Method.FUSED: fused.RECIPE, Method.AEI_AMI: aei_ami.recipe()}
 
 
-def describe(masks: Masks) -> Description:
+def describe(masks: Masks, methods: Collection[Method]) -> Description:
     gait = analyse(masks)
+    features: Arrays = {}
+    if Method.AEI_AMI in methods:
+        features["paper"] = paper_image(gait)
+    if Method.FUSED in methods:
+        features["outline"] = outline(gait)
     shows_pace = gait.cycles and gait.direction == "across"
     return Description(
-        Part(gait.duration_s, {"paper": paper_image(gait), "outline": outline(gait)}),
+        Part(gait.duration_s, features),
         {"stride_time_s": round(2 / gait.steps.steps_per_s, 2)} if shows_pace else {},
         gait.cycles,
         gait.direction,

@@ -1,5 +1,7 @@
 """Recognising people from skeletons: what a walk's signature holds, and the methods that use it."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from gaitway.recognition.recipe import Arrays, Description, Part
@@ -15,18 +17,19 @@ RECIPES = {Method.FUSED: fused.RECIPE, Method.NAMBIAR: nambiar.RECIPE}
 MOST_FRAMES_TO_FIT = 900
 
 
-def describe(skeletons: Skeletons) -> Description:
+def describe(skeletons: Skeletons, methods: Collection[Method]) -> Description:
     gait = analyse(skeletons)
-    paper = paper_features(gait)
-    cues = cue_features(cut_clips(gait.times_s, gait.joints_m))
-    features = {cue: (rows.sum(axis=0) / len(rows)).astype("f2") for cue, rows in cues.items()}
-    return Description(
-        Part(gait.duration_s, {"paper": paper, **features}),
-        dict(zip(SCALARS, paper[: len(SCALARS)].astype(float).round(4).tolist(), strict=True)),
-        gait.strides,
-        gait.direction,
-        gait.dropped,
-    )
+    features: Arrays = {}
+    measurements: dict[str, float] = {}
+    if Method.NAMBIAR in methods:
+        features["paper"] = paper_features(gait)
+        scalars = features["paper"][: len(SCALARS)].astype(float).round(4).tolist()
+        measurements = dict(zip(SCALARS, scalars, strict=True))
+    if Method.FUSED in methods:
+        for cue, rows in cue_features(cut_clips(gait.times_s, gait.joints_m)).items():
+            features[cue] = (rows.sum(axis=0) / len(rows)).astype("f2")
+    part = Part(gait.duration_s, features)
+    return Description(part, measurements, gait.strides, gait.direction, gait.dropped)
 
 
 def material(skeletons: Skeletons) -> Arrays:
