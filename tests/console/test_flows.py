@@ -227,6 +227,30 @@ def test_late_answers_neither_spoil_a_page_nor_go_unheard(console, http):
     expect(console.page.get_by_role("alert").filter(has_text="p2")).to_be_visible()
 
 
+def test_a_late_answer_does_not_take_the_user_from_another_page(console, http):
+    def leave_while_waiting(address, button):
+        with console.delaying(address, lambda: console.press(button)):
+            console.go("/match")
+            console.is_at("Match a file")
+        expect(console.page).to_have_url(re.compile("/match$"))
+
+    console.sign_in("/subjects")
+    console.press("Add a subject")
+    console.fill("Id", "hasty")
+    leave_while_waiting("**/subjects", "Add subject")
+
+    console.go("/subjects/hasty")
+    console.press("Rename or edit")
+    console.fill("Id", "hastier")
+    leave_while_waiting("**/subjects/hasty", "Save")
+
+    console.go("/subjects/hastier")
+    console.press("Erase")
+    console.fill("Type their id", "hastier")
+    leave_while_waiting("**/subjects/hastier", "Erase for good")
+    assert http.get("/subjects/hastier").status_code == 404
+
+
 def test_a_tile_names_only_who_has_just_passed(console, http):
     old, new = (walk_past(http, camera, walk_of(2)) for camera in ("gate-2", "gate-10"))
     wait_until_listed(http, "gate-10")

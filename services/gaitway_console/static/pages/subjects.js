@@ -64,7 +64,7 @@ export function subjectsPage({ query, signal }) {
     list.reload();
   }
 
-  const add = () => addSubject((subject) => go(links.subject(subject.id)));
+  const add = () => addSubject((subject) => signal.aborted || go(links.subject(subject.id)));
   return [
     pageHeader("Subjects", {
       about: "The people whom Gaitway can recognise.",

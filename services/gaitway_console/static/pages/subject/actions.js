@@ -9,15 +9,20 @@ import { count } from "../../core/format.js";
 import { go, links } from "../../core/router.js";
 import { nameOf } from "../../core/words.js";
 
-export function subjectActions(subject, reload) {
-  const edited = ({ id }) => (id === subject.id ? reload() : location.replace(links.subject(id)));
+/** An answer that comes after `signal` must not pull the user from the page that they went to. */
+export function subjectActions(subject, reload, signal) {
+  const edited = ({ id }) => {
+    if (signal.aborted) return;
+    if (id === subject.id) reload();
+    else location.replace(links.subject(id));
+  };
   const exportAll = () =>
     download(path`/subjects/${subject.id}/export`, `subject-${subject.uid}.json`);
   return [
     button("Rename or edit", () => editSubject(subject, edited), { picture: "edit" }),
     button("Merge", () => merge(subject, reload), { picture: "merge" }),
     button("Export", exportAll, { picture: "download" }),
-    button("Erase", () => erase(subject), { picture: "erase" }),
+    button("Erase", () => erase(subject, signal), { picture: "erase" }),
   ];
 }
 
@@ -42,7 +47,7 @@ function merge(subject, reload) {
   });
 }
 
-function erase(subject) {
+function erase(subject, signal) {
   const submit = (values) => {
     if (values.get("id").trim() !== subject.id) throw new Error("That is not this subject's id.");
     return api.delete(path`/subjects/${subject.id}`);
@@ -57,7 +62,7 @@ function erase(subject) {
     submit,
     done: () => {
       toast("Erased.");
-      go("#/subjects");
+      if (!signal.aborted) go("#/subjects");
     },
   });
 }

@@ -23,7 +23,7 @@ export function subjectPage({ id, signal }) {
     const [replays, measurements] = walksCards(subject, walks, page.reload);
     return h(
       ".stack",
-      header(subject, page.reload),
+      header(subject, page.reload, signal),
       expiryWarning(subject),
       h(
         ".columns",
@@ -42,13 +42,13 @@ export function subjectPage({ id, signal }) {
   return page;
 }
 
-function header(subject, reload) {
+function header(subject, reload, signal) {
   return pageHeader(nameOf(subject), {
     back: { href: "#/subjects", label: "Subjects" },
     lead: avatar(nameOf(subject)),
     beside: badge(enrolmentState(subject)),
     about: subject.name && subject.id,
-    actions: may("admin") && subjectActions(subject, reload),
+    actions: may("admin") && subjectActions(subject, reload, signal),
   });
 }
 
