@@ -137,7 +137,8 @@ class Console:
         yield
         with self.page.expect_request_finished(lambda request: request == held[0].request):
             held[0].continue_()
-        self.page.evaluate("new Promise(requestIdleCallback)")
+        # Without a timeout, a browser need never call back.
+        self.page.evaluate("new Promise((idle) => requestIdleCallback(idle, { timeout: 500 }))")
 
     def download(self, name):
         with self.page.expect_download() as coming:
