@@ -75,8 +75,19 @@ def test_the_way_back_matches_the_way_there(six):
 
 
 @pytest.mark.parametrize("method", METHODS)
+def test_a_removed_subject_leaves_the_others_as_they_were(method):
+    index = index_of(dict.fromkeys(range(4), "masks"))
+    index.remove("1")
+
+    for person in (0, 2, 3):
+        candidates = match(index, walk_of(person, 0), method).candidates
+        assert candidates[0].subject == str(person)
+        assert {candidate.subject for candidate in candidates} == {"0", "2", "3"}
+
+
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("gone", [0, 1, 3])
-def test_a_removed_subject_leaves_the_others_as_they_were(method, gone):
+def test_a_removed_subject_might_never_have_been_enrolled(method, gone):
     index = index_of(dict.fromkeys(range(4), "masks"), fitted=False)
     index.remove(str(gone))
     without = index_of(dict.fromkeys({0, 1, 2, 3} - {gone}, "masks"), fitted=False)

@@ -117,8 +117,9 @@ def _numbers(text: str, default: int) -> list[int]:
 
 def _folder(out: Path | None, overwrite: bool) -> Path:
     folder = out or (Path("evaluation") if overwrite else unused(Path("evaluation")))
-    if file := next((each for each in (folder, *folder.parents) if each.is_file()), None):
-        raise InvalidInputError(f"{file} is a file, and --out names a folder.")
+    for place in (folder, *folder.parents):
+        if place.exists() and not place.is_dir():
+            raise InvalidInputError(f"{place} is a file, and --out names a folder.")
     if not overwrite:
         refuse_to_replace(folder / name for name in FILES)
     return folder

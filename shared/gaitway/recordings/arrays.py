@@ -14,6 +14,7 @@ import numpy as np
 
 from gaitway import limits
 from gaitway.errors import TooLargeError, UnreadableRecordingError
+from gaitway.recordings.quiet import without_warnings
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
@@ -104,7 +105,8 @@ def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
 @contextmanager
 def _numpy_errors() -> Iterator[None]:
     try:
-        yield
+        with without_warnings():  # NumPy remarks on headers from Python 2
+            yield
     except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
         raise UnreadableRecordingError(
             f"This NumPy file cannot be read: {str(error)[:200]}."

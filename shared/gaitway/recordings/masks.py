@@ -2,8 +2,6 @@
 
 import io
 import re
-import threading
-import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -17,6 +15,7 @@ from gaitway.errors import TooLargeError, UnreadableRecordingError
 from gaitway.recordings.arrays import open_zip
 from gaitway.recordings.decoding import DEFAULT_FPS, check_length, check_size
 from gaitway.recordings.passes import choose_passes
+from gaitway.recordings.quiet import without_warnings
 from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX
 from gaitway.silhouette.raw import as_mask, one_walker
 from gaitway.silhouette.tracking import Tracker
@@ -25,9 +24,6 @@ from gaitway.walk import Walk
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".tif", ".tiff"}
 _IN_WORKBOOKS = {"xl/workbook.xml", "content.xml"}
-
-# Threads that set warnings aside at once could leave them off for good.
-_one_at_a_time = threading.Lock()
 
 
 def read_mask_stack(stack: np.ndarray, fps: float | None, body: str | None) -> list[Walk]:
@@ -115,7 +111,7 @@ def _read_images(files: Sequence[bytes], fps: float | None, body: str | None) ->
 def _open(data: bytes, number: int) -> Image.Image:
     """Reads the header and no pixels."""
     try:
-        with _one_at_a_time, warnings.catch_warnings(action="ignore"):
+        with without_warnings():
             return Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
     except Image.DecompressionBombError as error:
         raise TooLargeError(f"Image {number} has over {limits.IMAGE_PIXELS:,} pixels.") from error
