@@ -30,6 +30,7 @@ from gaitway.streams.batch import encode
 from gaitway_capture.replay import ticks_of
 from tests.cameras import batches_of, push
 from tests.servers import ADMIN_KEY, Gaitway, Redis, run_gaitway, wait_for
+from tests.site import settled_model
 
 Timings = Iterator[tuple[str, float]]
 
@@ -126,7 +127,7 @@ def cameras_over_http(cameras: int = 20, walks_each: int = 10) -> Timings:
             for number, walk in enumerate(walks):
                 server.http.post("/subjects", json={"id": f"p{number}"}).raise_for_status()
                 upload(server, f"/subjects/p{number}/walks", to_json(walk))
-            wait_for(lambda: not server.http.get("/model").json()["pending"], "the fit")
+            settled_model(server.http)
             before_s = live.cpu_s(server.process.pid)
             for number, walk in enumerate(walks * walks_each):
                 for batch in batches_of(ticks_of(walk, "walker", 0)):

@@ -83,10 +83,10 @@ class Index:
         """Ask before adding the walk."""
         anybody = self.match([signature], top=1).subject
         with self._lock.read_lock():
-            own = self._own_evidence(signature, subject, Method.FUSED)
+            is_unlike = self._is_unlike(signature, subject, Method.FUSED)
         return Doubts(
             looks_like=anybody if anybody != subject else None,
-            unlike_own_walks=own is not None and own < LEAST_OWN_EVIDENCE,
+            unlike_own_walks=is_unlike,
         )
 
     def expectations(self, false_alarm_rate: float) -> list[Expectation]:
@@ -112,8 +112,8 @@ class Index:
         result = decide(self._find(probe, kinds, asked), asked)
         if result.subject is None or len(probe) == 1:
             return result
-        by_pass = [self._own_evidence(each, result.subject, asked.method) for each in probe]
-        return unless_mixed(result, by_pass)
+        unlike = [self._is_unlike(each, result.subject, asked.method) for each in probe]
+        return unless_mixed(result, unlike)
 
     def _find(self, probe: Sequence[Signature], kinds: list[str], asked: Question) -> list[Finding]:
         """Only `fused` serves both skeletons and masks."""
@@ -130,10 +130,11 @@ class Index:
             found = self._roster.compare(features, anchors, top, claimed)
         return [shelves[k].finding(method, parts[k], found[k], anchors[k]) for k in kinds]
 
-    def _own_evidence(self, walk: Signature, subject: str, method: Method) -> float | None:
+    def _is_unlike(self, walk: Signature, subject: str, method: Method) -> bool:
         by_kind = (
             shelf.own_evidence(method, walk.parts[kind], subject)
             for kind, shelf in self._shelves.items()
             if kind in walk.parts
         )
-        return max((evidence for evidence in by_kind if evidence is not None), default=None)
+        known = [evidence for evidence in by_kind if evidence is not None]
+        return bool(known) and max(known) < LEAST_OWN_EVIDENCE

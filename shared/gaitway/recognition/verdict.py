@@ -107,20 +107,19 @@ def decide(findings: Sequence[Finding], question: Question) -> Result:
     return answer(Verdict.MATCH, subject=first)
 
 
-def unless_mixed(match: Result, evidence: Sequence[float | None]) -> Result:
+def unless_mixed(match: Result, unlike: Sequence[bool]) -> Result:
     """Several people's passes average to something near one of them, or near a third. So no pass
     may be unlike the subject. Asking more of each would refuse a video for one poor pass.
 
-    evidence: each pass's for the subject; None where there is nothing to go by.
+    unlike: for each pass.
     """
-    for number, own in enumerate(evidence, start=1):
-        if own is not None and own < LEAST_OWN_EVIDENCE:
-            reason = (
-                f"Usable pass {number} of {len(evidence)} is unlike the first candidate, so these"
-                " may be different people. Match one pass at a time."
-            )
-            return replace(match, verdict=Verdict.UNKNOWN, subject=None, reason=reason)
-    return match
+    if not any(unlike):
+        return match
+    reason = (
+        f"Usable pass {unlike.index(True) + 1} of {len(unlike)} is unlike the first candidate, so"
+        " these may be different people. Match one pass at a time."
+    )
+    return replace(match, verdict=Verdict.UNKNOWN, subject=None, reason=reason)
 
 
 def expect(

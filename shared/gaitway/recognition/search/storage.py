@@ -1,5 +1,7 @@
 """Arrays that grow and shrink in place."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -17,6 +19,32 @@ def with_room(array: np.ndarray, length: int) -> np.ndarray:
     grown = np.zeros((max(length, 4 * len(array)), *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown
+
+
+class Numbering:
+    """Subjects, numbered from 0. Newcomers get the next numbers, and the last takes a leaver's."""
+
+    def __init__(self) -> None:
+        self.subjects: list[str] = []
+        self.numbers: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def add(self, subjects: Sequence[str]) -> list[int]:
+        """Each one's number, new or not."""
+        for subject in subjects:
+            if subject not in self.numbers:
+                self.numbers[subject] = len(self.subjects)
+                self.subjects.append(subject)
+        return [self.numbers[subject] for subject in subjects]
+
+    def remove(self, subject: str) -> tuple[int, int]:
+        """Its number, and the one that the last subject had."""
+        number, moved = self.numbers.pop(subject), self.subjects.pop()
+        if moved != subject:
+            self.subjects[number], self.numbers[moved] = moved, number
+        return number, len(self.subjects)
 
 
 class Tiles:

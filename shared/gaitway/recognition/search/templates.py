@@ -10,7 +10,7 @@ from gaitway.recognition.fusion import ranges_of
 from gaitway.recognition.recipe import Arrays, Comparison
 from gaitway.recognition.search.kernels import block_products
 from gaitway.recognition.search.shortlists import Estimate
-from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Tiles, with_room
+from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS, Numbering, Tiles, with_room
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ class TemplateTable:
         self._edges = np.cumsum([0, *embedding.blocks], dtype=np.int64)
         self._weights = np.array(list(embedding.weights.values()), np.float32)
         self._shares = self._weights / self._weights.sum()
-        self._subjects: list[str] = []
-        self._rows: dict[str, int] = {}
+        self._members = Numbering()
         self._sums = np.zeros((0, self._edges[-1]), np.float32)
         # What each block of a subject's walks was multiplied by, in all, on its way into the sum.
         self._gains = np.zeros((0, len(embedding.blocks)), np.float32)
@@ -51,41 +50,35 @@ class TemplateTable:
     @property
     def rows(self) -> Mapping[str, int]:
         """By subject. Newcomers get the next rows, and the last row fills a leaver's."""
-        return self._rows
+        return self._members.numbers
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
         embeddings = self._embedding.embed(walks)
-        for subject in subjects:
-            if self._rows.setdefault(subject, len(self._subjects)) == len(self._subjects):
-                self._subjects.append(subject)
-        rows = np.array([self._rows[subject] for subject in subjects])
-        self._sums = with_room(self._sums, len(self._subjects))
-        self._gains = with_room(self._gains, len(self._subjects))
+        rows = np.array(self._members.add(subjects))
+        self._sums = with_room(self._sums, len(self._members))
+        self._gains = with_room(self._gains, len(self._members))
         np.add.at(self._gains, rows, 1 / self._lengths(embeddings))
         for row, embedding in zip(rows, self._unit(embeddings), strict=True):
             self._sums[row] += embedding
         self._encode(np.unique(rows))
 
     def remove(self, subject: str) -> None:
-        row, last = self._rows.pop(subject), len(self._subjects) - 1
-        moved = self._subjects.pop()
-        if row != last:
-            self._subjects[row], self._rows[moved], self._sums[row] = moved, row, self._sums[last]
-            self._gains[row] = self._gains[last]
+        row, last = self._members.remove(subject)
+        self._sums[row], self._gains[row] = self._sums[last], self._gains[last]
         self._sums[last] = self._gains[last] = 0
         self._encode(np.array([row, last]))
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         vector = self.vector_of(probe)
-        if top is None or len(self._subjects) <= max(SHORTLIST_FROM_ROWS, top):
-            return self.compare_rows(vector, np.arange(len(self._subjects)))
+        if top is None or len(self._members) <= max(SHORTLIST_FROM_ROWS, top):
+            return self.compare_rows(vector, slice(len(self._members)))
         wanted = self.estimate(vector).shortlist(top)
-        if claimed in self._rows:
-            wanted[self._rows[claimed]] = True
+        if claimed is not None and claimed in self.rows:
+            wanted[self.rows[claimed]] = True
         return self.compare_rows(vector, wanted.nonzero()[0])
 
     def distance(self, walk: Arrays, subject: str) -> float:
-        comparison = self.compare_rows(self.vector_of([walk]), np.array([self._rows[subject]]))
+        comparison = self.compare_rows(self.vector_of([walk]), np.array([self.rows[subject]]))
         return float(comparison.cues[0] @ self._shares)
 
     def vector_of(self, probe: Sequence[Arrays]) -> Floats:
@@ -94,14 +87,14 @@ class TemplateTable:
         return np.asarray(vector)
 
     def estimate(self, vector: Floats) -> Estimate:
-        count = len(self._subjects)
+        count = len(self._members)
         codes, scales = self._codes.covering(count), self._code_scales.covering(count)
         cosines = block_products(codes, scales, vector, self._edges)
         return Estimate(self._weights, self._embedding.cues(cosines)[:, :count])
 
-    def compare_rows(self, vector: Floats, rows: Ints) -> Comparison:
+    def compare_rows(self, vector: Floats, rows: Ints | slice) -> Comparison:
         """The ranges are those of these rows."""
-        sums = self._sums.take(rows, axis=0)
+        sums = self._sums[rows]
         lengths = self._lengths(sums)
         cosines = self._by_block(sums * vector) / lengths
         cues = np.maximum(self._embedding.cues(cosines.T), 0).T
@@ -109,7 +102,8 @@ class TemplateTable:
         # who pass the one camera that it alone was enrolled with, say. So its angles count more.
         remoteness = np.maximum(lengths / self._gains[rows] / self._embedding.usual_lengths, 1)
         distances = cues @ self._shares * np.vecdot(remoteness, remoteness) / remoteness.shape[1]
-        subjects = [self._subjects[row] for row in rows.tolist()]
+        ids = self._members.subjects
+        subjects = ids[rows] if isinstance(rows, slice) else [ids[row] for row in rows.tolist()]
         return Comparison(subjects, self._embedding.weights, cues, ranges_of(cues), distances)
 
     def _encode(self, rows: Ints) -> None:

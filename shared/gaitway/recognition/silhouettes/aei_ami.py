@@ -10,7 +10,7 @@ from gaitway.errors import InvalidInputError
 from gaitway.recognition.evidence import Tail
 from gaitway.recognition.fusion import ranges_of
 from gaitway.recognition.recipe import Arrays, Comparison, Example, Recipe
-from gaitway.recognition.search.storage import with_room
+from gaitway.recognition.search.storage import Numbering, with_room
 from gaitway.silhouette.features import enlarged
 from gaitway.silhouette.moments import central_moments, cut_into_strips, invariants
 
@@ -59,22 +59,18 @@ class PaperTable:
         self._fitted = fitted
         self._strips = STRIPS if fitted is None else len(fitted["level spreads"])
         components = COMPONENTS if fitted is None else fitted["whitening"].shape[1]
-        self._subjects: list[str] = []
-        self._numbers: dict[str, int] = {}
+        self._members = Numbering()
         self._owners = np.zeros(0, np.intp)
         self._levels = np.zeros((0, self._strips * INVARIANTS), np.float32)
         self._components = np.zeros((0, self._strips, components), np.float32)
         self._count = 0
 
     def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
-        for subject in subjects:
-            if self._numbers.setdefault(subject, len(self._subjects)) == len(self._subjects):
-                self._subjects.append(subject)
         rows = slice(self._count, self._count + len(walks))
         self._owners, self._levels, self._components = (
             with_room(each, rows.stop) for each in (self._owners, self._levels, self._components)
         )
-        self._owners[rows] = [self._numbers[subject] for subject in subjects]
+        self._owners[rows] = self._members.add(subjects)
         self._levels[rows], self._components[rows] = self._rows([walk["paper"] for walk in walks])
         self._count = rows.stop
 
@@ -83,10 +79,9 @@ class PaperTable:
             self._count -= 1
             for each in (self._owners, self._levels, self._components):
                 each[row], each[self._count] = each[self._count], 0
-        number, last = self._numbers[subject], self._subjects[-1]
-        self._owners[self._rows_of(last)] = number
-        self._subjects[number], self._numbers[last] = last, number
-        del self._subjects[-1], self._numbers[subject]
+        number, last = self._members.remove(subject)
+        owners = self._owners[: self._count]
+        owners[owners == last] = number
 
     def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
         image = np.array([walk["paper"] for walk in probe], np.float32).mean(axis=0)
@@ -96,17 +91,17 @@ class PaperTable:
         totals = self._least_of_each(adaptive_distances(distances, self._owners[: self._count]))
         apart = self._least_of_each(_apart(self._levels[: self._count], levels))
         cues = totals[:, None]
-        return Comparison(list(self._subjects), WEIGHTS, cues, ranges_of(cues), apart)
+        return Comparison(list(self._members.subjects), WEIGHTS, cues, ranges_of(cues), apart)
 
     def distance(self, walk: Arrays, subject: str) -> float:
         [levels], _ = self._rows([walk["paper"]])
         return float(_apart(self._levels[self._rows_of(subject)], levels).min())
 
     def _rows_of(self, subject: str) -> Ints:
-        return np.flatnonzero(self._owners[: self._count] == self._numbers[subject])
+        return np.flatnonzero(self._owners[: self._count] == self._members.numbers[subject])
 
     def _least_of_each(self, by_walk: Floats) -> Floats:
-        least = np.full(len(self._subjects), np.inf, by_walk.dtype)
+        least = np.full(len(self._members), np.inf, by_walk.dtype)
         np.minimum.at(least, self._owners[: self._count], by_walk)
         return least
 
