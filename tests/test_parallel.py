@@ -11,7 +11,7 @@ from tests.site import walk_of
 
 def test_short_work_stays_in_this_process(monkeypatch):
     monkeypatch.setattr(parallel, "TRIAL_S", 60)
-    assert set(parallel.spread(lambda _: os.getpid(), range(50))) == {os.getpid()}
+    assert set(parallel.parallel_map(lambda _: os.getpid(), range(50))) == {os.getpid()}
 
 
 def test_workers_keep_the_order_and_the_refusals(monkeypatch, tmp_path):
@@ -22,10 +22,10 @@ def test_workers_keep_the_order_and_the_refusals(monkeypatch, tmp_path):
         (tmp_path / f"{number}.json").write_bytes(to_json(walk))
     measure, paths = partial(measure_file, sample_now=False), sorted(tmp_path.iterdir())
 
-    *usable, refused = parallel.spread(measure, paths)
+    *usable, refused = parallel.parallel_map(measure, paths)
 
     assert [each.passes[0].load()[1] for each in usable] == [
         measure(path).passes[0].load()[1] for path in paths[:4]
     ]
     assert refused.refusals[0].cause == "too-short"
-    assert len(set(parallel.spread(lambda _: os.getpid(), range(9)))) >= min(cpu_count(), 2)
+    assert len(set(parallel.parallel_map(lambda _: os.getpid(), range(9)))) >= min(cpu_count(), 2)

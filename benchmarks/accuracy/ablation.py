@@ -44,7 +44,7 @@ WITHOUT = {
 
 def _row(part: str) -> str:
     # Worker processes of its own would not see the patches.
-    for each in (patch.object(skeletons, "spread", map), *WITHOUT[part]):
+    for each in (patch.object(skeletons, "parallel_map", map), *WITHOUT[part]):
         each.start()
     percents = {
         (name, figure.what): figure.percent

@@ -18,7 +18,7 @@ from benchmarks.data import unpacked
 from gaitway import Gallery, Method, read_walks
 from gaitway.gallery import measure_file
 from gaitway.measured import Measured, fit_passes, measure_passes
-from gaitway.parallel import spread
+from gaitway.parallel import parallel_map
 from gaitway.recognition import Index
 from gaitway.recognition.silhouettes import aei_ami
 
@@ -52,7 +52,7 @@ def take_of(path: Path) -> Take:
 
 @cache
 def _casia_b() -> list[Take]:
-    return list(spread(take_of, sorted(unpacked("casia-b").glob("*/*.npy"))))
+    return list(parallel_map(take_of, sorted(unpacked("casia-b").glob("*/*.npy"))))
 
 
 def casia_b(people: Collection[int], dress: str, walks: Collection[int] = range(1, 7)) -> Labelled:
@@ -63,7 +63,7 @@ def casia_b(people: Collection[int], dress: str, walks: Collection[int] = range(
 @cache
 def _casia_a() -> dict[Path, Measured]:
     folders = sorted(unpacked("casia-a").glob("*/00_*"))
-    return dict(zip(folders, spread(measure_file, folders), strict=True))
+    return dict(zip(folders, parallel_map(measure_file, folders), strict=True))
 
 
 def casia_a(walks: Collection[int]) -> Labelled:
@@ -157,7 +157,9 @@ def _raw_masks() -> Iterator[Figure]:
 
 def _video() -> Iterator[Figure]:
     videos = sorted(unpacked("kth").glob("*.avi"))
-    passes = dict(zip((video.stem for video in videos), spread(_passes_of, videos), strict=True))
+    passes = dict(
+        zip((video.stem for video in videos), parallel_map(_passes_of, videos), strict=True)
+    )
     gallery = gallery_of((person, each) for person, own in passes.items() for each in own[:2])
     probes = [(person, each) for person, own in passes.items() for each in own[-2:]]
     yield from _ranked(gallery, probes, 85)

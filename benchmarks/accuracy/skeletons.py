@@ -19,7 +19,7 @@ from benchmarks.data import unpacked
 from gaitway import Gallery, Method, Walk, read_walks
 from gaitway.gallery import measure_file
 from gaitway.measured import Measured, measure_passes, no_samples
-from gaitway.parallel import spread
+from gaitway.parallel import parallel_map
 
 METHODS = (Method.FUSED, Method.NAMBIAR)
 ENROLLED_WALKS = 3
@@ -63,12 +63,12 @@ def _gist_take(path: Path) -> Take:
 
 @cache
 def kgbd() -> list[Take]:
-    return list(spread(_kgbd_take, sorted(unpacked("kgbd").glob("*/*.txt"))))
+    return list(parallel_map(_kgbd_take, sorted(unpacked("kgbd").glob("*/*.txt"))))
 
 
 @cache
 def gist() -> list[Take]:
-    return list(spread(_gist_take, sorted(unpacked("gist").glob("*/*.csv"))))
+    return list(parallel_map(_gist_take, sorted(unpacked("gist").glob("*/*.csv"))))
 
 
 def _wholes(takes: Collection[Take]) -> Labelled:

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.data import unpacked
 from gaitway.recordings import read_walks
-from gaitway.recordings.decoding import open_file, pictures
+from gaitway.video.decoding import open_file, pictures
 
 FPS = 25
 SIZES = ((160, 120), (640, 480), (1280, 720), (1920, 1080))

@@ -15,8 +15,8 @@ from gaitway.streams.transport import Receipt
 from gaitway_capture.batching import Batcher
 from gaitway_capture.links import Link
 from gaitway_capture.outbox import Letter, Outbox
-from gaitway_capture.patience import Patience
-from gaitway_capture.source import Source, Tick, Trouble
+from gaitway_capture.retry import Retry
+from gaitway_capture.source import Source, SourceFault, Tick
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Agent:
         self._exhausted = False
         self._problem: str | None = None
         self._source_error: Exception | None = None
-        self._patience = Patience(live=source.live)
+        self._patience = Retry(live=source.live)
         self._durable_since_s = inf
 
     def run(self) -> Summary:
@@ -110,8 +110,8 @@ class Agent:
         is_full = self._outbox.waiting_bytes > self._outbox.capacity_bytes / 2
         return self._source.live or not is_full or self._finished_s is not None
 
-    def _take(self, news: Tick | Trouble) -> None:
-        problem = news.reason[: limits.TEXT_LENGTH] if isinstance(news, Trouble) else None
+    def _take(self, news: Tick | SourceFault) -> None:
+        problem = news.reason[: limits.TEXT_LENGTH] if isinstance(news, SourceFault) else None
         if problem != self._problem:
             log.warning("%s", problem or "The sensor is back.")
         self._problem = problem

@@ -12,8 +12,8 @@ import numpy as np
 
 from gaitway import limits
 from gaitway.errors import InvalidInputError
-from gaitway.recordings import frame_format
-from gaitway_capture.source import Frame, Source, Tick, Trouble
+from gaitway.recordings.json import frame_format
+from gaitway_capture.source import Frame, Source, SourceFault, Tick
 
 _ROOM_FOR_A_TICK_BYTES = 2**20
 
@@ -30,7 +30,7 @@ class Recorder:
         self._bodies: defaultdict[str, int] = defaultdict(count(1).__next__)
         self.files = [RecordingFile(path)]
 
-    def __iter__(self) -> Iterator[Tick | Trouble]:
+    def __iter__(self) -> Iterator[Tick | SourceFault]:
         try:
             for news in self._source:
                 self._save(news)
@@ -38,9 +38,9 @@ class Recorder:
         finally:
             self.files[-1].close()
 
-    def _save(self, news: Tick | Trouble) -> None:
+    def _save(self, news: Tick | SourceFault) -> None:
         # A source may give a track's name to somebody else once it has ended, or after a reopening.
-        if isinstance(news, Trouble):
+        if isinstance(news, SourceFault):
             self._bodies.clear()
             return
         if frames := [replace(each, track=str(self._bodies[each.track])) for each in news.frames]:

@@ -42,7 +42,7 @@ class Tick:
 
 
 @dataclass(frozen=True)
-class Trouble:
+class SourceFault:
     """Why there are no ticks, in words for an operator. It holds until the next tick."""
 
     reason: str
@@ -57,5 +57,5 @@ class Source(Protocol):
     def live(self) -> bool:
         """Whether ticks come at their own pace. A recording is paced, and made to wait."""
 
-    def __iter__(self) -> Iterator[Tick | Trouble]:
+    def __iter__(self) -> Iterator[Tick | SourceFault]:
         """Blocks until there is something to say. Devices are released when it is closed."""

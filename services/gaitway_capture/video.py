@@ -8,11 +8,11 @@ from pathlib import Path
 
 from gaitway.arrays import Bytes
 from gaitway.errors import InvalidInputError
-from gaitway.recordings.decoding import open_camera, open_file, pictures
 from gaitway.silhouette.tracking import Seen
-from gaitway.silhouette.watching import Watcher
 from gaitway.streams.batch import Kind
-from gaitway_capture.source import Frame, Tick, Trouble
+from gaitway.video.decoding import open_camera, open_file, pictures
+from gaitway.video.watching import Watcher
+from gaitway_capture.source import Frame, SourceFault, Tick
 
 SCHEMES = ("rtsp://", "rtsps://", "http://", "https://")
 RECONNECT_S = 1.0
@@ -42,7 +42,7 @@ class VideoSource:
     def live(self) -> bool:
         return self.source.isdecimal() or self.source.startswith(("/dev/", *SCHEMES))
 
-    def __iter__(self) -> Iterator[Tick | Trouble]:
+    def __iter__(self) -> Iterator[Tick | SourceFault]:
         watcher = Watcher()
         if not self.live:
             with open_file(Path(self.source)) as capture:
@@ -54,7 +54,9 @@ class VideoSource:
                 yield from _ticks(watcher, pictures(capture))
             finally:
                 capture.release()
-            yield Trouble("The camera gives no pictures. Check its cable, address and password.")
+            yield SourceFault(
+                "The camera gives no pictures. Check its cable, address and password."
+            )
             time.sleep(RECONNECT_S)
 
 

@@ -9,10 +9,10 @@ from fastapi import APIRouter
 from threadpoolctl import threadpool_limits
 
 from gaitway.compiled import load_compiled
+from gaitway.runtime.logs import log_as_json
+from gaitway.runtime.server import Server
+from gaitway.runtime.service import Context
 from gaitway.web.app import create_app
-from gaitway.web.logs import log_as_json
-from gaitway.web.server import Server
-from gaitway.web.service import Context
 from gaitway_cli.loading import loading
 
 

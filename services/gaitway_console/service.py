@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 
 from gaitway.errors import NotFoundError
-from gaitway.web.service import Context, Service
+from gaitway.runtime.service import Context, Service
 
 STATIC = Path(__file__).with_name("static")
 

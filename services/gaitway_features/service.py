@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
+from gaitway.runtime.service import Context, Job, Service
+from gaitway.runtime.streams import streams_of
 from gaitway.store import cameras, consumed
 from gaitway.store.database import Database
 from gaitway.store.schema import now
-from gaitway.web.service import Context, Job, Service
-from gaitway.web.streams import streams_of
 from gaitway_features.metrics import Metrics
 from gaitway_features.worker import Worker
 

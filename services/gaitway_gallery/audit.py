@@ -4,11 +4,11 @@ from fastapi import APIRouter
 
 from gaitway.documents.base import Label, Number, Page
 from gaitway.documents.keys import AuditEntry
+from gaitway.runtime.service import Shared
 from gaitway.store import audit
 from gaitway.web.access import Admin
 from gaitway.web.paging import Paging
 from gaitway.web.queries import STRICT_QUERY
-from gaitway.web.service import Shared
 
 router = APIRouter(tags=["audit"])
 

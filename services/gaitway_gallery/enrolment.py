@@ -9,12 +9,12 @@ from gaitway.documents.sightings import Review
 from gaitway.documents.subjects import Enrolment, OfferedWalk, Refresh
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import Doubts
+from gaitway.runtime.replica import ReplicaSync
+from gaitway.runtime.service import Context
 from gaitway.store import audit, live_walks, sightings, state, subjects, verdicts, walks
 from gaitway.store.keys import Caller
 from gaitway.store.locks import Lock, hold
 from gaitway.store.walks import PreparedWalk
-from gaitway.web.follower import Follower
-from gaitway.web.service import Context
 from gaitway.web.uploads import Passes
 
 
@@ -71,9 +71,9 @@ def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[Pr
 def _weigh(
     context: Context, caller: Caller, subject: str, prepared: Sequence[PreparedWalk]
 ) -> list[_Offer]:
-    return context.shared(Follower).ask(
+    return context.shared(ReplicaSync).ask(
         caller.gallery_revision,
-        lambda mirror: [_Offer(w, mirror.index.doubts(subject, w.signature)) for w in prepared],
+        lambda replica: [_Offer(w, replica.index.doubts(subject, w.signature)) for w in prepared],
     )
 
 

@@ -5,12 +5,12 @@ import time
 
 from prometheus_client import Histogram
 
+from gaitway.runtime.replica import ReplicaSync
+from gaitway.runtime.service import Context
 from gaitway.store import models, state, walks
 from gaitway.store.locks import Lock, try_to_hold
 from gaitway.store.schema import now
 from gaitway.store.state import State
-from gaitway.web.follower import Follower
-from gaitway.web.service import Context
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ MEASURED_AT_A_TIME = 50
 class Fitter:
     def __init__(self, context: Context) -> None:
         self._database = context.database
-        self._follower = context.shared(Follower)
+        self._sync = context.shared(ReplicaSync)
         self._settled_at_s = self._not_before_s = time.monotonic()
         self._seconds = Histogram(
             "gaitway_fit_seconds", "Time that a fit took.", registry=context.registry
@@ -49,7 +49,7 @@ class Fitter:
         return False
 
     def _has_waited_enough(self, current: State) -> bool:
-        subjects = self._follower.ask(0, lambda mirror: len(mirror.members))
+        subjects = self._sync.ask(0, lambda replica: len(replica.members))
         quiet_s = min(QUIET_S + subjects * QUIET_S_PER_SUBJECT, LONGEST_QUIET_S)
         is_quiet = (now() - current.walks_changed_at).total_seconds() >= quiet_s
         return is_quiet or time.monotonic() - self._settled_at_s >= quiet_s * QUIETS_TO_WAIT_AT_MOST

@@ -8,12 +8,12 @@ from fastapi import APIRouter
 from gaitway.documents.base import Label, Moment, Page
 from gaitway.documents.keys import IssuedKey, Key, NewKey
 from gaitway.errors import UnavailableError
+from gaitway.runtime.service import Context, Shared
+from gaitway.runtime.streams import streams_of
 from gaitway.store import audit, keys
 from gaitway.store.locks import Lock, hold
 from gaitway.web.access import Admin, Anyone
 from gaitway.web.paging import Paging
-from gaitway.web.service import Context, Shared
-from gaitway.web.streams import streams_of
 
 router = APIRouter(tags=["keys"])
 

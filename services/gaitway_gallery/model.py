@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 from gaitway.documents.model import Findings, ModelReport, Outlook, Traffic
 from gaitway.documents.policy import FalseAlarmRate
 from gaitway.recognition import Expectation
+from gaitway.runtime.replica import GalleryReplica, ReplicaSync
+from gaitway.runtime.service import Shared
 from gaitway.store import counts, models
 from gaitway.store.schema import now
 from gaitway.web.access import Viewer
-from gaitway.web.follower import Follower, Mirror
-from gaitway.web.service import Shared
 
 router = APIRouter(tags=["model"])
 
@@ -33,24 +33,24 @@ def get_model(
         traffic = Traffic(**_outcomes(snapshot, timedelta(days=1)))
         reviews = Findings(**_outcomes(snapshot, timedelta(days=30)))
 
-    def report(mirror: Mirror) -> ModelReport:
-        rate = false_alarm_rate or mirror.policy.false_alarm_rate
+    def report(replica: GalleryReplica) -> ModelReport:
+        rate = false_alarm_rate or replica.policy.false_alarm_rate
         return ModelReport(
-            version=mirror.model_version,
+            version=replica.model_version,
             pending=pending,
             fitted_at=fit and fit.fitted_at,
             fit_s=fit and fit.fit_s,
             fitted_walks=fit.walks if fit else 0,
-            gallery_revision=mirror.revision,
-            subjects=len(mirror.members),
-            subjects_by_kind=mirror.index.subjects_by_kind(),
+            gallery_revision=replica.revision,
+            subjects=len(replica.members),
+            subjects_by_kind=replica.index.subjects_by_kind(),
             false_alarm_rate=rate,
-            expectations=[_outlook(each, traffic) for each in mirror.index.expectations(rate)],
+            expectations=[_outlook(each, traffic) for each in replica.index.expectations(rate)],
             traffic=traffic,
             reviews=reviews,
         )
 
-    return context.shared(Follower).ask(caller.gallery_revision, report)
+    return context.shared(ReplicaSync).ask(caller.gallery_revision, report)
 
 
 def _outcomes(connection: Connection, span: timedelta) -> Counter[str]:

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from gaitway.web.follower import Follower
-from gaitway.web.service import Context, Job, Service
+from gaitway.runtime.replica import ReplicaSync
+from gaitway.runtime.service import Context, Job, Service
 from gaitway_gallery import audit, keys, model, retention, settings, subjects, walks
 from gaitway_gallery.fitter import Fitter
 
@@ -17,4 +17,4 @@ def service(context: Context) -> Service:
         Job("apply retention", partial(retention.sweep, context.database), 2),
         Job("admit cameras", partial(keys.admit_cameras, context), 10),
     ]
-    return Service(ROUTERS, [*context.shared(Follower).jobs, *jobs])
+    return Service(ROUTERS, [*context.shared(ReplicaSync).jobs, *jobs])

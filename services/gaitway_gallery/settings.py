@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 
 from gaitway.documents.policy import Policy
+from gaitway.runtime.service import Shared
 from gaitway.store import audit, policy, state
 from gaitway.web.access import Admin, Viewer
-from gaitway.web.service import Shared
 
 router = APIRouter(tags=["settings"])
 

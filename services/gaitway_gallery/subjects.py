@@ -7,10 +7,10 @@ from fastapi import APIRouter, Query, Response
 from gaitway.documents.base import Label, Page
 from gaitway.documents.export import Export
 from gaitway.documents.subjects import Merge, NewSubject, Subject, SubjectChange
+from gaitway.runtime.service import Shared
 from gaitway.store import audit, removals, subjects
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
-from gaitway.web.service import Shared
 from gaitway_gallery.export import gather
 
 router = APIRouter(tags=["subjects"])

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Request, Response
 from gaitway.documents.base import Label, Moment, Page
 from gaitway.documents.subjects import EnrolledWalk, Enrolment, FromSighting, Refresh
 from gaitway.recordings import to_json
+from gaitway.runtime.service import Shared
 from gaitway.store import audit, state, subjects, walks
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
-from gaitway.web.service import Shared
 from gaitway.web.uploads import FRAMES_IN_OPENAPI, ReadingOptions, Upload
 from gaitway_gallery import enrolment
 

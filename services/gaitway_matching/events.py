@@ -13,9 +13,9 @@ from fastapi.responses import StreamingResponse
 from gaitway.documents.base import Number
 from gaitway.documents.events import Event
 from gaitway.errors import GaitwayError
+from gaitway.runtime.service import Context, Shared
 from gaitway.store import events, feed
 from gaitway.web.access import Credentials, Viewer, authenticate
-from gaitway.web.service import Context, Shared
 
 router = APIRouter(tags=["events"])
 

@@ -11,12 +11,12 @@ from pydantic import Field
 from gaitway import limits
 from gaitway.documents.base import Label
 from gaitway.recognition import Method, Result, Signature, Verdict, measure
+from gaitway.runtime.replica import GalleryReplica, ReplicaSync
+from gaitway.runtime.service import Context
 from gaitway.store import audit, subjects
 from gaitway.store.keys import Caller
 from gaitway.walk import Walk
 from gaitway.web.access import Operator, Presumed, PresumedOperator
-from gaitway.web.follower import Follower, Mirror
-from gaitway.web.service import Context
 from gaitway.web.uploads import Passes, ReadingOptions, Upload
 
 router = APIRouter(tags=["matching"])
@@ -66,7 +66,7 @@ def _identify(
 ) -> Response:
     """Usually one statement checks the key, checks that the answer is fresh, and audits it."""
     caller, question = presumed.caller, partial(_judge, passes, method, top, None)
-    result, uid = context.shared(Follower).ask(caller.gallery_revision, question)
+    result, uid = context.shared(ReplicaSync).ask(caller.gallery_revision, question)
     if audit.note_if_current(
         context.database, caller, result.gallery_revision, "match", uid, verdict=result.verdict
     ):
@@ -84,24 +84,28 @@ def _answer(
 ) -> Response:
     """For a caller whose key has just been checked."""
     question = partial(_judge, passes, method, top, claimed)
-    result, uid = context.shared(Follower).ask(caller.gallery_revision, question)
+    result, uid = context.shared(ReplicaSync).ask(caller.gallery_revision, question)
     action = "match" if claimed is None else "verify"
     audit.note(context.database, caller, action, uid, verdict=result.verdict)
     return _as_json(result)
 
 
 def _judge(
-    passes: Passes[Signature], method: Method, top: int, claimed: str | None, mirror: Mirror
+    passes: Passes[Signature],
+    method: Method,
+    top: int,
+    claimed: str | None,
+    replica: GalleryReplica,
 ) -> tuple[Result, str | None]:
     """The result, and the uid of the subject whom it is about."""
-    if claimed is not None and claimed not in mirror.members:
+    if claimed is not None and claimed not in replica.members:
         raise subjects.no_such_subject(claimed)
     if passes.usable:
-        result = mirror.match(passes.usable, method, top, claimed)
+        result = replica.match(passes.usable, method, top, claimed)
     else:
         reason = str(passes.refusals[0])
-        result = mirror.stamp(Result(Verdict.UNUSABLE, reason=reason, method=method))
-    member = mirror.members.get(claimed or result.subject or "")
+        result = replica.stamp(Result(Verdict.UNUSABLE, reason=reason, method=method))
+    member = replica.members.get(claimed or result.subject or "")
     return result, member.uid if member else None
 
 

@@ -7,13 +7,13 @@ from sqlalchemy import Connection
 
 from gaitway.errors import UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, Method, Result, Signature, Verdict, measure
+from gaitway.runtime.replica import GalleryReplica, ReplicaSync
+from gaitway.runtime.service import Context
 from gaitway.store import live_walks, policy, state, verdicts
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import now
 from gaitway.store.verdicts import Judged
-from gaitway.web.follower import Follower, Mirror
-from gaitway.web.service import Context
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ CANDIDATES_KEPT = 5
 class Matcher:
     def __init__(self, context: Context) -> None:
         self._database = context.database
-        self._follower = context.shared(Follower)
+        self._sync = context.shared(ReplicaSync)
         self._sightings = Counter(
             "gaitway_sightings",
             "Live walks that were matched, by verdict and, for unusable ones, cause.",
@@ -57,7 +57,7 @@ class Matcher:
     def _judge(self, connection: Connection, revision: int, walk: LiveWalk) -> Judged:
         try:
             signature = _signature(connection, walk)
-            return self._follower.ask(revision, lambda mirror: _matched(mirror, walk, signature))
+            return self._sync.ask(revision, lambda replica: _matched(replica, walk, signature))
         except UnusableWalkError as refusal:
             reason = str(refusal)
         except (ArithmeticError, LookupError, TypeError, ValueError):
@@ -65,7 +65,7 @@ class Matcher:
             log.exception("A walk could not be matched.", extra={"walk": walk.id})
             reason = "Gaitway met a fault of its own on this walk; the server's log has it."
         unusable = Result(Verdict.UNUSABLE, reason=reason)
-        return Judged(walk, self._follower.ask(revision, lambda mirror: mirror.stamp(unusable)))
+        return Judged(walk, self._sync.ask(revision, lambda replica: replica.stamp(unusable)))
 
 
 def _signature(connection: Connection, walk: LiveWalk) -> Signature:
@@ -78,7 +78,7 @@ def _signature(connection: Connection, walk: LiveWalk) -> Signature:
     return Signature.from_bytes(walk.signature)
 
 
-def _matched(mirror: Mirror, walk: LiveWalk, signature: Signature) -> Judged:
-    result = mirror.match([signature], Method.FUSED, CANDIDATES_KEPT)
-    uids = [mirror.members[candidate.subject].uid for candidate in result.candidates]
+def _matched(replica: GalleryReplica, walk: LiveWalk, signature: Signature) -> Judged:
+    result = replica.match([signature], Method.FUSED, CANDIDATES_KEPT)
+    uids = [replica.members[candidate.subject].uid for candidate in result.candidates]
     return Judged(walk, result, signature.quality, uids)

@@ -1,20 +1,20 @@
 """The matching service: `/match`, sightings, events and webhooks."""
 
-from gaitway.web.follower import Follower
-from gaitway.web.service import Context, Job, Service
+from gaitway.runtime.replica import ReplicaSync
+from gaitway.runtime.service import Context, Job, Service
 from gaitway_matching import events, match, sightings
 from gaitway_matching.matcher import Matcher
 from gaitway_matching.webhooks import routes as webhooks
-from gaitway_matching.webhooks.courier import Courier
+from gaitway_matching.webhooks.sender import WebhookSender
 
 ROUTERS = [area.router for area in (match, sightings, events, webhooks)]
 
 
 def service(context: Context) -> Service:
-    courier = Courier(context)
+    courier = WebhookSender(context)
     jobs = [
         Job("match live walks", Matcher(context).step, 0.1),
         Job("watch for events", context.shared(events.Newest).refresh, events.POLL_S),
         Job("deliver webhooks", courier.step, 0.25, finish=courier.finish),
     ]
-    return Service(ROUTERS, [*context.shared(Follower).jobs, *jobs])
+    return Service(ROUTERS, [*context.shared(ReplicaSync).jobs, *jobs])

@@ -9,6 +9,7 @@ from gaitway.documents.base import Label, Moment, Page
 from gaitway.documents.sightings import Count, Measured, Review, Sighting, SightingFilter
 from gaitway.recognition import measure
 from gaitway.recordings import to_json
+from gaitway.runtime.service import Context, Shared
 from gaitway.store import audit, counts, sightings, subjects, verdicts, walks
 from gaitway.store.keys import Caller
 from gaitway.store.locks import Lock, hold
@@ -16,7 +17,6 @@ from gaitway.walk import Walk
 from gaitway.web.access import Operator, Viewer
 from gaitway.web.paging import Paging
 from gaitway.web.queries import STRICT_QUERY
-from gaitway.web.service import Context, Shared
 from gaitway.web.uploads import FRAMES_IN_OPENAPI
 from gaitway_matching.spreadsheet import csv_chunks
 

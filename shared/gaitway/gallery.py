@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gaitway.errors import GaitwayError, InvalidInputError, NotFoundError, UnusableWalkError
 from gaitway.measured import Measured, Pass, Samples, fit_passes, measure_passes, no_samples
-from gaitway.parallel import spread
+from gaitway.parallel import parallel_map
 from gaitway.recognition import Index, Method, Quality, Result, take_samples
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
 from gaitway.recognition.model import MOST_WALKS
@@ -96,7 +96,7 @@ def measure_files(paths: Sequence[Path], read: Reader, *, enrolling: bool) -> It
     """In order, and on all cores where that pays."""
     # A fit looks at so many walks at most. Of far more, it is quicker to read those again.
     sample_now = enrolling and len(paths) <= 2 * MOST_WALKS
-    return spread(partial(measure_file, read=read, sample_now=sample_now), paths)
+    return parallel_map(partial(measure_file, read=read, sample_now=sample_now), paths)
 
 
 def measure_file(path: Path, read: Reader = read_walks, *, sample_now: bool = True) -> Measured:

@@ -11,7 +11,7 @@ TRIAL_S = 0.2
 WORTH_STARTING_WORKERS_S = 2.5
 
 
-def spread(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
+def parallel_map(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
     """As `map`. It times the first items, and starts workers if the rest would take long."""
     # The very first also loads libraries, so its time says nothing.
     yield from map(work, items[:1])

@@ -11,7 +11,7 @@ from gaitway.errors import UnavailableError, UnreadableRecordingError
 from gaitway.recordings import to_json
 from gaitway.streams.batch import decode
 from gaitway.streams.redis_streams import RedisStreams
-from gaitway_capture import agent, patience
+from gaitway_capture import agent, retry
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
@@ -61,7 +61,7 @@ def test_a_bad_file_is_named_before_anything_is_played(redis_server, recording, 
 
 
 def test_a_recording_gives_up_on_a_server_that_never_answered(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_CONTACT_S", 0.1)
+    monkeypatch.setattr(retry, "FIRST_CONTACT_S", 0.1)
     with (
         closing(Cable(0)) as cable,
         cable.cut(),

@@ -9,7 +9,7 @@ from gaitway.errors import InvalidInputError
 from gaitway.recordings import read_walks
 from gaitway.simulation import Person, simulate_walk
 from gaitway_capture.recorder import Recorder
-from gaitway_capture.source import Frame, Tick, Trouble
+from gaitway_capture.source import Frame, SourceFault, Tick
 
 SKELETONS = simulate_walk(Person(), 0).skeletons
 
@@ -33,7 +33,7 @@ def frames_in(path):
 def test_a_recording_reads_back_as_the_walk_that_was_seen(tmp_path):
     mask = np.zeros((64, 64), np.uint8)
     mask[:, 20:40] = 255
-    source = Scripted([Tick(-1), Trouble("unplugged"), *ticks(mask=mask, box_px=(1, 2, 3, 4))])
+    source = Scripted([Tick(-1), SourceFault("unplugged"), *ticks(mask=mask, box_px=(1, 2, 3, 4))])
     assert list(Recorder(source, tmp_path / "walk.json")) == source
 
     (walk,) = read_walks(tmp_path / "walk.json")
@@ -46,7 +46,7 @@ def test_a_recording_reads_back_as_the_walk_that_was_seen(tmp_path):
     assert (tmp_path / "walk.json").stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.parametrize("between", [Tick(3, ended=["7"]), Trouble("unplugged")])
+@pytest.mark.parametrize("between", [Tick(3, ended=["7"]), SourceFault("unplugged")])
 def test_two_people_who_get_the_same_track_name_stay_two_bodies(tmp_path, between):
     list(Recorder(Scripted([*ticks()[:2], between, *ticks()[:2]]), tmp_path / "walk.json"))
     assert [frame["body"] for frame in frames_in(tmp_path / "walk.json")] == ["1", "1", "2", "2"]

@@ -9,7 +9,7 @@ import pytest
 from gaitway.errors import InvalidInputError
 from gaitway.recordings import read_walks
 from gaitway_capture import video
-from gaitway_capture.source import Trouble
+from gaitway_capture.source import SourceFault
 from gaitway_capture.video import VideoSource
 from tests.films import crossing, film, save_video
 
@@ -67,10 +67,10 @@ def test_a_camera_that_hangs_up_is_reconnected_and_its_password_never_shows(monk
         with closing(iter(source)) as news:
             while len(story) < 5:
                 item = next(news)
-                story += [item] if isinstance(item, Trouble) else item.ended
+                story += [item] if isinstance(item, SourceFault) else item.ended
 
     assert source.live
-    assert [isinstance(item, Trouble) for item in story] == [False, True, True, False, True]
+    assert [isinstance(item, SourceFault) for item in story] == [False, True, True, False, True]
     assert story[0] != story[3]
     assert "hunter2" not in f"{story} {source} {capfd.readouterr()}"
 

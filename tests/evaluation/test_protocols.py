@@ -59,7 +59,7 @@ def test_a_second_camera_on_the_same_pass_gives_nothing_away(monkeypatch):
     walks = [walk_of(100 + row // 2, row % 2) for row in range(len(labels))]
     recordings = [measure_passes([walk]) for walk in walks]
     subjects, events, views = zip(*labels, strict=True)
-    monkeypatch.setattr("gaitway.evaluation.study.spread", map)
+    monkeypatch.setattr("gaitway.evaluation.study.parallel_map", map)
     seen = []
 
     def fit_passes(enrolled, *rest, fit=trials.fit_passes, **options):

@@ -3,9 +3,9 @@ import threading
 import pytest
 from sqlalchemy import select
 
+from gaitway.runtime import replica
 from gaitway.store import models, state
 from gaitway.store.walks import walks
-from gaitway.web import follower
 from gaitway_gallery import fitter
 from tests.servers import wait_for
 from tests.site import (
@@ -54,13 +54,13 @@ def test_a_fit_that_changes_nothing_keeps_the_model_in_use(site):
 def test_matches_are_neither_held_up_nor_stale_while_a_new_index_is_built(site, monkeypatch):
     building, may_finish = threading.Event(), threading.Event()
 
-    class SlowMirror(follower.Mirror):
+    class SlowMirror(replica.GalleryReplica):
         def __init__(self, snapshot):
             super().__init__(snapshot)
             building.set()
             may_finish.wait(60)
 
-    monkeypatch.setattr(follower, "Mirror", SlowMirror)
+    monkeypatch.setattr(replica, "GalleryReplica", SlowMirror)
     monkeypatch.setattr(fitter, "QUIET_S", 0)
     enroll(site, "ada", 1)
     assert building.wait(60)

@@ -1,7 +1,7 @@
 """Real video from end to end: enrol from uploads, then watch the same people pass a camera."""
 
 from gaitway.recordings import read_walks
-from gaitway.recordings.decoding import open_file, pictures
+from gaitway.video.decoding import open_file, pictures
 from tests.data import real_data
 from tests.films import save_video
 from tests.live.site import sightings

@@ -9,13 +9,13 @@ import pytest
 from sqlalchemy import select
 
 from gaitway import limits
+from gaitway.runtime.service import Context
 from gaitway.store.events import events
 from gaitway.streams.batch import encode
-from gaitway.web.service import Context
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
-from gaitway_capture.source import Tick, Trouble
+from gaitway_capture.source import SourceFault, Tick
 from gaitway_features.service import service as features
 from gaitway_gallery.service import service as gallery
 from gaitway_matching.cameras.service import service as cameras
@@ -103,7 +103,7 @@ def test_a_blind_sensor_and_a_dead_agent_each_raise_one_offline_event(http):
     ):
         pool.submit(Agent(sensor, link, threading.Event()).run)
         try:
-            for count, news in enumerate([Tick(0), Trouble("It is unplugged."), Tick(9)], 1):
+            for count, news in enumerate([Tick(0), SourceFault("It is unplugged."), Tick(9)], 1):
                 sensor.news.put(news)
                 wait_for(lambda count=count: has_announced(count))
         finally:

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from gaitway.errors import InvalidInputError
-from gaitway_matching.webhooks import courier
+from gaitway_matching.webhooks import sender
 from gaitway_matching.webhooks.addresses import allowed_addresses
 from tests.servers import wait_for
 from tests.site import enroll, items, ok, open_site, sighted
@@ -69,7 +69,7 @@ def test_a_redirect_is_a_failure_and_the_event_waits_through_a_restart(settings,
 
 
 def test_a_hopeless_delivery_is_given_up(embedded_site, receiver, monkeypatch):
-    monkeypatch.setattr(courier, "RETRY_DELAYS_S", (0, 0))
+    monkeypatch.setattr(sender, "RETRY_DELAYS_S", (0, 0))
     receiver.status = 500
     ok(embedded_site.post("/webhooks", json={"url": receiver.url}), 201)
     sighted(embedded_site)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from gaitway.errors import InvalidInputError, UnreadableRecordingError
-from gaitway.recordings import clock, read_recording, read_walks
+from gaitway.recordings import read_recording, read_walks
+from gaitway.recordings.skeletons import clock
 from tests.recordings.writers import named_rows, plain_rows, text
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 from gaitway import limits
 from gaitway.errors import SeveralPeopleError, TooLargeError, UnreadableRecordingError
 from gaitway.recordings import read_walks
-from gaitway.recordings.masks import zip_mask_folder
+from gaitway.recordings.pictures.masks import zip_mask_folder
 from gaitway.silhouette.alignment import align
 from gaitway.silhouette.gait import analyse
 from tests.films import crossing, film

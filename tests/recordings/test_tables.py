@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from gaitway.errors import UnreadableRecordingError, UnusableWalkError
-from gaitway.recordings import blocks, bulk, read_recording, read_walks
-from gaitway.recordings.dialect import sniff
-from gaitway.recordings.table import read_table
+from gaitway.recordings import read_recording, read_walks
+from gaitway.recordings.tables import blocks, bulk
+from gaitway.recordings.tables.dialect import sniff
+from gaitway.recordings.tables.table import read_table
 from gaitway.skeleton.joints import Joint, TrackingState
 from tests.recordings.writers import (
     V2,

@@ -11,8 +11,9 @@ from gaitway.errors import (
     UnreadableRecordingError,
     UnusableWalkError,
 )
-from gaitway.recordings import decoding, read_walks
-from gaitway.recordings.video import read_video
+from gaitway.recordings import read_walks
+from gaitway.recordings.pictures.video import read_video
+from gaitway.video import decoding
 from tests.films import FPS, crossing, film, nobody, save_video
 
 

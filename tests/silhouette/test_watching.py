@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gaitway.silhouette.alignment import align
-from gaitway.silhouette.watching import Watcher
+from gaitway.video.watching import Watcher
 from tests.films import FPS, crossing, film, nobody
 
 

@@ -7,10 +7,10 @@ from fastapi import APIRouter
 
 from gaitway import limits
 from gaitway.errors import UnavailableError
-from gaitway.web import service
+from gaitway.runtime import service
+from gaitway.runtime.logs import JsonLines
+from gaitway.runtime.service import Job, Service
 from gaitway.web.access import Viewer
-from gaitway.web.logs import JsonLines
-from gaitway.web.service import Job, Service
 from tests.servers import serving, wait_for
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from gaitway.errors import GaitwayError
 from gaitway_capture.check import Finding
 from gaitway_capture.kinect.source import KinectSource
-from gaitway_capture.source import Tick, Trouble
+from gaitway_capture.source import SourceFault, Tick
 
 _SLOWEST_FPS = 25
 
@@ -33,12 +33,12 @@ def check_kinect(*, masks: bool, watch_s: float = 5, patience_s: float = 10) -> 
     yield from _people(ticks, masks)
 
 
-def _watch(source: KinectSource, watch_s: float) -> tuple[list[Tick], float, Trouble | None]:
+def _watch(source: KinectSource, watch_s: float) -> tuple[list[Tick], float, SourceFault | None]:
     """Ticks, the time from the first to the last by this computer's clock, and what ended them."""
     ticks: list[Tick] = []
     started_at = elapsed_s = 0.0
     for tick in source:
-        if isinstance(tick, Trouble):
+        if isinstance(tick, SourceFault):
             return ticks, elapsed_s, tick
         started_at = started_at or time.monotonic()
         ticks.append(tick)

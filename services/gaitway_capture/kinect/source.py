@@ -17,7 +17,7 @@ from gaitway.streams.batch import Kind
 from gaitway_capture.kinect.pairing import Pair, Pairing
 from gaitway_capture.kinect.readings import Body, Fault, IndexReading, Reading
 from gaitway_capture.kinect.runtime import import_pykinect2, open_runtime
-from gaitway_capture.source import Frame, Tick, Trouble
+from gaitway_capture.source import Frame, SourceFault, Tick
 
 log = logging.getLogger(__name__)
 
@@ -42,11 +42,11 @@ class KinectSource:
         self._masks = masks
         self._patience_s = patience_s
 
-    def __iter__(self) -> Iterator[Tick | Trouble]:
+    def __iter__(self) -> Iterator[Tick | SourceFault]:
         while True:
             yield from self._one_opening()
 
-    def _one_opening(self) -> Iterator[Tick | Trouble]:
+    def _one_opening(self) -> Iterator[Tick | SourceFault]:
         readings: Queue[Reading] = Queue(_QUEUE_READINGS)
 
         def deliver(reading: Reading) -> None:
@@ -58,13 +58,13 @@ class KinectSource:
         try:
             runtime = open_runtime(deliver, masks=self._masks)
         except Exception as error:
-            yield Trouble(f"The Kinect cannot be opened: {type(error).__name__}: {error}")
+            yield SourceFault(f"The Kinect cannot be opened: {type(error).__name__}: {error}")
             time.sleep(self._patience_s)
             return
         with closing(runtime):
             yield from self._until_silent(readings)
 
-    def _until_silent(self, readings: Queue[Reading]) -> Iterator[Tick | Trouble]:
+    def _until_silent(self, readings: Queue[Reading]) -> Iterator[Tick | SourceFault]:
         pairing = Pairing(masks=self._masks)
         newest_s, heard_at, fault = math.nan, time.monotonic(), None
         while time.monotonic() - heard_at < self._patience_s:
@@ -81,7 +81,7 @@ class KinectSource:
                 yield from map(_tick, pairing.add(reading))
                 newest_s, heard_at, fault = reading.time_s, time.monotonic(), None
         yield from map(_tick, pairing.flush())
-        yield Trouble(
+        yield SourceFault(
             f"The Kinect's frames cannot be read: {fault}"
             if fault
             else "The Kinect sends no frames. Check its power and its USB 3.0 cable."

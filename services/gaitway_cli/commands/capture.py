@@ -17,7 +17,7 @@ from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway_capture.agent import BUFFER_MB, Agent, Summary
 from gaitway_capture.check import Connect, check_server
 from gaitway_capture.links import open_link
-from gaitway_capture.source import Source, Trouble
+from gaitway_capture.source import Source, SourceFault
 from gaitway_cli.options import Url
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -116,7 +116,7 @@ def _only_record(source: Source, path: Path) -> None:
     with _recording(source, path) as recorded, suppress(KeyboardInterrupt):
         print("Recording. Ctrl-C ends it.", flush=True)
         for news in recorded:
-            if isinstance(news, Trouble):
+            if isinstance(news, SourceFault):
                 logging.warning("%s", news.reason)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from gaitway.errors import GaitwayError, InvalidInputError, SeveralPeopleError, UnusableWalkError
 from gaitway.recordings import Reading, read_recording
-from gaitway.recordings.containers import is_video
+from gaitway.video.containers import is_video
 from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.inspecting.examination import examine
 from gaitway_cli.inspecting.facts import MEANINGS, Facts, facts_of

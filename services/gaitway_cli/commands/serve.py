@@ -5,10 +5,10 @@ import time
 import typer
 
 from gaitway.errors import InvalidInputError, UnavailableError
+from gaitway.runtime.server import bind
+from gaitway.runtime.service import Context
 from gaitway.settings import Settings, load_settings
 from gaitway.web.app import prepare_store
-from gaitway.web.server import bind
-from gaitway.web.service import Context
 from gaitway_cli.options import DEFAULT_PORT, Host, Port
 from gaitway_cli.output import say, warn
 from gaitway_cli.services import CAMERA_ROUTES, MAKERS, ServiceName, address_of, run_services

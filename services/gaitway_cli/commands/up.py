@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 from pydantic import SecretStr
 
+from gaitway.runtime.server import bind
+from gaitway.runtime.service import Context
 from gaitway.settings import Settings, load_settings
 from gaitway.store import keys
 from gaitway.web.app import prepare_store
-from gaitway.web.server import bind
-from gaitway.web.service import Context
 from gaitway_cli.options import DEFAULT_PORT, DataDir, Host, Port
 from gaitway_cli.output import say
 from gaitway_cli.services import EVERYTHING, address_of, run_services

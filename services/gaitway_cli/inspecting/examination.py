@@ -13,7 +13,7 @@ from gaitway.recognition.results import ALL_METHODS
 from gaitway.silhouette import gait as mask_gait
 from gaitway.silhouette.cleaning import faults
 from gaitway.skeleton import gait as skeleton_gait
-from gaitway.skeleton.cleaning import Fate, clean
+from gaitway.skeleton.cleaning import FrameStatus, clean
 from gaitway.skeleton.joints import BONES, Joint, TrackingState
 from gaitway.walk import Masks, Skeletons, Walk
 
@@ -85,7 +85,7 @@ def _examine(number: int, kind: str, frames: Skeletons | Masks) -> Examined:
 
 
 def _names(fates: Bytes) -> np.ndarray:
-    return np.array([fate.name.lower() for fate in Fate], object)[fates]
+    return np.array([fate.name.lower() for fate in FrameStatus], object)[fates]
 
 
 def _faults(masks: Masks) -> np.ndarray:

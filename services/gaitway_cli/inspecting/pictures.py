@@ -43,7 +43,7 @@ def draw_stills(video: Path, refusal: Exception, path: Path) -> None:
     """For a video that gave no walk: what the camera saw."""
     import cv2
 
-    from gaitway.recordings.decoding import open_file, pictures
+    from gaitway.video.decoding import open_file, pictures
 
     with open_file(video) as capture:
         count = sum(1 for _ in iter(capture.grab, False))

@@ -9,13 +9,13 @@ from gaitway import limits
 from gaitway.documents.base import CameraName
 from gaitway.documents.keys import Role
 from gaitway.errors import ForbiddenError
+from gaitway.runtime.service import Shared
+from gaitway.runtime.streams import streams_of
 from gaitway.store.keys import Caller
 from gaitway.streams.batch import decode, encode
 from gaitway.streams.transport import Receipt, Streams
 from gaitway.web.access import Allow
-from gaitway.web.gate import allow_body
-from gaitway.web.service import Shared
-from gaitway.web.streams import streams_of
+from gaitway.web.middleware import allow_body
 
 router = APIRouter(tags=["cameras"])
 

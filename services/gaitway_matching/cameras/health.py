@@ -10,13 +10,13 @@ from gaitway.documents.base import CameraName, Page
 from gaitway.documents.cameras import Camera, RejectedEntry
 from gaitway.errors import NotFoundError
 from gaitway.recognition.results import Verdict
+from gaitway.runtime.replica import ReplicaSync
+from gaitway.runtime.service import Shared
 from gaitway.store import audit, cameras, counts, keys
 from gaitway.store.cameras import Health
 from gaitway.store.schema import now
 from gaitway.web.access import Admin, Operator, Viewer
-from gaitway.web.follower import Follower
 from gaitway.web.paging import Paging
-from gaitway.web.service import Shared
 from gaitway_matching.cameras.watch import problem_of
 
 router = APIRouter(tags=["cameras"])
@@ -31,7 +31,7 @@ def list_cameras(_: Viewer, context: Shared, paging: Paging) -> Page[Camera]:
         heard = cameras.every(connection)
         outcomes = counts.by_camera(connection, now() - timedelta(hours=24))
         keyed = {key.camera for key in keys.in_use(connection) if key.camera}
-    subjects = context.shared(Follower).subjects_by_kind()
+    subjects = context.shared(ReplicaSync).subjects_by_kind()
     found = {name: Camera(name=name, online=False, problem=NEVER_HEARD) for name in keyed}
     for health, _announced in heard:
         problem = problem_of(health, context.settings.camera_offline_s)

@@ -11,12 +11,12 @@ from fastapi import APIRouter, Query, Response
 
 from gaitway.documents.base import CameraName, Number
 from gaitway.errors import GaitwayError
-from gaitway.recordings.frame_format import Frame, Mask
+from gaitway.recordings.json.frame_format import Frame, Mask
+from gaitway.runtime.service import Shared
+from gaitway.runtime.streams import streams_of
 from gaitway.streams.batch import Piece, decode
 from gaitway.streams.transport import Entry
 from gaitway.web.access import Operator
-from gaitway.web.service import Shared
-from gaitway.web.streams import streams_of
 
 router = APIRouter(tags=["cameras"])
 

@@ -7,11 +7,11 @@ from datetime import timedelta
 from prometheus_client import Gauge
 
 from gaitway.documents.events import EventType
+from gaitway.runtime.service import Context
 from gaitway.store import cameras, events
 from gaitway.store.cameras import Health
 from gaitway.store.events import NewEvent
 from gaitway.store.schema import now
-from gaitway.web.service import Context
 
 
 def problem_of(health: Health, offline_s: float) -> str | None:

@@ -7,10 +7,10 @@ from fastapi import APIRouter
 from gaitway.documents.base import Label, Moment, Page
 from gaitway.documents.events import IssuedWebhook, NewWebhook, Webhook
 from gaitway.errors import UnavailableError
+from gaitway.runtime.service import Shared
 from gaitway.store import audit, webhooks
 from gaitway.web.access import Admin
 from gaitway.web.paging import Paging
-from gaitway.web.service import Shared
 from gaitway_matching.webhooks.addresses import allowed_addresses
 
 router = APIRouter(tags=["webhooks"])

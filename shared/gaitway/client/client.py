@@ -223,7 +223,7 @@ def _file_part(recording: Recording, cleanup: ExitStack) -> tuple[str, bytes | I
     path = Path(recording)
     name = path.name.encode(errors="replace").decode()
     if path.is_dir():
-        from gaitway.recordings.masks import zip_mask_folder
+        from gaitway.recordings.pictures.masks import zip_mask_folder
 
         return f"{name}.zip", zip_mask_folder(path)
     try:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitway.errors import UnusableWalkError
 from gaitway.recognition import measure
-from gaitway.skeleton.cleaning import Fate
+from gaitway.skeleton.cleaning import FrameStatus
 from gaitway.skeleton.gait import analyse
 from gaitway.walk import Walk
 
@@ -30,7 +30,7 @@ def _heading(walk: Walk, directions: Collection[str]) -> Walk:
     quality = measure(walk).quality
     if walk.skeletons is not None and walk.skeletons.model in quality.kinds:
         gait = analyse(walk.skeletons)
-        frames = np.flatnonzero(gait.fates == Fate.KEPT)[gait.heads(directions)]
+        frames = np.flatnonzero(gait.fates == FrameStatus.KEPT)[gait.heads(directions)]
         if len(frames) == len(gait.directions):
             return walk
         # Less than this is a turn, or a path on the border between two directions.

@@ -21,7 +21,7 @@ from gaitway.evaluation.protocols import (
 from gaitway.evaluation.scores import OpenSet, Probes, Score, Setting, score, score_open_set
 from gaitway.evaluation.trials import Player, Trial, Trials
 from gaitway.measured import Measured
-from gaitway.parallel import spread
+from gaitway.parallel import parallel_map
 from gaitway.recognition import Method
 from gaitway.recognition.kinds import KINDS
 from gaitway.skeleton.features import FEATURES
@@ -70,7 +70,9 @@ def evaluate(
         jobs += [(replace(player, sweep=()), each) for each in rounds(design, half, probes)]
 
     played: _Played = defaultdict(dict)
-    for (_, round_), trials in zip(jobs, progress(spread(_play, jobs), len(jobs)), strict=True):
+    for (_, round_), trials in zip(
+        jobs, progress(parallel_map(_play, jobs), len(jobs)), strict=True
+    ):
         for row, trial in trials.items():
             played[round_.gallery.tobytes()].setdefault(row, trial)
     scores = [each for method in methods for each in _scores(design, method, splits, played)]

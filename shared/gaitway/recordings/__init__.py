@@ -1,9 +1,9 @@
 """Reads recordings and manifests as people have them."""
 
-from gaitway.recordings.assembly import Reading
-from gaitway.recordings.frame_format import to_json
+from gaitway.recordings.json.frame_format import to_json
 from gaitway.recordings.manifest import BadRow, Manifest, ManifestRow, read_manifest
 from gaitway.recordings.reading import Recording, read_recording, read_walks
+from gaitway.recordings.skeletons.assembly import Reading
 
 __all__ = [
     "BadRow",

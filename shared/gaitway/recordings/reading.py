@@ -11,15 +11,15 @@ import numpy as np
 from gaitway import limits
 from gaitway.errors import GaitwayError, InvalidInputError, TooLargeError, UnreadableRecordingError
 from gaitway.recordings import arrays
-from gaitway.recordings.anatomy import find_humans
-from gaitway.recordings.assembly import Reading, assemble
-from gaitway.recordings.containers import is_video
-from gaitway.recordings.documents import check_json, decode, is_json, with_nulls
-from gaitway.recordings.frame_format import Envelope, FrameFile, as_plain_file, read_frames
-from gaitway.recordings.json_layouts import read_azure, read_kinectron
-from gaitway.recordings.layouts import read_delimited
-from gaitway.recordings.ntu import is_ntu, read_ntu
-from gaitway.recordings.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.json.documents import check_json, decode, is_json, with_nulls
+from gaitway.recordings.json.frame_format import Envelope, FrameFile, as_plain_file, read_frames
+from gaitway.recordings.json.json_layouts import read_azure, read_kinectron
+from gaitway.recordings.skeletons.anatomy import find_humans
+from gaitway.recordings.skeletons.assembly import Reading, assemble
+from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.tables.layouts import read_delimited
+from gaitway.recordings.tables.ntu import is_ntu, read_ntu
+from gaitway.video.containers import is_video
 from gaitway.walk import Walk
 
 FPS_RANGE = (1, 1000)
@@ -71,7 +71,7 @@ def _read_path(path: Path, fps: float | None, body: str | None) -> Recording:
         raise UnreadableRecordingError(f"{str(path)!r} is no file's name.")
     try:
         if path.is_dir():
-            from gaitway.recordings.masks import read_mask_folder
+            from gaitway.recordings.pictures.masks import read_mask_folder
 
             return Recording(read_mask_folder(path, fps, body), Reading("folder of mask images"))
         with path.open("rb") as file:
@@ -100,7 +100,7 @@ def _read_bytes(data: bytes, fps: float | None, body: str | None) -> Recording:
         return _read_array(arrays.load_array(data), fps, body)
     is_binary = b"\0" in data[:_HEAD_BYTES]
     if is_zip or (is_binary and data.startswith(_IMAGE_MAGIC)):
-        from gaitway.recordings.masks import read_mask_image, read_mask_zip
+        from gaitway.recordings.pictures.masks import read_mask_image, read_mask_zip
 
         read = read_mask_zip if is_zip else read_mask_image
         return Recording(read(data, fps, body), Reading("mask images"))
@@ -114,14 +114,14 @@ def _read_bytes(data: bytes, fps: float | None, body: str | None) -> Recording:
 
 
 def _read_video(source: Path | bytes, fps: float | None, body: str | None) -> Recording:
-    from gaitway.recordings.video import read_video
+    from gaitway.recordings.pictures.video import read_video
 
     return Recording(read_video(source, fps, body), Reading("video"))
 
 
 def _read_array(array: np.ndarray, fps: float | None, body: str | None) -> Recording:
     if array.ndim != 3 or array.shape[2] != 3:
-        from gaitway.recordings.masks import read_mask_stack
+        from gaitway.recordings.pictures.masks import read_mask_stack
 
         return Recording(read_mask_stack(array, fps, body), Reading("NumPy array of masks"))
     check_frames(len(array))

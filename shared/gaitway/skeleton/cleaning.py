@@ -40,7 +40,7 @@ _STAND_INS = tuple(
 _NEEDED = np.setdiff1d(_BONES, list(STAND_INS))
 
 
-class Fate(IntEnum):
+class FrameStatus(IntEnum):
     """What became of a frame."""
 
     KEPT = 0
@@ -51,11 +51,11 @@ class Fate(IntEnum):
 
 
 def clean(skeletons: Skeletons) -> tuple[Floats, Bytes]:
-    """The joints with stand-ins for missing extremities, and each frame's `Fate`."""
+    """The joints with stand-ins for missing extremities, and each frame's `FrameStatus`."""
     joints_m, is_whole = _completed(skeletons.joints_m, skeletons.states)
     fates = _fates(skeletons.times_s, joints_m, is_whole)
-    if len(frames := (fates == Fate.KEPT).nonzero()[0]):
-        fates[frames[_is_distorted(joints_m.take(frames, axis=0))]] = Fate.DISTORTED
+    if len(frames := (fates == FrameStatus.KEPT).nonzero()[0]):
+        fates[frames[_is_distorted(joints_m.take(frames, axis=0))]] = FrameStatus.DISTORTED
     return joints_m, fates
 
 
@@ -90,13 +90,17 @@ def _fates(times_s: Floats, joints_m: Floats, is_whole: Bools) -> Bytes:
     fates = np.empty(len(times_s), np.uint8)
     last, latest_s = -1, -np.inf
     for frame in range(len(times_s)):
-        fates[frame] = Fate.UNDETECTED
+        fates[frame] = FrameStatus.UNDETECTED
         if is_whole[frame] and isfinite(times_s[frame]):
             has_moved = last < 0
             for joint in range(joints_m.shape[1]):
                 for axis in range(3):
                     has_moved |= joints_m[frame, joint, axis] != joints_m[last, joint, axis]
-            fates[frame] = Fate.KEPT if has_moved and times_s[frame] > latest_s else Fate.REPEATED
+            fates[frame] = (
+                FrameStatus.KEPT
+                if has_moved and times_s[frame] > latest_s
+                else FrameStatus.REPEATED
+            )
             last, latest_s = frame, max(latest_s, times_s[frame])
     return fates
 

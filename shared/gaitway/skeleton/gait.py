@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitway.arrays import Bools, Bytes, Floats, Ints
 from gaitway.errors import UnusableWalkError
-from gaitway.skeleton.cleaning import Fate, clean
+from gaitway.skeleton.cleaning import FrameStatus, clean
 from gaitway.skeleton.cycles import LONGEST_GAP_S, Cycle, Step, find_cycles, find_steps, foot_lead_m
 from gaitway.skeleton.geometry import bone_lengths_m, quantiles
 from gaitway.skeleton.joints import LEFT_LEG, SPINE, Joint, other_side
@@ -39,7 +39,7 @@ class Gait:
     joints_m: (frames, 25, 3), from the spine's base, along FORWARD, UP and RIGHT.
     lead_m: (frames,), how far the left ankle is ahead of the right.
     directions: (frames,), each a place in `DIRECTIONS`.
-    fates: a `Fate` for each frame of the track, kept or not.
+    fates: a `FrameStatus` for each frame of the track, kept or not.
     """
 
     duration_s: float
@@ -73,7 +73,7 @@ class Gait:
 def analyse(skeletons: Skeletons) -> Gait:
     """Raises `UnusableWalkError` for a scrap of frames, a ghost, or someone who does not walk."""
     joints_m, fates = clean(skeletons)
-    kept = (fates == Fate.KEPT).nonzero()[0]
+    kept = (fates == FrameStatus.KEPT).nonzero()[0]
     times_s, joints_m = skeletons.times_s[kept], joints_m.take(kept, axis=0)
     times_s = times_s - times_s[:1]
     if _is_scrap(times_s, walking_time_s(times_s)):
@@ -82,7 +82,7 @@ def analyse(skeletons: Skeletons) -> Gait:
 
     oriented = orient(times_s, joints_m)
     is_walking = oriented.swing_m > LEAST_SWING_M
-    fates[kept[~is_walking]] = Fate.STANDING
+    fates[kept[~is_walking]] = FrameStatus.STANDING
     each = times_s, oriented.joints_m, joints_m[:, Joint.SPINE_BASE], oriented.forward, oriented.up
     times_s, body_m, hips_m, forward, up = (frames.compress(is_walking, axis=0) for frames in each)
     duration_s = walking_time_s(times_s)
@@ -116,7 +116,9 @@ def _is_on_the_spot(duration_s: float, hips_m: Floats, cycles: list[Cycle]) -> b
 
 def _count(fates: Bytes) -> dict[str, int]:
     counts = np.bincount(fates).tolist()
-    return {Fate(fate).name.lower(): count for fate, count in enumerate(counts) if fate and count}
+    return {
+        FrameStatus(fate).name.lower(): count for fate, count in enumerate(counts) if fate and count
+    }
 
 
 def _too_short(times_s: Floats, fates: Bytes) -> UnusableWalkError:

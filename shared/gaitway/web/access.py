@@ -15,9 +15,9 @@ from fastapi.security.base import SecurityBase
 from gaitway import limits
 from gaitway.documents.keys import Role
 from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError, UnavailableError
+from gaitway.runtime.service import Context, context_of
 from gaitway.store import keys
 from gaitway.store.keys import Caller
-from gaitway.web.service import Context, context_of
 
 PRESUMED_FOR_S = 1
 

@@ -12,13 +12,13 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from prometheus_client import Counter, ProcessCollector
 
+from gaitway.runtime.service import Context, Job, ServiceMaker
 from gaitway.store import keys
 from gaitway.store.migrations import migrate
 from gaitway.web import problems
 from gaitway.web.examples import with_examples
-from gaitway.web.gate import Gate
 from gaitway.web.health import health_router
-from gaitway.web.service import Context, Job, ServiceMaker
+from gaitway.web.middleware import RequestMiddleware
 
 DRAIN_S = 10
 
@@ -47,7 +47,7 @@ def create_app(
     app.openapi = lambda: with_examples(whole_api.openapi())  # type: ignore[method-assign]
     app.state.context = context
     ProcessCollector(registry=context.registry)
-    app.add_middleware(Gate, registry=context.registry)
+    app.add_middleware(RequestMiddleware, registry=context.registry)
     if context.settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from gaitway.errors import UnavailableError
+from gaitway.runtime.service import Shared
 from gaitway.web.access import Viewer
-from gaitway.web.service import Shared
 
 
 def health_router(checks: Mapping[str, Callable[[], object]]) -> APIRouter:

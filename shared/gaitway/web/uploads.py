@@ -22,9 +22,9 @@ from gaitway.documents.base import Document, Label
 from gaitway.errors import InvalidInputError, UnreadableRecordingError, UnusableWalkError
 from gaitway.recordings import read_walks
 from gaitway.recordings.reading import FPS_RANGE
+from gaitway.runtime.service import Context, context_of
 from gaitway.walk import Walk
-from gaitway.web.gate import allow_body
-from gaitway.web.service import Context, context_of
+from gaitway.web.middleware import allow_body
 
 # More work than this goes to another process, so that it cannot hold this one's interpreter.
 HEAVY_BYTES = 2 * 2**20

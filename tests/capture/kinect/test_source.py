@@ -11,7 +11,7 @@ from gaitway.simulation.masks import draw_body
 from gaitway.skeleton.joints import Joint, TrackingState
 from gaitway_capture.kinect.source import KinectSource
 from gaitway_capture.recorder import Recorder
-from gaitway_capture.source import Tick, Trouble
+from gaitway_capture.source import SourceFault, Tick
 from tests.fake_windows import FRAME_TICKS, COMError, IndexTick, empty_room, ticks_of
 
 WALK = simulate_walk(Person.random(1), 1, duration_s=1, sensor_height_m=2, sensor_tilt_deg=20)
@@ -55,7 +55,7 @@ def test_a_frame_that_is_announced_again_is_given_once(windows):
 def test_a_sensor_that_repeats_one_frame_for_ever_is_reopened(windows):
     windows.pause_s = 0.01
     windows.scripts.extend([empty_room(1) * 100_000, empty_room(1, first=9)])
-    assert list(map(type, first(3, patience_s=PATIENCE_S))) == [Tick, Trouble, Tick]
+    assert list(map(type, first(3, patience_s=PATIENCE_S))) == [Tick, SourceFault, Tick]
 
 
 def test_joints_that_are_infinite_or_lost_close_to_the_sensor_become_missing(windows):
@@ -93,7 +93,7 @@ def test_a_sensor_that_opens_and_never_delivers_is_reported_and_reopened(windows
 def test_an_unplugged_sensor_is_reopened_until_it_returns_with_a_new_clock(windows):
     windows.scripts.extend([empty_room(2, first=900), COMError("no device"), empty_room(2)])
     seen = first(6, patience_s=PATIENCE_S)
-    assert list(map(type, seen)) == [Tick, Tick, Trouble, Trouble, Tick, Tick]
+    assert list(map(type, seen)) == [Tick, Tick, SourceFault, SourceFault, Tick, Tick]
     assert "cannot be opened: COMError: no device" in seen[3].reason
     assert seen[4].time_s == 0
 

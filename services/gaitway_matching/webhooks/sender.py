@@ -13,10 +13,10 @@ from standardwebhooks import Webhook
 
 from gaitway.documents.events import Event
 from gaitway.errors import GaitwayError
+from gaitway.runtime.service import Context
 from gaitway.store import feed, webhooks
 from gaitway.store.schema import now
 from gaitway.store.webhooks import Delivery
-from gaitway.web.service import Context
 from gaitway_matching.webhooks.addresses import allowed_addresses
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ LEASE = timedelta(seconds=30)
 RETRY_DELAYS_S = (1, 5, 15, 60, 300, 1_800, 7_200, 18_000, 36_000, 86_400)
 
 
-class Courier:
+class WebhookSender:
     """A thread works on each webhook that has something due, so a slow one holds up no other."""
 
     def __init__(self, context: Context) -> None:

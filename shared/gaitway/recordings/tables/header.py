@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
 
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.rigs import find_joint, squash
+from gaitway.recordings.skeletons.rigs import find_joint, squash
 
 AXES = ("x", "y", "z")
 STATES = ("trackingstate", "confidencelevel", "confidence", "conf", "c", "tracked", "state")

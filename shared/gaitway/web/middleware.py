@@ -24,7 +24,7 @@ def allow_body(request: Request, size_bytes: int) -> None:
     request.scope[_BODY_LIMIT] = size_bytes
 
 
-class Gate:
+class RequestMiddleware:
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self._app = app
         self._seconds = Histogram(

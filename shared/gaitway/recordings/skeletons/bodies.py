@@ -9,8 +9,8 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats, Ints
 from gaitway.errors import InvalidInputError, SeveralPeopleError, TooLargeError, UnusableWalkError
-from gaitway.recordings.anatomy import build_difference
-from gaitway.recordings.clock import PAUSE_STEPS, steps_of
+from gaitway.recordings.skeletons.anatomy import build_difference
+from gaitway.recordings.skeletons.clock import PAUSE_STEPS, steps_of
 from gaitway.skeleton.joints import Joint
 
 REACH_M = 0.45

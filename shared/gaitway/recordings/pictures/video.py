@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.decoding import check_length, open_file, pictures
-from gaitway.recordings.passes import choose_passes
+from gaitway.recordings.pictures.passes import choose_passes
 from gaitway.silhouette.tracking import Seen
-from gaitway.silhouette.watching import Watcher
+from gaitway.video.decoding import check_length, open_file, pictures
+from gaitway.video.watching import Watcher
 from gaitway.walk import Walk
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Bytes
 from gaitway.errors import TooLargeError, UnreadableRecordingError
-from gaitway.recordings.containers import SIGNATURES, is_video
+from gaitway.video.containers import SIGNATURES, is_video
 
 DEFAULT_FPS = 25.0
 NETWORK_TIMEOUT_MS = 5_000

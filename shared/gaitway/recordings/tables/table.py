@@ -9,9 +9,9 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError, UnreadableRecordingError
-from gaitway.recordings.blocks import Block, parse_cell_by_cell
-from gaitway.recordings.bulk import Texts, parse_in_bulk
-from gaitway.recordings.dialect import WIDE, Dialect, check_line, sniff, split
+from gaitway.recordings.tables.blocks import Block, parse_cell_by_cell
+from gaitway.recordings.tables.bulk import Texts, parse_in_bulk
+from gaitway.recordings.tables.dialect import WIDE, Dialect, check_line, sniff, split
 
 _BLOCK_BYTES = 2**19
 """A block fits the processor's cache, and other threads get a turn between blocks."""

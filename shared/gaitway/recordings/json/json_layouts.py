@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import msgspec
 
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.documents import decode_frame
-from gaitway.recordings.rows import Rows
-from gaitway.recordings.samples import Point, Sample, rows_of
+from gaitway.recordings.json.documents import decode_frame
+from gaitway.recordings.json.samples import Point, Sample, rows_of
+from gaitway.recordings.skeletons.rows import Rows
 
 
 class _AzureBody(msgspec.Struct):

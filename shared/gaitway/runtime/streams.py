@@ -1,8 +1,8 @@
 """The transport of a process: `context.shared(streams_of)`."""
 
+from gaitway.runtime.service import Context
 from gaitway.streams.local import LocalStreams
 from gaitway.streams.transport import Streams
-from gaitway.web.service import Context
 
 
 def streams_of(context: Context) -> Streams:

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 
 from gaitway.errors import UnavailableError
 from gaitway.recognition import Candidate, Index, Method, Result, Signature
+from gaitway.runtime.service import Context, Job
 from gaitway.store import models, policy, removals, replicas, state, subjects, walks
 from gaitway.store.schema import in_batches, random_id
-from gaitway.web.service import Context, Job
 
 CATCH_UP_WAIT_S = 15
 REPORT_EVERY_S = 2
@@ -21,7 +21,7 @@ REPORT_EVERY_S = 2
 Answer = TypeVar("Answer")
 
 
-class Mirror:
+class GalleryReplica:
     """The gallery at one revision, under one model."""
 
     def __init__(self, snapshot: Connection) -> None:
@@ -35,7 +35,7 @@ class Mirror:
 
     def catch_up(self, snapshot: Connection) -> None:
         """Costs as much as the changes, whatever the gallery's size. It keeps its model."""
-        # All is read first, so that a lost connection leaves the mirror as it was.
+        # All is read first, so that a lost connection leaves the replica as it was.
         revision, newest_policy = state.read(snapshot).revision, policy.read(snapshot)
         removed = removals.since(snapshot, self.revision)
         changed = subjects.changed_since(snapshot, self.revision)
@@ -65,10 +65,10 @@ class Mirror:
         return replace(result, **changes)
 
 
-class Follower:
-    """Answers from a mirror that is never older than the asker's revision.
+class ReplicaSync:
+    """Answers from a replica that is never older than the asker's revision.
 
-    Changes to subjects are applied on demand. A new model needs a whole new mirror, which a job
+    Changes to subjects are applied on demand. A new model needs a whole new replica, which a job
     builds while the old one goes on answering.
     """
 
@@ -78,36 +78,36 @@ class Follower:
         self._editing = threading.Lock()
         self._edits = 0
         with self._database.snapshot() as snapshot:
-            self._mirror = Mirror(snapshot)
+            self._replica = GalleryReplica(snapshot)
         self._report()
         self.jobs = [
             Job("follow the gallery", self._follow, 0.2),
             Job("report the model in use", self._report, REPORT_EVERY_S, finish=self._leave),
         ]
         for name, meaning, read in (
-            ("gallery_revision", "The revision in memory.", lambda: self._mirror.revision),
-            ("model_version", "The model in use.", lambda: self._mirror.model_version),
-            ("subjects", "Subjects in memory.", lambda: len(self._mirror.members)),
+            ("gallery_revision", "The revision in memory.", lambda: self._replica.revision),
+            ("model_version", "The model in use.", lambda: self._replica.model_version),
+            ("subjects", "Subjects in memory.", lambda: len(self._replica.members)),
         ):
             Gauge(f"gaitway_{name}", meaning, registry=context.registry).set_function(read)
 
-    def ask(self, revision: int, question: Callable[[Mirror], Answer]) -> Answer:
+    def ask(self, revision: int, question: Callable[[GalleryReplica], Answer]) -> Answer:
         """Questions run side by side. One that an edit cut across is asked again, alone."""
         with self._alone():
             self._reach(revision)
-            mirror, edits = self._mirror, self._edits
+            replica, edits = self._replica, self._edits
         try:
-            answer = question(mirror)
+            answer = question(replica)
             if self._edits == edits:
                 return answer
         except Exception:
             if self._edits == edits:
                 raise
         with self._alone():
-            return question(self._mirror)
+            return question(self._replica)
 
     def subjects_by_kind(self) -> dict[str, int]:
-        return self.ask(0, lambda mirror: dict(mirror.index.subjects_by_kind()))
+        return self.ask(0, lambda replica: dict(replica.index.subjects_by_kind()))
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -119,15 +119,15 @@ class Follower:
             self._editing.release()
 
     def _reach(self, revision: int) -> None:
-        if self._mirror.revision < revision:
+        if self._replica.revision < revision:
             self._edits += 1
             with self._database.snapshot() as snapshot:
-                self._mirror.catch_up(snapshot)
+                self._replica.catch_up(snapshot)
 
     def _follow(self) -> None:
         with self._database.read() as connection:
             current = state.read(connection)
-        if current.model_version == self._mirror.model_version:
+        if current.model_version == self._replica.model_version:
             with self._alone():
                 self._reach(current.revision)
         else:
@@ -135,15 +135,15 @@ class Follower:
 
     def _take_up_the_new_model(self) -> None:
         with self._database.snapshot() as snapshot:
-            successor = Mirror(snapshot)
+            successor = GalleryReplica(snapshot)
         with self._alone(), self._database.snapshot() as snapshot:
             successor.catch_up(snapshot)
-            self._mirror = successor
+            self._replica = successor
         self._report()
 
     def _report(self) -> None:
         with self._database.write() as connection:
-            replicas.report(connection, self._id, self._mirror.model_version)
+            replicas.report(connection, self._id, self._replica.model_version)
 
     def _leave(self) -> None:
         with self._database.write() as connection:

@@ -8,8 +8,8 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError
-from gaitway.recordings.anatomy import Placement
-from gaitway.recordings.rigs import sdk_rig
+from gaitway.recordings.skeletons.anatomy import Placement
+from gaitway.recordings.skeletons.rigs import sdk_rig
 from gaitway.skeleton.joints import SkeletonModel
 
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from gaitway.arrays import Bytes
-from gaitway.silhouette.background import Background
 from gaitway.silhouette.tracking import Seen, Tracker
+from gaitway.video.background import Background
 
 # A walker a quarter as tall as this still fills a silhouette's 64 rows.
 WORKING_HEIGHT_PX = 270

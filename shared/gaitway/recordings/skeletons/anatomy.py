@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats, Ints
 from gaitway.errors import UnreadableRecordingError, UnusableWalkError
-from gaitway.recordings.rigs import Rig
+from gaitway.recordings.skeletons.rigs import Rig
 from gaitway.skeleton.joints import Joint
 
 UNITS_M = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001}

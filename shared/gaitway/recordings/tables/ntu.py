@@ -9,9 +9,9 @@ import numpy as np
 
 from gaitway import limits
 from gaitway.errors import TooLargeError, UnreadableRecordingError, UnusableWalkError
-from gaitway.recordings.dialect import LONGEST_LINE
-from gaitway.recordings.rows import Rows, check_frames, in_sdk_order
-from gaitway.recordings.table import count_lines
+from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.tables.dialect import LONGEST_LINE
+from gaitway.recordings.tables.table import count_lines
 
 _JOINTS = 25
 _FIELDS = 12

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gaitway import limits
 from gaitway.arrays import Bools, Bytes, Floats, Ints, unboxed
-from gaitway.recordings.dialect import Dialect, is_missing
+from gaitway.recordings.tables.dialect import Dialect, is_missing
 
 Texts = NDArray[np.bytes_]
 Columns = tuple[Floats, dict[int, Texts]]

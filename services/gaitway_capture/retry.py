@@ -15,7 +15,7 @@ REFUSED_S = 30.0
 """How long credentials that used to work may be refused: a restarted Redis may lack its users."""
 
 
-class Patience:
+class Retry:
     def __init__(self, *, live: bool) -> None:
         self._is_live = live
         self._has_worked = False

@@ -7,11 +7,11 @@ import numpy as np
 
 from gaitway.arrays import Bytes, Floats, Ints
 from gaitway.errors import UnusableWalkError
-from gaitway.recordings import bodies as tracking
-from gaitway.recordings import clock
-from gaitway.recordings.anatomy import FARTHEST, UNITS_M, unit_of_length
-from gaitway.recordings.bodies import Body
-from gaitway.recordings.rows import Rows, check_frames
+from gaitway.recordings.skeletons import bodies as tracking
+from gaitway.recordings.skeletons import clock
+from gaitway.recordings.skeletons.anatomy import FARTHEST, UNITS_M, unit_of_length
+from gaitway.recordings.skeletons.bodies import Body
+from gaitway.recordings.skeletons.rows import Rows, check_frames
 from gaitway.skeleton.joints import SkeletonModel, TrackingState
 from gaitway.walk import Skeletons
 

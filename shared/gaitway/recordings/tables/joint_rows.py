@@ -7,11 +7,11 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.bulk import Texts
-from gaitway.recordings.header import field_of
-from gaitway.recordings.rigs import SDK_ORDERS, find_joint
-from gaitway.recordings.rows import check_frames
-from gaitway.recordings.table import Table
+from gaitway.recordings.skeletons.rigs import SDK_ORDERS, find_joint
+from gaitway.recordings.skeletons.rows import check_frames
+from gaitway.recordings.tables.bulk import Texts
+from gaitway.recordings.tables.header import field_of
+from gaitway.recordings.tables.table import Table
 
 _FIRST_JOINTS = ("spinebase", "hipcenter", "pelvis", "head")
 

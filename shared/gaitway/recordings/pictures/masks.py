@@ -13,12 +13,12 @@ from gaitway import limits
 from gaitway.arrays import Bytes
 from gaitway.errors import TooLargeError, UnreadableRecordingError
 from gaitway.recordings.arrays import open_zip
-from gaitway.recordings.decoding import DEFAULT_FPS, check_length, check_size
-from gaitway.recordings.passes import choose_passes
+from gaitway.recordings.pictures.passes import choose_passes
 from gaitway.recordings.quiet import without_warnings
 from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX
 from gaitway.silhouette.raw import as_mask, one_walker
 from gaitway.silhouette.tracking import Tracker
+from gaitway.video.decoding import DEFAULT_FPS, check_length, check_size
 from gaitway.walk import Walk
 
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.recordings.bulk import Texts
-from gaitway.recordings.dialect import Dialect, check_line, is_missing, number_in, split
+from gaitway.recordings.tables.bulk import Texts
+from gaitway.recordings.tables.dialect import Dialect, check_line, is_missing, number_in, split
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,10 +17,10 @@ from gaitway.errors import (
     UnreadableRecordingError,
     UnusableWalkError,
 )
-from gaitway.recordings.assembly import KINECT_FPS, Reading, assemble
-from gaitway.recordings.bodies import Body, describe, named
-from gaitway.recordings.documents import decode_frame
-from gaitway.recordings.samples import Point, label, rows_of
+from gaitway.recordings.json.documents import decode_frame
+from gaitway.recordings.json.samples import Point, label, rows_of
+from gaitway.recordings.skeletons.assembly import KINECT_FPS, Reading, assemble
+from gaitway.recordings.skeletons.bodies import Body, describe, named
 from gaitway.skeleton.joints import Joint, SkeletonModel
 from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 

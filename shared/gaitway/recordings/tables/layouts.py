@@ -7,15 +7,15 @@ import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.anatomy import Placement, find_humans
-from gaitway.recordings.context import context_columns, with_context
-from gaitway.recordings.dialect import SEPARATORS, WIDE
-from gaitway.recordings.header import AXES, NO_HEADER, STATES, Header, field_of, read_header
-from gaitway.recordings.joint_rows import gather_frames
-from gaitway.recordings.rigs import SDK_ORDERS, rig_of
-from gaitway.recordings.rows import Rows, in_sdk_order
-from gaitway.recordings.states import as_states, unnamed_states
-from gaitway.recordings.table import Table, read_table
+from gaitway.recordings.skeletons.anatomy import Placement, find_humans
+from gaitway.recordings.skeletons.rigs import SDK_ORDERS, rig_of
+from gaitway.recordings.skeletons.rows import Rows, in_sdk_order
+from gaitway.recordings.tables.context import context_columns, with_context
+from gaitway.recordings.tables.dialect import SEPARATORS, WIDE
+from gaitway.recordings.tables.header import AXES, NO_HEADER, STATES, Header, field_of, read_header
+from gaitway.recordings.tables.joint_rows import gather_frames
+from gaitway.recordings.tables.states import as_states, unnamed_states
+from gaitway.recordings.tables.table import Table, read_table
 
 _MOST_OTHER_COLUMNS = 8
 """Beside unnamed joints: a time, a frame number, a body id, a floor plane."""

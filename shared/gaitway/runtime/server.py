@@ -7,8 +7,8 @@ import uvicorn
 from fastapi import FastAPI
 
 from gaitway.errors import UnavailableError
+from gaitway.runtime.service import Context
 from gaitway.web.app import DRAIN_S
-from gaitway.web.service import Context
 
 
 def bind(host: str, port: int) -> socket.socket:

@@ -9,10 +9,16 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.clock import as_stamps, is_counter, runs_like_a_clock, steps_of, wavers
-from gaitway.recordings.header import BODY_NAMES, Header, is_time
-from gaitway.recordings.rows import Rows
-from gaitway.recordings.table import Table, example
+from gaitway.recordings.skeletons.clock import (
+    as_stamps,
+    is_counter,
+    runs_like_a_clock,
+    steps_of,
+    wavers,
+)
+from gaitway.recordings.skeletons.rows import Rows
+from gaitway.recordings.tables.header import BODY_NAMES, Header, is_time
+from gaitway.recordings.tables.table import Table, example
 
 Columns = list[tuple[str, np.ndarray]]
 

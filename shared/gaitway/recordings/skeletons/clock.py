@@ -7,8 +7,8 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats, as_floats
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.dialect import number_in
-from gaitway.recordings.header import is_frame_number, is_time
+from gaitway.recordings.tables.dialect import number_in
+from gaitway.recordings.tables.header import is_frame_number, is_time
 
 PAUSE_STEPS = 45
 """A longer silence, in frames, ends a track."""

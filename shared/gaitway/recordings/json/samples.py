@@ -11,8 +11,8 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats, as_floats, unboxed
 from gaitway.errors import UnreadableRecordingError, UnusableWalkError
-from gaitway.recordings.rigs import sdk_rig
-from gaitway.recordings.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.skeletons.rigs import sdk_rig
+from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
 
 Point = tuple[float | None, float | None, float | None]
 

@@ -1,0 +1,1 @@
+"""Reads skeletons and masks from JSON."""

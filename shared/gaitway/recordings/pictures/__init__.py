@@ -1,0 +1,1 @@
+"""Reads masks from arrays, images and video files."""

@@ -1,0 +1,1 @@
+"""Reads skeletons from delimited text."""

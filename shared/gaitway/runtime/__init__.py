@@ -1,0 +1,1 @@
+"""Runs services in a process: their jobs, their logs, their streams and the gallery's replica."""

@@ -1,0 +1,1 @@
+"""Decodes video from files and cameras, and finds the people in it."""
