@@ -34,7 +34,6 @@ class Skeletons:
     floor: tuple[float, float, float, float] | None = None
 
     def __post_init__(self) -> None:
-        """Compiled code relies on these types and shapes."""
         frames, joints = len(self.times_s), len(Joint)
         for name, dtype, shape in (
             ("times_s", np.float64, (frames,)),

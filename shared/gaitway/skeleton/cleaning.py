@@ -1,12 +1,10 @@
 """Which frames of a track can be trusted (the paper's section 3.2)."""
 
 from enum import IntEnum
-from math import isfinite
 
 import numpy as np
 
 from gaitway.arrays import Bools, Bytes, Floats
-from gaitway.compiled import compiled
 from gaitway.skeleton.geometry import angles_deg, bone_lengths_m, quantiles
 from gaitway.skeleton.joints import BONES, Joint, TrackingState
 from gaitway.walk import Skeletons
@@ -34,9 +32,6 @@ STAND_INS = {
     Joint.FOOT_LEFT: (Joint.KNEE_LEFT, Joint.ANKLE_LEFT, 1.15),
     Joint.FOOT_RIGHT: (Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT, 1.15),
 }
-_STAND_INS = tuple(
-    (int(joint), int(a), int(b), share) for joint, (a, b, share) in STAND_INS.items()
-)
 _NEEDED = np.setdiff1d(_BONES, list(STAND_INS))
 
 
@@ -59,49 +54,29 @@ def clean(skeletons: Skeletons) -> tuple[Floats, Bytes]:
     return joints_m, fates
 
 
-@compiled("f4[:, :, :], u1[:, :]")
 def _completed(tracked_m: Floats, states: Bytes) -> tuple[Floats, Bools]:
-    """The joints, zero where they are missing; and which frames have all that are needed."""
-    joints_m, is_whole = np.empty(tracked_m.shape), np.empty(len(tracked_m), np.bool_)
-    present = np.empty(tracked_m.shape[1], np.bool_)
-    for frame in range(len(tracked_m)):
-        tracked, pose_m = tracked_m[frame], joints_m[frame]
-        for joint in range(len(present)):
-            x, y, z = abs(tracked[joint, 0]), abs(tracked[joint, 1]), abs(tracked[joint, 2])
-            is_near = x < FARTHEST_M and y < FARTHEST_M and z < FARTHEST_M
-            # Trackers write zeros for a joint they lost; the spine's base may be the origin.
-            is_placed = is_near and (x + y + z > 0 or joint == Joint.SPINE_BASE)
-            present[joint] = is_placed and states[frame, joint] != TrackingState.NOT_TRACKED
-            for axis in range(3):
-                pose_m[joint, axis] = tracked[joint, axis] if present[joint] else 0
-        for joint, start, through, share in _STAND_INS:
-            for axis in range(0 if present[joint] else 3):
-                start_m = pose_m[start, axis]
-                pose_m[joint, axis] = start_m + share * (pose_m[through, axis] - start_m)
-        is_whole[frame] = True
-        for joint in _NEEDED:
-            is_whole[frame] &= present[joint]
-    return joints_m, is_whole
+    """Returns the joints, zero where they are missing, and which frames have all needed joints."""
+    reach_m = np.abs(tracked_m).max(axis=2)
+    # Trackers write zeros for a joint they lost; the spine's base may be the origin.
+    is_placed = reach_m > 0
+    is_placed[:, Joint.SPINE_BASE] = True
+    present = is_placed & (reach_m < FARTHEST_M) & (states != TrackingState.NOT_TRACKED)
+    joints_m = np.where(present[..., None], tracked_m, 0).astype(float)
+    for joint, (start, through, share) in STAND_INS.items():
+        stand_in_m = joints_m[:, start] + share * (joints_m[:, through] - joints_m[:, start])
+        np.copyto(joints_m[:, joint], stand_in_m, where=~present[:, joint, None])
+    return joints_m, present[:, _NEEDED].all(axis=1)
 
 
-@compiled("f8[:], f8[:, :, :], b1[:]")
 def _fates(times_s: Floats, joints_m: Floats, is_whole: Bools) -> Bytes:
     """A poller that outruns its sensor repeats frames, under the old time or under a new one."""
-    fates = np.empty(len(times_s), np.uint8)
-    last, latest_s = -1, -np.inf
-    for frame in range(len(times_s)):
-        fates[frame] = FrameStatus.UNDETECTED
-        if is_whole[frame] and isfinite(times_s[frame]):
-            has_moved = last < 0
-            for joint in range(joints_m.shape[1]):
-                for axis in range(3):
-                    has_moved |= joints_m[frame, joint, axis] != joints_m[last, joint, axis]
-            fates[frame] = (
-                FrameStatus.KEPT
-                if has_moved and times_s[frame] > latest_s
-                else FrameStatus.REPEATED
-            )
-            last, latest_s = frame, max(latest_s, times_s[frame])
+    fates = np.full(len(times_s), FrameStatus.UNDETECTED, np.uint8)
+    frames = np.flatnonzero(is_whole & np.isfinite(times_s))
+    times_s, joints_m = times_s[frames], joints_m[frames]
+    has_moved = (joints_m[1:] != joints_m[:-1]).any(axis=(1, 2))
+    is_later = times_s[1:] > np.maximum.accumulate(times_s)[:-1]
+    fates[frames] = FrameStatus.KEPT
+    fates[frames[1:][~(has_moved & is_later)]] = FrameStatus.REPEATED
     return fates
 
 

@@ -5,15 +5,15 @@ the far one, and a fit would otherwise learn where the camera stood instead of w
 """
 
 from functools import cache
-from math import atan2, sqrt
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from gaitway.arrays import Floats, Ints
-from gaitway.compiled import compiled
+from gaitway.arrays import Floats
 from gaitway.skeleton.clips import CLIP_FRAMES, Clips
 from gaitway.skeleton.joints import OPPOSITES, SPINE, Joint, chain
-from gaitway.skeleton.orientation import FORWARD, RIGHT, UP
+from gaitway.skeleton.orientation import FORWARD, RIGHT
+from gaitway.skeleton.vectors import length
 
 # Hands are left out: trackers place them worst, and many recordings have none.
 _LIMBS = (
@@ -52,12 +52,8 @@ _SWINGING = [Joint.WRIST_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEF
 _MOVING = [Joint.HEAD, Joint.WRIST_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT]
 
 _LINKS = np.array([*_SIZES, *_GAPS])
-_PLACES = np.array([(joint, axis) for joint in _TRUNK + _SWINGING for axis in (FORWARD, UP, RIGHT)])
-_SPEEDS = np.array([(joint, axis) for joint in _MOVING for axis in (FORWARD, UP)])
-_BEARINGS = np.array([(bone, axis) for bone in range(len(_BONES)) for axis in (FORWARD, UP, RIGHT)])
-_SIGNALS = len(_LINKS) + len(_PLACES) + len(_SPEEDS) + len(_BEARINGS)
 
-# How far each signal but the bearings commonly varies, in metres or metres a second.
+# How far each signal but the bone directions commonly varies, in metres or metres a second.
 _SPREADS = np.concatenate(
     [
         np.full(len(_SIZES), 0.04),
@@ -69,14 +65,13 @@ _SPREADS = np.concatenate(
 )
 HARMONICS = 3
 WAVES = 1024
-_POSES = CLIP_FRAMES // 2
 _RANKS = np.array([CLIP_FRAMES // 8, CLIP_FRAMES // 2, -CLIP_FRAMES // 8 - 1])
 _STRIDE_RAD_S = 5.5
 # A constant, then cosines, then sines.
 _ORDERS = np.array([0, *2 * [*range(1, HARMONICS + 1)]], np.float32)[:, None]
 _SHIFTS = np.array([0] * (1 + HARMONICS) + [np.pi / 2] * HARMONICS, np.float32)[:, None]
 _RIDGE = np.diag(np.float32(0.05 * CLIP_FRAMES) * (_ORDERS[:, 0] > 0))
-_MEAN = np.full(_POSES, 1 / _POSES, np.float32)
+_SIGNALS = len(_SPREADS) + 3 * len(_BONES)
 WIDTHS = {"body": WAVES, "gait": _SIGNALS * (len(_RANKS) + 1 + 2 * HARMONICS)}
 
 
@@ -87,107 +82,71 @@ def cue_features(clips: Clips) -> dict[str, Floats]:
 
 def features_by_side(clips: Clips) -> dict[str, Floats]:
     """(clips, 2, numbers) for each cue: of each clip, and of its mirror image."""
-    signals, phases = _signals(clips.joints_m, clips.velocities_m_s)
-    ranked = np.sort(signals).take(_RANKS, axis=3).mT
+    signals, phases = _signals(_with_mirror(clips.joints_m), _with_mirror(clips.velocities_m_s))
+    ranked = np.sort(signals)[..., _RANKS].mT
     gait = np.concatenate([ranked, _harmonics(signals, phases)], axis=2)
     return {"body": _poses(signals), "gait": gait.reshape(len(clips), 2, -1)}
 
 
-@compiled("f4[:, :, ::1], b1")
-def _by_joint(vectors: Floats, is_mirrored: bool) -> Floats:
-    """From a clip's (frames, 25, 3) to (25, 3, frames)."""
-    turned = np.empty((len(OPPOSITES), 3, len(vectors)), np.float32)
-    for joint in range(len(OPPOSITES)):
-        source = OPPOSITES[joint] if is_mirrored else joint
-        for axis in range(3):
-            sign = np.float32(-1 if is_mirrored and axis == RIGHT else 1)
-            for frame in range(len(vectors)):
-                turned[joint, axis, frame] = sign * vectors[frame, source, axis]
-    return turned
+def _with_mirror(vectors: Floats) -> Floats:
+    """Turns (clips, frames, 25, 3) into (clips, 2, 25, 3, frames): each clip and its mirror."""
+    both = vectors.transpose(0, 2, 3, 1).take([np.arange(len(Joint)), OPPOSITES], axis=1)
+    both[:, 1, :, RIGHT] *= -1
+    return both
 
 
-@compiled("f4[:, :, ::1], i8")
-def _lead(vectors: Floats, frame: int) -> float:
-    """Of the left leg over the right."""
-    at = vectors[:, FORWARD, frame]
-    left = at[Joint.ANKLE_LEFT] + at[Joint.KNEE_LEFT]
-    return float(left - at[Joint.ANKLE_RIGHT] - at[Joint.KNEE_RIGHT])
-
-
-@compiled("f4[:, :, :, ::1], f4[:, :, :, ::1]")
 def _signals(joints_m: Floats, velocities_m_s: Floats) -> tuple[Floats, Floats]:
-    """For the spine and the left side, of each clip and of its mirror image.
+    """Returns the signals of the spine and the left side, and the phase of the stride.
 
-    (clips, 2, signals, frames): the lengths of links, places, speeds, and the bones' bearings.
-    (clips, 2, frames): the phase of the stride. It is the angle of the left leg's lead against its
-    rate, so it needs no peaks.
+    The signals are (clips, 2, signals, frames): link lengths, joint positions, joint speeds and
+    bone directions. The phase is (clips, 2, frames). It is the angle of the left leg's lead against
+    its rate of change, so it needs no peaks.
     """
-    frames = joints_m.shape[1]
-    signals = np.empty((len(joints_m), 2, _SIGNALS, frames), np.float32)
-    phases = np.empty((len(joints_m), 2, frames), np.float32)
-    for view in range(2 * len(joints_m)):
-        clip, side = divmod(view, 2)
-        at_m = _by_joint(joints_m[clip], side == 1)
-        moves_m_s = _by_joint(velocities_m_s[clip], side == 1)
-        for frame in range(frames):
-            values, n = signals[clip, side, :, frame], 0
-            for start, end in _LINKS:
-                ahead_m = at_m[end, FORWARD, frame] - at_m[start, FORWARD, frame]
-                above_m = at_m[end, UP, frame] - at_m[start, UP, frame]
-                aside_m = at_m[end, RIGHT, frame] - at_m[start, RIGHT, frame]
-                values[n], n = sqrt(ahead_m**2 + above_m**2 + aside_m**2), n + 1
-            for joint, axis in _PLACES:
-                values[n], n = at_m[joint, axis, frame], n + 1
-            for joint, axis in _SPEEDS:
-                values[n], n = moves_m_s[joint, axis, frame], n + 1
-            for bone, axis in _BEARINGS:
-                along_m = at_m[_LINKS[bone, 1], axis, frame] - at_m[_LINKS[bone, 0], axis, frame]
-                values[n], n = along_m / max(values[bone], np.float32(1e-3)), n + 1
-            rate_m_s, lead_m = _lead(moves_m_s, frame), _lead(at_m, frame)
-            phases[clip, side, frame] = atan2(rate_m_s / _STRIDE_RAD_S, lead_m)
-    return signals, phases
+    links_m = joints_m[:, :, _LINKS[:, 1]] - joints_m[:, :, _LINKS[:, 0]]
+    lengths_m = length(links_m.mT)
+    directions = links_m[:, :, : len(_BONES)] / np.maximum(
+        lengths_m[:, :, : len(_BONES), None], 1e-3
+    )
+    parts = joints_m[:, :, _TRUNK + _SWINGING], velocities_m_s[:, :, _MOVING, :RIGHT], directions
+    flat = [part.reshape(len(part), 2, -1, CLIP_FRAMES) for part in parts]
+    phases = np.arctan2(_lead(velocities_m_s) / _STRIDE_RAD_S, _lead(joints_m))
+    return np.concatenate([lengths_m, *flat], axis=2), phases
+
+
+def _lead(vectors: Floats) -> Floats:
+    """Returns the forward component of the left knee and ankle minus that of the right ones."""
+    left = vectors[:, :, Joint.ANKLE_LEFT, FORWARD] + vectors[:, :, Joint.KNEE_LEFT, FORWARD]
+    # The mirror image's left leg is this one's right.
+    return np.asarray(left - left[:, ::-1])
 
 
 def _poses(signals: Floats) -> Floats:
-    """Which shapes the body takes, as means of random Fourier features (Rahimi and Recht, 2007).
+    """Describes the body's poses by means of random Fourier features (Rahimi and Recht, 2007).
 
     They let a linear fit learn that a bone reads short in one pose and long in another. They are
     bounded, so a wild frame or a limp does little harm.
     """
-    # The mirror image's left side is this one's right. Every other frame shows all the poses.
+    # The mirror image's left side is this one's right. Every other frame is enough.
     left = signals[:, :, : len(_SPREADS), ::2]
-    both = np.concatenate([left, left[:, ::-1]], axis=2).swapaxes(1, 2)
-    angles = _angles(both.reshape(len(signals), -1, 2 * _POSES), *_waves())
-    means = np.cos(angles, out=angles).reshape(-1, _POSES) @ _MEAN
-    return np.asarray(means.reshape(-1, WAVES, 2).mT)
-
-
-@compiled("f4[:, :, ::1], i4[:, ::1], f4[:, ::1], f4[::1]", fastmath=True)
-def _angles(poses: Floats, along: Ints, rates: Floats, phases: Floats) -> Floats:
-    """From (clips, signals, poses) to (clips, waves, poses)."""
-    angles = np.empty((len(poses), WAVES, poses.shape[2]), np.float32)
-    for clip in range(len(poses)):
-        for wave in range(WAVES):
-            a, b, c, d = along[wave, 0], along[wave, 1], along[wave, 2], along[wave, 3]
-            p, q, r, s = rates[wave, 0], rates[wave, 1], rates[wave, 2], rates[wave, 3]
-            at, phase = poses[clip], phases[wave]
-            for n in range(poses.shape[2]):
-                angle = p * at[a, n] + q * at[b, n] + r * at[c, n] + s * at[d, n]
-                angles[clip, wave, n] = angle + phase
-    return angles
+    poses = np.concatenate([left, left[:, ::-1]], axis=2).transpose(2, 0, 1, 3)
+    frequencies, phases = _waves()
+    angles = frequencies @ poses.reshape(len(poses), -1)
+    angles += phases[:, None]
+    sums = np.einsum("wcsf->csw", np.cos(angles, out=angles).reshape(WAVES, *poses.shape[1:]))
+    return np.asarray(sums / poses.shape[3])
 
 
 @cache
-def _waves() -> tuple[Ints, Floats, Floats]:
-    """For each wave: the four signals of either side that it runs along, rates and a phase."""
+def _waves() -> tuple["csr_array[np.float32]", Floats]:
+    """Returns (waves, signals of both sides) frequencies, four to a wave, and each wave's phase."""
     # Stored signatures depend on these draws, and only RandomState's never change.
     random = np.random.RandomState(0)
-    spreads = np.tile(_SPREADS, 2)
-    along = random.rand(len(spreads), WAVES).argsort(axis=0)[:4]
-    rates = np.take_along_axis(random.randn(len(spreads), WAVES), along, axis=0)
-    rates *= 1.3 / np.linalg.norm(rates, axis=0) / spreads[along]
+    spreads = np.tile(_SPREADS, 2)[:, None]
+    is_used = random.rand(len(spreads), WAVES).argsort(axis=0).argsort(axis=0) < 4
+    frequencies = is_used * random.randn(len(spreads), WAVES)
+    frequencies *= 1.3 / np.linalg.norm(frequencies, axis=0) / spreads
     phases = random.uniform(0, 2 * np.pi, WAVES)
-    return along.T.astype("i4", "C"), rates.T.astype("f4", "C"), phases.astype("f4")
+    return csr_array(frequencies.T.astype(np.float32)), phases.astype(np.float32)
 
 
 def _harmonics(signals: Floats, phases: Floats) -> Floats:

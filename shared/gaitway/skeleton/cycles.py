@@ -3,13 +3,12 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
-from math import copysign, dist
+from math import dist
 from typing import Literal
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
-from gaitway.compiled import compiled
+from gaitway.arrays import Floats
 from gaitway.skeleton.joints import Joint
 from gaitway.skeleton.orientation import FORWARD
 
@@ -57,41 +56,23 @@ def find_steps(times_s: Floats, lead_m: Floats) -> list[Step]:
 
     The sign of the lead names the leg, which the paper's authors had to check by eye.
     """
-    apart = (abs(lead_m) > SHORTEST_STEP_M).nonzero()[0]
-    peaks_s, widest_m = _peaks(times_s, lead_m, apart)
-    frames = np.minimum(times_s.searchsorted(peaks_s), len(times_s) - 1)
-    return [
-        Step(frame, time_s, abs(lead) / ANKLES_SHARE_OF_STEP, "left" if lead > 0 else "right")
-        for frame, time_s, lead in zip(
-            frames.tolist(), peaks_s.tolist(), widest_m.tolist(), strict=True
-        )
-    ]
-
-
-@compiled("f8[:], f8[:], i8[:]")
-def _peaks(times_s: Floats, lead_m: Floats, apart: Ints) -> tuple[Floats, Floats]:
-    """When each stretch of the frames `apart` peaks, and its lead then, unless it is cut off."""
-    peaks_s, widest_m = np.empty(len(apart)), np.empty(len(apart))
-    count = start = 0
-    for stop in range(1, len(apart) + 1):
-        last, following = apart[stop - 1], apart[min(stop, len(apart) - 1)]
-        is_same_leg = lead_m[last] * lead_m[following] > 0
-        if is_same_leg and 0 < times_s[following] - times_s[last] <= LONGEST_GAP_S:
+    apart = np.flatnonzero(abs(lead_m) > SHORTEST_STEP_M)
+    breaks = np.diff(lead_m[apart] > 0) | (np.diff(times_s[apart]) > LONGEST_GAP_S)
+    steps = []
+    for frames in np.split(apart, np.flatnonzero(breaks) + 1):
+        if len(frames) < 2:
             continue
-        frames, start = apart[start:stop], stop
-        length_m = 0.0
-        for frame in frames:
-            length_m = max(length_m, abs(lead_m[frame]))
-        # A peak is flat, so its middle tells the time better than its highest frame does.
-        area, moment, is_cut_off = 0.0, 0.0, False
-        for frame in frames:
-            top = max(abs(lead_m[frame]) - 0.85 * length_m, 0.0)
-            area, moment = area + top, moment + top * times_s[frame]
-            is_cut_off |= top > 0 and not 0 < frame < len(lead_m) - 1
-        if len(frames) > 1 and not is_cut_off:
-            peaks_s[count], widest_m[count] = moment / area, copysign(length_m, lead_m[last])
-            count += 1
-    return peaks_s[:count], widest_m[:count]
+        distances_m = abs(lead_m[frames])
+        widest_m = float(distances_m.max())
+        # A peak is flat, so its centroid tells the time better than its highest frame does.
+        top = np.maximum(distances_m - 0.85 * widest_m, 0)
+        is_cut_off = (frames[0] == 0 and top[0]) or (frames[-1] == len(lead_m) - 1 and top[-1])
+        if not is_cut_off:
+            time_s = float(top @ times_s[frames] / top.sum())
+            frame = min(int(times_s.searchsorted(time_s)), len(times_s) - 1)
+            leading: Literal["left", "right"] = "left" if lead_m[frames[0]] > 0 else "right"
+            steps.append(Step(frame, time_s, widest_m / ANKLES_SHARE_OF_STEP, leading))
+    return steps
 
 
 def find_cycles(times_s: Floats, steps: list[Step], path_m: Floats | None) -> list[Cycle]:

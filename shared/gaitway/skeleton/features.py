@@ -4,8 +4,7 @@ from statistics import fmean
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
-from gaitway.compiled import compiled
+from gaitway.arrays import Floats
 from gaitway.skeleton.cleaning import HIP_ANGLES
 from gaitway.skeleton.cycles import ANKLES_SHARE_OF_STEP
 from gaitway.skeleton.gait import Gait
@@ -77,32 +76,15 @@ def paper_features(gait: Gait) -> Floats:
         bone_lengths_m(joints_m, _SPANS),
         joints_m.reshape(len(joints_m), -1).take(_COORDINATES, axis=1),
     )
-    spans = [(c.frames.start, c.frames.stop) for c in gait.cycles] or [(0, len(joints_m))]
-    means, variances = _moments(np.concatenate(columns, axis=1), np.array(spans))
+    values = np.concatenate(columns, axis=1)
+    spans = [values[cycle.frames] for cycle in gait.cycles] or [values]
+    means = np.mean([span.mean(axis=0) for span in spans], axis=0)
+    variances = np.mean([span.var(axis=0) for span in spans], axis=0)
     strides = [(c.stride_length_m, c.stride_time_s) for c in gait.cycles]
     paces = [(m, s, m / s) for m, s in strides or [_part_of_a_stride(gait)]]
     stride = [fmean(values) for values in zip(*paces, strict=True)]
     body, signals = slice(len(BODY)), slice(len(BODY), None)
     return np.concatenate([means[body], stride, means[signals], variances[signals]], dtype="f4")
-
-
-@compiled("f8[:, :], i8[:, :]")
-def _moments(values: Floats, spans: Ints) -> tuple[Floats, Floats]:
-    """Each column's mean and variance from each start to each stop, averaged over those spans."""
-    means, variances = np.empty(values.shape[1]), np.empty(values.shape[1])
-    for column in range(values.shape[1]):
-        means[column] = variances[column] = 0
-        for span in range(len(spans)):
-            start, stop = spans[span, 0], spans[span, 1]
-            total = squares = 0.0
-            for frame in range(start, stop):
-                total += values[frame, column]
-            mean = total / (stop - start)
-            for frame in range(start, stop):
-                squares += (values[frame, column] - mean) ** 2
-            means[column] += mean / len(spans)
-            variances[column] += squares / (stop - start) / len(spans)
-    return means, variances
 
 
 def _part_of_a_stride(gait: Gait) -> tuple[float, float]:

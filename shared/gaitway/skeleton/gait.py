@@ -13,7 +13,7 @@ from gaitway.skeleton.cycles import LONGEST_GAP_S, Cycle, Step, find_cycles, fin
 from gaitway.skeleton.geometry import bone_lengths_m, quantiles
 from gaitway.skeleton.joints import LEFT_LEG, SPINE, Joint, other_side
 from gaitway.skeleton.orientation import orient
-from gaitway.skeleton.vectors import dot, length, unit
+from gaitway.skeleton.vectors import length, unit
 from gaitway.walk import Direction, Skeletons
 
 FEWEST_FRAMES = 8
@@ -149,4 +149,4 @@ def _directions(hips_m: Floats, forward: Floats, up: Floats) -> Ints:
     """Told only in a camera's own coordinates: y about up, and the body in front of the origin."""
     if up[:, 1].sum() < len(up) / 2 or hips_m[:, 2].min() < 0.3:
         return np.full(len(hips_m), DIRECTIONS.index("unknown"))
-    return _RECEDING_BOUNDS.searchsorted(dot(forward, unit(hips_m)))
+    return np.asarray(_RECEDING_BOUNDS.searchsorted(np.vecdot(forward, unit(hips_m))))

@@ -1,88 +1,40 @@
-"""Vectors that change along a track, (frames, 3), and windows of time to look at them through."""
-
-from math import sqrt
+"""Vectors that change along a track, (frames, 3), and sliding windows of time over them."""
 
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
-from gaitway.compiled import compiled
 
 
 def length(vectors: Floats) -> Floats:
-    """Along the last axis, of any shape."""
-    return np.asarray(np.sqrt(np.vecdot(vectors, vectors)))
+    """Returns the Euclidean norm along the last axis."""
+    return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors)))
 
 
-@compiled("f8[:, :], f8[:, :]")
-def dot(first: Floats, second: Floats) -> Floats:
-    products = np.empty(len(first))
-    for frame in range(len(first)):
-        products[frame] = 0
-        for axis in range(3):
-            products[frame] += first[frame, axis] * second[frame, axis]
-    return products
-
-
-@compiled("f8[:, :], f8[:, :]")
-def cross(first: Floats, second: Floats) -> Floats:
-    products = np.empty(first.shape)
-    for frame in range(len(first)):
-        for axis in range(3):
-            a, b = (axis + 1) % 3, (axis + 2) % 3
-            products[frame, axis] = (
-                first[frame, a] * second[frame, b] - first[frame, b] * second[frame, a]
-            )
-    return products
-
-
-@compiled("f8[:, :]")
 def unit(vectors: Floats) -> Floats:
-    units, squares = np.empty(vectors.shape), dot(vectors, vectors)
-    for frame in range(len(vectors)):
-        for axis in range(3):
-            units[frame, axis] = vectors[frame, axis] / max(sqrt(squares[frame]), 1e-9)
-    return units
+    """Scales each vector to length 1. A zero vector stays zero."""
+    return np.asarray(vectors / np.maximum(length(vectors), 1e-9)[..., None])
 
 
-@compiled("f8[:, :], f8[:, :]")
 def level(vectors: Floats, up: Floats) -> Floats:
-    """What is left of each without its share along a unit vector."""
-    levelled, rises = np.empty(vectors.shape), dot(vectors, up)
-    for frame in range(len(vectors)):
-        for axis in range(3):
-            levelled[frame, axis] = vectors[frame, axis] - rises[frame] * up[frame, axis]
-    return levelled
+    """Projects each vector onto the plane whose unit normal is `up`."""
+    return np.asarray(vectors - np.vecdot(vectors, up)[..., None] * up)
 
 
-@compiled("f8[:], f8")
 def windows(times_s: Floats, reach_s: float) -> Ints:
-    """(frames, 2): the first and the last frame within `reach_s` of each, which is the same stretch
-    at any frame rate."""
-    ends = np.empty((len(times_s), 2), np.int64)
-    first = last = 0
-    for frame in range(len(times_s)):
-        while first < frame and times_s[first] < times_s[frame] - reach_s:
-            first += 1
-        while last + 1 < len(times_s) and times_s[last + 1] <= times_s[frame] + reach_s:
-            last += 1
-        ends[frame, 0], ends[frame, 1] = first, last
-    return ends
+    """Returns (frames, 2): the first and the last frame within `reach_s` of each frame."""
+    first = times_s.searchsorted(times_s - reach_s)
+    last = times_s.searchsorted(times_s + reach_s, side="right") - 1
+    return np.stack([first, last], axis=1)
 
 
-@compiled("f8[:, :], i8[:, :]")
 def mean_over(values: Floats, windows: Ints) -> Floats:
-    """Of any number of columns."""
-    means, sums = np.empty(values.shape), np.empty(len(values) + 1)
-    sums[0] = 0
-    for column in range(values.shape[1]):
-        for frame in range(len(values)):
-            sums[frame + 1] = sums[frame] + values[frame, column]
-        for frame in range(len(values)):
-            start, stop = windows[frame, 0], windows[frame, 1] + 1
-            means[frame, column] = (sums[stop] - sums[start]) / (stop - start)
-    return means
+    """Returns the moving average of (frames, columns) values."""
+    sums = np.zeros((len(values) + 1, values.shape[1]))
+    values.cumsum(axis=0, out=sums[1:])
+    starts, stops = windows[:, 0], windows[:, 1] + 1
+    return np.asarray((sums[stops] - sums[starts]) / (stops - starts)[:, None])
 
 
 def change_over(values: Floats, windows: Ints) -> Floats:
-    """Of any shape."""
-    return np.asarray(values.take(windows[:, 1], axis=0) - values.take(windows[:, 0], axis=0))
+    """Returns the value at the last frame of each window minus that at its first."""
+    return np.asarray(values[windows[:, 1]] - values[windows[:, 0]])

@@ -1,5 +1,6 @@
-"""The compiled loops, against the plain formulas."""
+"""The array code, against formulas written out frame by frame."""
 
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from gaitway import Joint
+from gaitway.errors import InvalidInputError
 from gaitway.simulation import Person, simulate_walk
 from gaitway.skeleton import cues, vectors
 from gaitway.skeleton.clips import Clips, cut_clips
@@ -36,8 +38,6 @@ def gait_of(seed):
 def test_vectors(seed):
     first, second = np.random.default_rng(seed).normal(size=(2, 1 + 9 * seed, 3))
     up = second / norm(second)[:, None]
-    assert_allclose(vectors.dot(first, second), (first * second).sum(axis=1))
-    assert_allclose(vectors.cross(first, second), np.cross(first, second))
     assert_allclose(vectors.unit(second), up)
     assert_allclose(vectors.level(first, up), np.cross(up, np.cross(first, up)))
     assert not vectors.unit(0 * first).any()
@@ -98,33 +98,61 @@ def test_a_signal_has_its_mean_and_variance_over_each_cycle_averaged(seed):
     assert_allclose(stride_s, np.mean([cycle.stride_time_s for cycle in gait.cycles]), rtol=1e-6)
 
 
-def plain_signals(clips):
-    """(clips, frames, signals), and the phase of the stride."""
-    joints_m, velocities_m_s = clips.joints_m, clips.velocities_m_s
-    links_m = joints_m[:, :, cues._LINKS[:, 1]] - joints_m[:, :, cues._LINKS[:, 0]]
-    bearings = (links_m / norm(links_m)[..., None])[:, :, *cues._BEARINGS.T]
-    places_m, speeds_m_s = joints_m[:, :, *cues._PLACES.T], velocities_m_s[:, :, *cues._SPEEDS.T]
-    left = np.array([Joint.ANKLE_LEFT, Joint.KNEE_LEFT])
-    lead_m, rate_m_s = (
-        (each[:, :, left, 0] - each[:, :, OPPOSITES[left], 0]).sum(axis=2)
-        for each in (joints_m, velocities_m_s)
-    )
-    signals = np.concatenate([norm(links_m), places_m, speeds_m_s, bearings], axis=2)
-    return signals, np.arctan2(rate_m_s / cues._STRIDE_RAD_S, lead_m)
+def clips_of(seed):
+    gait = gait_of(seed)
+    return cut_clips(gait.times_s, gait.joints_m)
 
 
 @seeds
-def test_signals_and_poses(seed):
-    gait = gait_of(seed)
-    clips = cut_clips(gait.times_s, gait.joints_m)
-    mirrored = Clips(*(each[:, :, OPPOSITES] * [1, 1, -1] for each in vars(clips).values()))
-    signals, phases = cues._signals(clips.joints_m, clips.velocities_m_s)
-    sides = [plain_signals(each) for each in (clips, mirrored)]
-    along, rates, shifts = cues._waves()
-    for side, (expected, expected_phases) in enumerate(sides):
-        assert_allclose(signals[:, side].mT, expected, atol=1e-5)
-        assert_allclose(np.exp(1j * phases[:, side]), np.exp(1j * expected_phases), atol=1e-4)
-        both = [sides[each][0][:, ::2, : len(cues._SPREADS)] for each in (side, 1 - side)]
-        angles = (np.concatenate(both, axis=2)[..., along] * rates).sum(axis=3) + shifts
-        body = cues.features_by_side(clips)["body"][:, side]
-        assert_allclose(body, np.cos(angles).mean(axis=1), atol=1e-4)
+def test_the_second_side_is_the_mirror_image(seed):
+    clips = clips_of(seed)
+    flip = np.array([1, 1, -1], np.float32)
+    mirrored = Clips(*(each[:, :, OPPOSITES] * flip for each in vars(clips).values()))
+    for cue, both in cues.features_by_side(clips).items():
+        assert_allclose(cues.features_by_side(mirrored)[cue], both[:, ::-1], atol=1e-4)
+        assert not np.allclose(both[:, 0], both[:, 1], atol=1e-3)
+
+
+@seeds
+def test_the_gait_cue_holds_a_signals_quantiles_and_its_harmonics_of_the_stride(seed):
+    clips = clips_of(seed)[-1:]
+    [joints_m], [velocities_m_s] = clips.joints_m, clips.velocities_m_s
+    left, right = [Joint.ANKLE_LEFT, Joint.KNEE_LEFT], [Joint.ANKLE_RIGHT, Joint.KNEE_RIGHT]
+    lead_m, rate_m_s = (
+        (each[:, left, 0] - each[:, right, 0]).sum(axis=1) for each in (joints_m, velocities_m_s)
+    )
+    turns = np.outer(np.arctan2(rate_m_s / 5.5, lead_m), [1, 2, 3])
+    basis = np.column_stack([np.ones(40), np.cos(turns), np.sin(turns)])
+    columns = cues.features_by_side(clips)["gait"][0, 0].reshape(10, -1).T
+    shin_m = joints_m[:, Joint.ANKLE_LEFT] - joints_m[:, Joint.KNEE_LEFT]
+    for signal in (
+        norm(joints_m[:, Joint.WRIST_LEFT] - joints_m[:, Joint.WRIST_RIGHT]),
+        joints_m[:, Joint.FOOT_LEFT, 2],
+        velocities_m_s[:, Joint.KNEE_LEFT, 1],
+        shin_m[:, 0] / norm(shin_m),
+    ):
+        harmonics = np.linalg.solve(basis.T @ basis + np.diag([0] + [2] * 6), basis.T @ signal)
+        expected = [*np.sort(signal)[[5, 20, 34]], *harmonics]
+        assert abs(columns - expected).max(axis=1).min() < 1e-4
+
+
+def test_the_body_cue_is_a_mean_over_poses():
+    clips = clips_of(3)[:1]
+    held = np.arange(0, 40, 2)[:, None].repeat(40, axis=1)
+    poses = Clips(clips.joints_m[0, held], clips.velocities_m_s[0, held])
+    each = cues.cue_features(poses)["body"]
+    assert_allclose(cues.cue_features(clips)["body"][0], each.mean(axis=0), atol=1e-5)
+
+
+def test_skeletons_of_any_number_type_are_measured_alike():
+    skeletons = simulate_walk(Person.random(1), 0).skeletons
+    plain = {name: getattr(skeletons, name).tolist() for name in ("times_s", "joints_m", "states")}
+    expected = paper_features(analyse(skeletons))
+    assert (paper_features(analyse(replace(skeletons, **plain))) == expected).all()
+
+
+@pytest.mark.parametrize(("name", "part"), [("joints_m", np.s_[:, :20]), ("states", np.s_[1:])])
+def test_skeletons_of_another_shape_are_refused(name, part):
+    skeletons = simulate_walk(Person.random(1), 0).skeletons
+    with pytest.raises(InvalidInputError, match=f"{name} has the shape"):
+        replace(skeletons, **{name: getattr(skeletons, name)[part]})
