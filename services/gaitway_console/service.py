@@ -1,4 +1,4 @@
-"""Serves the console's files. All that the page shows, it asks the public API for."""
+"""Serves the console's static files. The page gets all its data from the public API."""
 
 from hashlib import sha256
 from pathlib import Path
@@ -25,11 +25,11 @@ POLICY = (
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
 HEADERS = {"Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer"}
-KEPT_FOR_GOOD = {"Cache-Control": "public, max-age=31536000, immutable"}
+CACHE_FOREVER = {"Cache-Control": "public, max-age=31536000, immutable"}
 
 
 def service(_: Context) -> Service:
-    """The page is never cached. The files are, at addresses that change when any of them does."""
+    """Serves the page uncached, and its files cached at addresses that hold their digest."""
     files = {
         path.relative_to(STATIC).as_posix(): path.read_bytes()
         for path in sorted(STATIC.rglob("*"))
@@ -43,8 +43,8 @@ def service(_: Context) -> Service:
     async def console_file(version: str, name: str) -> Response:
         if name not in files:
             raise NotFoundError("The console has no such file. Its page is at /.")
-        # During an upgrade a replica may be asked for another's file: ours must not be kept as it.
-        headers = HEADERS | KEPT_FOR_GOOD if version == current else HEADERS
+        # During an upgrade a replica may be asked for another version, which must not be cached.
+        headers = HEADERS | CACHE_FOREVER if version == current else HEADERS
         return Response(files[name], headers=headers, media_type=MEDIA_TYPES[Path(name).suffix])
 
     @router.get("/")
@@ -55,7 +55,7 @@ def service(_: Context) -> Service:
 
 
 def _page(template: str, names: list[str], folder: str) -> str:
-    """It names every module, or a browser would learn of each only from the one that imports it."""
+    """Returns the page with a preload for each module, so that browsers fetch them in parallel."""
     modules = (name for name in names if name.endswith(".js"))
     preloads = "".join(f'<link rel="modulepreload" href="{folder}{name}" />' for name in modules)
     return template.replace('"console/', f'"{folder}').replace("</head>", f"{preloads}</head>")

@@ -10,7 +10,7 @@ import { signInPage } from "./pages/sign-in.js";
 
 async function signedIn() {
   session.me = await api.get("/me");
-  // Pages load after the stream has started, so that nothing falls between the two.
+  // The event stream starts first, so that no change after a page has loaded is missed.
   await followEvents();
   return shell(ROUTES);
 }

@@ -7,7 +7,7 @@ const ABOUT =
   "Longer bars are more alike. They compare subjects with each other, so somebody comes first " +
   "even for a stranger.";
 
-/** The ranking, with a bar for each cue. With `onChoose`, one candidate at a time is chosen. */
+/** Shows the ranking with a bar for each cue. With `onChoose`, a candidate can be selected. */
 export function candidatesCard(result, chosen, onChoose) {
   const row = (candidate, place) => {
     const onchange = () => onChoose(candidate);
@@ -17,7 +17,7 @@ export function candidatesCard(result, chosen, onChoose) {
       h(
         "label.candidate",
         { "data-subject": candidate.subject },
-        onChoose && h("input.unseen", radio),
+        onChoose && h("input.visually-hidden", radio),
         h("span.rank", place + 1),
         twoLines(candidate.name || candidate.subject, `Distance ${number(candidate.distance, 2)}`),
         h("span.cues", Object.entries(candidate.cues).map(cueBar)),
@@ -35,7 +35,7 @@ export function candidatesCard(result, chosen, onChoose) {
   );
 }
 
-/** Only a name earns colour: a stranger's nearest subject has long bars too. */
+/** Colours only the named subject's bars, since a stranger's nearest subject has long bars too. */
 export function colourWalker(element, result) {
   for (const row of element.querySelectorAll(".candidate")) {
     row.classList.toggle("walker", row.dataset.subject === walkerOf(result));

@@ -1,6 +1,6 @@
-// A result, laid out for a person to judge: the walk beside a candidate's, and the numbers.
+// Shows a result's walk beside a candidate's, with the measurements and the ranking.
 
-import { api, everything, path, unlessGone } from "../core/api.js";
+import { api, allItems, path, nullIfNotFound } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { links } from "../core/router.js";
 import { may } from "../core/session.js";
@@ -8,7 +8,7 @@ import { directionInWords, walkerOf } from "../core/words.js";
 import { candidatesCard } from "./candidates.js";
 import { evidenceCard } from "./evidence.js";
 import { load } from "./load.js";
-import { measurementsTable, usualMeasurements } from "./measurements.js";
+import { measurementsTable, meanMeasurements } from "./measurements.js";
 import { card, empty, twoLines } from "./parts.js";
 import { Player } from "./player.js";
 
@@ -27,14 +27,14 @@ export function comparison(result, ...moreCards) {
   const player = new Player();
   const enrolled =
     chosen && load(async () => enrolledScreen(player, chosen, await enrolledWalks()));
-  // Kept, since each reading of them is audited.
+  // The walk's measurements are fetched only once, since each request for them is audited.
   let own;
   const measured = load(async () => {
     let walks;
     [own, walks] = await Promise.all([own ?? measurementsOf(result), enrolledWalks()]);
     return measurementsTable({
       "This walk": own,
-      Enrolled: walks.length && usualMeasurements(walks),
+      Enrolled: walks.length && meanMeasurements(walks),
     });
   });
   const choose = (candidate) => {
@@ -56,12 +56,12 @@ export function comparison(result, ...moreCards) {
 
 async function measurementsOf({ id, verdict }) {
   if (!id || verdict === "unusable") return null;
-  return (await api.get(path`/sightings/${id}/measurements`).catch(unlessGone))?.measurements;
+  return (await api.get(path`/sightings/${id}/measurements`).catch(nullIfNotFound))?.measurements;
 }
 
-/** Those of the probe's kind, the latest that goes the same way last. */
+/** Returns the subject's walks of the probe's kind, with those in its direction last. */
 async function comparableWalks(subject, quality) {
-  const walks = (await everything(path`/subjects/${subject}/walks`).catch(unlessGone)) ?? [];
+  const walks = (await allItems(path`/subjects/${subject}/walks`).catch(nullIfNotFound)) ?? [];
   if (!quality) return walks;
   const goesAlike = (walk) => walk.quality.direction === quality.direction;
   return walks

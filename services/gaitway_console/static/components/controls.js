@@ -15,21 +15,21 @@ export async function whileBusy(control, action, onError) {
   }
 }
 
-/** kind: `primary`, `danger` or `plain`. With `iconOnly`, the label is its name and tooltip. */
-export function button(label, action, { picture, kind, iconOnly } = {}) {
+/** `kind` is `primary`, `danger` or `plain`. With `iconOnly`, the label becomes the tooltip. */
+export function button(label, action, { iconName, kind, iconOnly } = {}) {
   const onclick = () => whileBusy(control, action, (error) => toast(error.message, "bad"));
   const named = iconOnly && { "aria-label": label, title: label };
   const control = h(
     "button.button",
     { type: "button", "data-kind": kind, onclick, ...named },
-    picture && icon(picture),
+    iconName && icon(iconName),
     !iconOnly && label,
   );
   return control;
 }
 
-export function linkButton(label, href, { picture, kind } = {}) {
-  return h("a.button", { href, "data-kind": kind }, picture && icon(picture), label);
+export function linkButton(label, href, { iconName, kind } = {}) {
+  return h("a.button", { href, "data-kind": kind }, iconName && icon(iconName), label);
 }
 
 export const field = (label, control, hint) =>
@@ -46,7 +46,7 @@ export function select(name, options, chosen) {
 export const choice = (type, name, value, label, checked) =>
   h("label.choice", h("input", { type, name, value, checked }), label);
 
-/** A row of radio buttons that looks like one control. `options` maps labels to values. */
+/** Makes a segmented control of radio buttons. `options` maps labels to values. */
 export function segments(label, options, onChoose) {
   const name = `segments-${Math.random()}`;
   const segment = ([text, value], place) => {

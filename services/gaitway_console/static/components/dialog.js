@@ -5,8 +5,8 @@ import { notice } from "./parts.js";
 import { toast } from "./toast.js";
 
 /**
- * A modal form, as `form` describes it. It closes once `submit` has succeeded, and then calls
- * `done` with the outcome. With no `action`, it only informs.
+ * Opens a modal `form`. When `submit` has succeeded, it closes and calls `done` with the outcome.
+ * Without an `action` it has only a Close button.
  */
 export function dialog(title, { about, done, submit, ...parts }) {
   const close = () => box.close();
@@ -38,7 +38,7 @@ export function showSecret(title, about, secret) {
   dialog(title, {
     about,
     fields: [
-      h(".secret", shown, button("Copy", copy, { picture: "copy" })),
+      h(".secret", shown, button("Copy", copy, { iconName: "copy" })),
       notice("warn", "It is shown only this once."),
     ],
   });

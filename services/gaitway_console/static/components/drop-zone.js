@@ -1,23 +1,23 @@
-import { filledIn, h } from "../core/dom.js";
+import { formValues, h } from "../core/dom.js";
 import { field, input } from "./controls.js";
 import { icon } from "./icon.js";
 
 const FORMATS = "Skeleton files (CSV, text, JSON, NumPy), a zip of silhouettes, or a video";
 
 /**
- * Calls `take(files, options)` for files that are dropped or chosen; with `retakes`, again when an
- * option changes.
+ * Calls `onFiles(files, options)` when files are dropped or chosen. With `resubmits`, it does so
+ * again when an option changes.
  */
-export function dropZone(title, take, { moreOptions, retakes } = {}) {
+export function dropZone(title, onFiles, { moreOptions, resubmits } = {}) {
   let files = [];
-  const hand = () => files.length && take(files, filledIn(zone));
+  const submit = () => files.length && onFiles(files, formValues(zone));
   const onchange = ({ target }) => {
     if (target.type === "file") {
       files = [...target.files];
-      // Or choosing the same file again would be no change.
+      // Otherwise choosing the same file again would fire no event.
       target.value = "";
     }
-    if (target.type === "file" || retakes) hand();
+    if (target.type === "file" || resubmits) submit();
   };
   const highlight = (isOver) => (event) => {
     event.preventDefault();
@@ -26,7 +26,7 @@ export function dropZone(title, take, { moreOptions, retakes } = {}) {
   const ondrop = (event) => {
     highlight(false)(event);
     files = [...event.dataTransfer.files];
-    hand();
+    submit();
   };
   const zone = h(
     "form.stack",
@@ -34,8 +34,8 @@ export function dropZone(title, take, { moreOptions, retakes } = {}) {
     h(
       "label.drop-zone",
       { ondragover: highlight(true), ondragleave: highlight(false), ondrop },
-      h("input.unseen", { type: "file", multiple: true }),
-      h("span.halo", icon("upload")),
+      h("input.visually-hidden", { type: "file", multiple: true }),
+      h("span.icon-disc", icon("upload")),
       h("strong", title),
       h("small", FORMATS),
     ),

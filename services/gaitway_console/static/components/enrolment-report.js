@@ -5,7 +5,7 @@ import { directionInWords, lengthInWords } from "../core/words.js";
 import { button } from "./controls.js";
 import { notice } from "./parts.js";
 
-/** What became of each offered walk. One that may be somebody else's can be taken back here. */
+/** Reports on each walk of an enrolment, and offers to remove one that may be somebody else's. */
 export function enrolmentReport(enrolment, onChange) {
   return [
     enrolment.walks.map((walk) => outcome(enrolment.subject, walk, onChange)),

@@ -2,10 +2,10 @@ import { h } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { card } from "./parts.js";
 
-/** Rarer than this, a gallery's estimate is too far out to be worth a number. */
+/** Odds beyond 1 in this many are too uncertain to show as a number. */
 const RAREST = 1000;
 
-/** How strongly a walk points at its first candidate, beside what a name needs. */
+/** Shows the evidence for the first candidate against the threshold for a match. */
 export function evidenceCard({ evidence, threshold, confidence }) {
   if (evidence === null || threshold === null) return null;
   const fullScale = Math.max(2 * threshold, 1);

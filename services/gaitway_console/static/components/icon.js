@@ -2,7 +2,7 @@ const SVG = "http://www.w3.org/2000/svg";
 
 const ring = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 
-/** Strokes on a grid of 20 by 20. */
+/** The paths are strokes on a grid of 20 by 20. */
 const PATHS = {
   add: "M10 4v12M4 10h12",
   alert: "M10 3 2.5 16.5h15zM10 8.5v3.3M10 14.2v.1",
@@ -37,10 +37,10 @@ const PATHS = {
 };
 
 export function icon(name) {
-  const picture = document.createElementNS(SVG, "svg");
-  picture.setAttribute("viewBox", "0 0 20 20");
-  picture.setAttribute("aria-hidden", "true");
-  picture.classList.add("icon");
-  picture.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", PATHS[name]);
-  return picture;
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("viewBox", "0 0 20 20");
+  svg.setAttribute("aria-hidden", "true");
+  svg.classList.add("icon");
+  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", PATHS[name]);
+  return svg;
 }

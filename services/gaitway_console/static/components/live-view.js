@@ -2,24 +2,24 @@ import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { poll } from "../core/timing.js";
 import { LiveScene } from "../drawing/live-scene.js";
-import { stage } from "../drawing/stage.js";
+import { animatedCanvas } from "../drawing/canvas.js";
 
 const POLL_MS = 180;
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const CAMERAS_AT_ONCE = 64;
-/** A view that has been off screen for so long needs no frames. */
-const UNSEEN_S = 1;
+/** No frames are fetched for a view that has been off screen this long. */
+const OFF_SCREEN_S = 1;
 
 /** Returns a function that makes a camera's live view. One request feeds all that are on screen. */
 export function liveViews(signal) {
   const views = new Map();
   let cursor;
   const fetchFrames = async () => {
-    const isSeen = (name) => performance.now() / 1000 - views.get(name).onScreenS < UNSEEN_S;
+    const isSeen = (name) => performance.now() / 1000 - views.get(name).onScreenS < OFF_SCREEN_S;
     const camera = [...views.keys()].filter(isSeen).slice(0, CAMERAS_AT_ONCE);
     if (!camera.length) return;
-    const patience = { signal: AbortSignal.timeout(PATIENCE_MS) };
-    const answer = await api.get("/cameras/live", { camera, cursor }, patience);
+    const timeout = { signal: AbortSignal.timeout(TIMEOUT_MS) };
+    const answer = await api.get("/cameras/live", { camera, cursor }, timeout);
     cursor = answer.next;
     for (const item of answer.items)
       views.get(item.camera).scene.add(item, performance.now() / 1000);
@@ -30,12 +30,12 @@ export function liveViews(signal) {
     const view = { scene: new LiveScene(), onScreenS: -Infinity };
     views.set(name, view);
     const caption = h("small.in-view");
-    const momentAt = (nowS) => {
+    const stateAt = (nowS) => {
       view.onScreenS = nowS;
       return view.scene.isEmptyAt(nowS) ? "empty" : nowS;
     };
-    const canvas = stage(`What ${name} sees now`, momentAt, (pen, size, nowS) => {
-      const people = view.scene.paint(pen, size, nowS);
+    const canvas = animatedCanvas(`What ${name} sees now`, stateAt, (context, size, nowS) => {
+      const people = view.scene.paint(context, size, nowS);
       const text = people ? `${people} in view` : "Nobody in view";
       if (caption.textContent === text) return;
       caption.textContent = text;

@@ -19,8 +19,8 @@ export function load(ask, show = (content) => content) {
   const region = h(".region", loading());
   let latest = 0;
   region.reload = async () => {
-    const turn = ++latest;
-    const isLatest = () => turn === latest;
+    const attempt = ++latest;
+    const isLatest = () => attempt === latest;
     try {
       const answer = await ask(region.reload);
       if (!isLatest()) return;
@@ -31,7 +31,7 @@ export function load(ask, show = (content) => content) {
     } catch (error) {
       if (!(error instanceof Problem)) reportError(error);
       const retry = () => isLatest() && region.isConnected && region.reload();
-      if (error.mayPass) setTimeout(retry, RETRY_MS);
+      if (error.isTransient) setTimeout(retry, RETRY_MS);
       if (isLatest()) fill(region, failure(error, region.reload));
     }
   };
@@ -40,7 +40,7 @@ export function load(ask, show = (content) => content) {
 }
 
 function failure(error, retry) {
-  const again = button("Try again", retry, { picture: "refresh" });
+  const again = button("Try again", retry, { iconName: "refresh" });
   const shown =
     error.status === 404
       ? empty("search", "Not here", error.message)

@@ -22,8 +22,8 @@ function amount(name, value, signDisplay) {
   return `${number(value * factor, digits, signDisplay)} ${unit}`;
 }
 
-/** The mean of each measurement over the walks that have it. */
-export function usualMeasurements(walks) {
+/** Returns the mean of each measurement over the walks that have it. */
+export function meanMeasurements(walks) {
   const meanOf = (name) => {
     const values = walks.map((walk) => walk.measurements[name]).filter(Number.isFinite);
     return values.reduce((sum, value) => sum + value, 0) / values.length;

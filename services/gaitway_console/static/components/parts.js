@@ -35,11 +35,17 @@ export function notice(tone, text, actions) {
   );
 }
 
-export function empty(picture, title, text, action) {
-  return h(".empty", h("span.halo", icon(picture)), h("strong", title), h("p.muted", text), action);
+export function empty(iconName, title, text, action) {
+  return h(
+    ".empty",
+    h("span.icon-disc", icon(iconName)),
+    h("strong", title),
+    h("p.muted", text),
+    action,
+  );
 }
 
-/** The first letters of a name's first and last words, or a closing number. */
+/** Shows a name's initials. A number at its end is kept whole, as in `P12`. */
 export function avatar(name, tone = "accent") {
   const words = name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
   const [first, last] = [words[0], words.length > 1 ? words.at(-1) : ""];
@@ -50,7 +56,7 @@ export function avatar(name, tone = "accent") {
 export const twoLines = (first, second) =>
   h("span.two-lines", h("strong", first), h("small", second));
 
-/** Pairs of a term and its value. Those with no value are left out. */
+/** Lists pairs of a term and its value, skipping those with no value. */
 export function facts(pairs) {
   const known = pairs.filter(([, value]) => value);
   return h(
@@ -59,7 +65,7 @@ export function facts(pairs) {
   );
 }
 
-/** Large numbers side by side, each as `[label, value, remark]`. */
+/** Shows large numbers side by side, each given as `[label, value, remark]`. */
 export function figures(each) {
   const figure = ([label, value, remark]) =>
     h("", h("dt", label), h("dd", value, remark && h("small", remark)));

@@ -1,7 +1,7 @@
-import { api, unlessGone } from "../core/api.js";
+import { api, nullIfNotFound } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { drawReplay } from "../drawing/replay-scene.js";
-import { INKS, stage } from "../drawing/stage.js";
+import { COLOURS, animatedCanvas } from "../drawing/canvas.js";
 import { Track } from "../drawing/track.js";
 import { segments } from "./controls.js";
 import { icon } from "./icon.js";
@@ -10,17 +10,17 @@ import { empty } from "./parts.js";
 
 const ANGLES = { Angled: 0.5, Side: 0, Front: Math.PI / 2 };
 const SPEEDS = { "1×": 1, "½×": 0.5, "¼×": 0.25 };
-/** A longer step is a tab that was out of view. */
+/** This caps the jump in a replay after its tab has been hidden. */
 const LONGEST_STEP_S = 0.25;
 
-/** One clock and one set of controls for any number of replayed walks. */
+/** Replays any number of walks with one clock and one set of controls. */
 export class Player {
   #isPlaying = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   #angle = ANGLES.Angled;
   #speed = 1;
   #playedS = 0;
   #tickedS = 0;
-  /** Of each screen's walk. */
+  /** Maps each screen to the length of its walk. */
   #lengthsS = new Map();
   #position = h("input", {
     type: "range",
@@ -33,22 +33,22 @@ export class Player {
   });
   #toggle = h("button.button", { type: "button", onclick: () => this.#play(!this.#isPlaying) });
 
-  /** Replays the frames at an address of the API. `ink` is `seen` or `enrolled`. */
-  screen(address, caption, ink) {
+  /** Replays the frames at an address of the API. `role` is `seen` or `enrolled`. */
+  screen(address, caption, role) {
     const replay = load(async () => {
-      const walk = await api.get(address).catch(unlessGone);
+      const walk = await api.get(address).catch(nullIfNotFound);
       if (!walk) return empty("walk", "No longer kept", "This walk's frames have been deleted.");
       const track = new Track().add(walk.frames, walk.floor);
       const lengthS = Math.max(track.endS - track.startS, 0.01);
       this.#lengthsS.set(replay, lengthS);
       replay.classList.toggle("turnable", track.skeletons.length > 0);
-      const momentAt = (nowS) => [this.#tick(nowS), this.#angle];
-      return stage("The walk, replayed", momentAt, (pen, size) => {
+      const stateAt = (nowS) => [this.#tick(nowS), this.#angle];
+      return animatedCanvas("The walk, replayed", stateAt, (context, size) => {
         const timeS = track.startS + (this.#playedS % lengthS);
-        drawReplay(pen, size, track, timeS, { angle: this.#angle, ink: INKS[ink] });
+        drawReplay(context, size, track, timeS, { angle: this.#angle, colour: COLOURS[role] });
       });
     });
-    return h("figure.screen", { "--ink": INKS[ink] }, replay, h("figcaption", caption));
+    return h("figure.screen", { "--colour": COLOURS[role] }, replay, h("figcaption", caption));
   }
 
   controls() {

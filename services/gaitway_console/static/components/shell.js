@@ -1,4 +1,4 @@
-// The frame around every page: the way to the others, the connection, and who is signed in.
+// Draws the menu, the account and the outage banner around the current page.
 
 import { fill, h } from "../core/dom.js";
 import { onEvents, stream } from "../core/events.js";
@@ -20,7 +20,7 @@ export function shell(routes) {
     for (const open of document.querySelectorAll("dialog")) open.close();
     const route = currentRoute(routes);
     document.title = `${route.title ?? "Not found"} · Gaitway`;
-    fill(menu, routes.filter((each) => each.picture && may(each.role)).map(entry(route)));
+    fill(menu, routes.filter((each) => each.iconName && may(each.role)).map(entry(route)));
     fill(main, pageOf(route, visit.signal));
   };
   addEventListener("hashchange", () => {
@@ -44,11 +44,11 @@ function pageOf({ page, role, id, query }, signal) {
 const entry = (current) => (route) => {
   const isCurrent = current.at?.split("/")[1] === route.at.split("/")[1];
   const attributes = { href: `#${route.at}`, "aria-current": isCurrent && "page" };
-  return h("a", attributes, icon(route.picture), route.title);
+  return h("a", attributes, icon(route.iconName), route.title);
 };
 
 function account() {
-  const leave = { picture: "leave", kind: "plain", iconOnly: true };
+  const leave = { iconName: "leave", kind: "plain", iconOnly: true };
   return h(
     "footer",
     twoLines(sentence(session.me.role), session.me.name),

@@ -1,5 +1,5 @@
 import { h } from "../core/dom.js";
-import { recently } from "../core/format.js";
+import { shortDateTime } from "../core/format.js";
 import { links } from "../core/router.js";
 import { headline, stateOf, walkerOf } from "../core/words.js";
 import { icon } from "./icon.js";
@@ -8,12 +8,12 @@ import { avatar, badge, twoLines } from "./parts.js";
 export function resultAvatar(result) {
   const { tone } = stateOf(result);
   if (walkerOf(result)) return avatar(headline(result), tone);
-  const picture = result.verdict === "unusable" ? "alert" : "person";
-  return h("span.avatar", { "data-tone": tone }, icon(picture));
+  const iconName = result.verdict === "unusable" ? "alert" : "person";
+  return h("span.avatar", { "data-tone": tone }, icon(iconName));
 }
 
 export function sightingRow(sighting) {
-  const where = `${sighting.camera} · ${recently(sighting.started_at)}`;
+  const where = `${sighting.camera} · ${shortDateTime(sighting.started_at)}`;
   return h(
     "a.sighting-row",
     { href: links.sighting(sighting.id) },

@@ -4,8 +4,8 @@ import { fromLocalInput, toLocalInput } from "../core/format.js";
 import { field, input } from "./controls.js";
 import { dialog } from "./dialog.js";
 
-/** From what was typed to what the API takes. */
-const READERS = {
+/** These convert each field's text to the value that the API takes. */
+const PARSERS = {
   id: (text) => text.trim(),
   name: (text) => text.trim() || null,
   consent: (text) => text.trim() || null,
@@ -31,7 +31,7 @@ export function editSubject(subject, done) {
 function subjectDialog(title, action, subject, save, done) {
   const submit = (values) => {
     const changed = [...values].filter(([name, text]) => text !== before.get(name));
-    return save(Object.fromEntries(changed.map(([name, text]) => [name, READERS[name](text)])));
+    return save(Object.fromEntries(changed.map(([name, text]) => [name, PARSERS[name](text)])));
   };
   const box = dialog(title, { fields: fieldsFor(subject), action, submit, done });
   const before = new FormData(box.querySelector("form"));

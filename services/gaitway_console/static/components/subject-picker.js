@@ -1,6 +1,6 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { settled } from "../core/timing.js";
+import { debounce } from "../core/timing.js";
 import { nameOf } from "../core/words.js";
 import { button, choice, searchBox } from "./controls.js";
 import { load } from "./load.js";
@@ -17,14 +17,14 @@ const SHOWN = 20;
 export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
   const search = searchBox(
     "Search subjects",
-    settled(() => list.reload()),
+    debounce(() => list.reload()),
   );
   const words = search.querySelector("input");
   // Enter would submit the dialog with a choice from before the search.
   words.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 
   const offeredFirst = likely.map(({ subject, name }) => ({ id: subject, name }));
-  // Whoever is chosen is offered, though not among the first of many subjects.
+  // The chosen subject is listed even if they are not on the first page.
   if (chosen && !likely.some((each) => each.subject === chosen)) offeredFirst.push({ id: chosen });
 
   const list = load(async () => {
@@ -53,7 +53,7 @@ export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
     [words.value, chosen] = ["", subject.id];
     list.reload();
   };
-  const add = mayAdd && button("New subject", () => addSubject(chooseNew), { picture: "add" });
+  const add = mayAdd && button("New subject", () => addSubject(chooseNew), { iconName: "add" });
   const onchange = (event) => (chosen = event.target.value);
   return [
     h(".row", search, add),

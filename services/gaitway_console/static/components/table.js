@@ -21,7 +21,7 @@ const rows = (columns, items) =>
     ),
   );
 
-/** A list of the API, a page at a time. `query()` and `whenEmpty()` are asked at each load. */
+/** Shows an API list a page at a time. `query()` and `whenEmpty()` are called at each load. */
 export function pagedTable(address, { columns, query = () => ({}), whenEmpty }) {
   return load(async () => {
     const wanted = { ...query(), limit: ROWS_AT_A_TIME };

@@ -2,7 +2,7 @@ import { button } from "./controls.js";
 
 const STORED = "gaitway.theme";
 
-/** The system's, until the reader chooses. */
+/** Applies the theme that the user chose, or else the system's. */
 export function applyTheme() {
   document.documentElement.style.colorScheme = localStorage.getItem(STORED) ?? "";
 }
@@ -16,7 +16,7 @@ function switchTheme() {
 
 export const themeButton = () =>
   button("Switch between light and dark", switchTheme, {
-    picture: "theme",
+    iconName: "theme",
     kind: "plain",
     iconOnly: true,
   });

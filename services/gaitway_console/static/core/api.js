@@ -1,27 +1,27 @@
-// The public API, with the key in a header and never in an address.
+// Calls the public API. The key goes in a header, never in an address.
 
 import { h } from "./dom.js";
 import { session, signOut } from "./session.js";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const UNREACHABLE = "Gaitway cannot be reached. It may be restarting, or the network may be down.";
 
-/** A refusal in the server's words. The status is 0 where no answer came. */
+/** An error from the API. Its status is 0 if no answer came. */
 export class Problem extends Error {
   constructor(status, detail) {
     super(detail);
     this.status = status;
   }
 
-  get mayPass() {
+  get isTransient() {
     return [0, 429, 502, 503, 504].includes(this.status);
   }
 }
 
-/** A template tag that keeps each value inside its own segment of a path. */
+/** A template tag that URL-encodes each value as one segment of a path. */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
-/** Empty values are left out, and an array repeats its name. */
+/** Appends a query string. Empty values are left out, and an array repeats its name. */
 export function withQuery(address, query = {}) {
   const pairs = Object.entries(query).flatMap(([name, values]) =>
     [values].flat().flatMap((value) => ((value ?? "") === "" ? [] : [[name, value]])),
@@ -51,21 +51,21 @@ function unreachable() {
   throw new Problem(0, UNREACHABLE);
 }
 
-async function ask(method, address, options) {
+async function request(method, address, options) {
   const answer = await send(method, address, options);
   return answer.status === 204 ? null : answer.json().catch(unreachable);
 }
 
 export const api = {
   get: (address, query, options) =>
-    ask("GET", address, { query, signal: AbortSignal.timeout(PATIENCE_MS), ...options }),
-  post: (address, body, query) => ask("POST", address, { body, query }),
-  patch: (address, body) => ask("PATCH", address, { body }),
-  delete: (address) => ask("DELETE", address),
+    request("GET", address, { query, signal: AbortSignal.timeout(TIMEOUT_MS), ...options }),
+  post: (address, body, query) => request("POST", address, { body, query }),
+  patch: (address, body) => request("PATCH", address, { body }),
+  delete: (address) => request("DELETE", address),
 };
 
-/** Every item of a list, however many pages it has. */
-export async function everything(address) {
+/** Returns the items of all pages of a list. */
+export async function allItems(address) {
   const items = [];
   let cursor;
   do {
@@ -86,11 +86,10 @@ export async function download(address, name, query) {
   const answer = await send("GET", address, { query });
   const href = URL.createObjectURL(await answer.blob().catch(unreachable));
   h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), PATIENCE_MS);
+  setTimeout(() => URL.revokeObjectURL(href), TIMEOUT_MS);
 }
 
-/** For `.catch`: null for what the server no longer holds. */
-export function unlessGone(error) {
+export function nullIfNotFound(error) {
   if (error.status !== 404) throw error;
   return null;
 }

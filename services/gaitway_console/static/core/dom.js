@@ -1,10 +1,10 @@
-// Every element is made here. A string only ever becomes a text node or an attribute's value.
+// Builds elements. A string only becomes a text node or an attribute's value, never markup.
 
 const isShown = (value) => value !== null && value !== undefined && value !== false;
 
 /**
- * `h("a.button", { href, onclick }, "Open")`. The attributes are optional, and the tag is `div`
- * unless named. Children may be nested in arrays; null, undefined and false are left out.
+ * Makes an element, as in `h("a.button", { href, onclick }, "Open")`. The attributes are optional
+ * and the default tag is `div`. Children may be nested; null, undefined and false are skipped.
  */
 export function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -24,7 +24,7 @@ export function h(selector, ...children) {
 const CONTROLS = "a[href], button, input, select";
 const nameOf = (control) => control.ariaLabel ?? control.href ?? control.textContent;
 
-/** Replaces an element's children. Focus among them goes to the same control's successor. */
+/** Replaces an element's children. The focus moves to the new control of the same name. */
 export function fill(element, ...children) {
   const focused = document.activeElement;
   const hadFocus = element.contains(focused);
@@ -37,7 +37,7 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** A form's values by name, without the empty ones. */
-export function filledIn(form) {
+/** Returns a form's non-empty values by name. */
+export function formValues(form) {
   return Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
 }

@@ -1,28 +1,28 @@
-// `/events`, read with fetch since EventSource cannot send a key in a header.
+// Follows the server-sent events with fetch, since EventSource cannot send a key in a header.
 
 import { send } from "./api.js";
-import { pause, whenSeen } from "./timing.js";
+import { pause, whenVisible } from "./timing.js";
 
 const RETRY_MS = 1000;
-/** The server speaks every 10 s. */
+/** The server sends a keep-alive every 10 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 25_000;
-/** As long as the server takes to call a sighting late. */
-const NEWS_MS = 10_000;
+/** The server marks a sighting as late after the same delay. */
+const LATE_MS = 10_000;
 
-const news = new EventTarget();
-const announce = (type, detail) => news.dispatchEvent(new CustomEvent(type, { detail }));
+const dispatcher = new EventTarget();
+const dispatch = (type, detail) => dispatcher.dispatchEvent(new CustomEvent(type, { detail }));
 
 /** `openedMs` is by the server's clock. */
 export const stream = { isConnected: false, lastId: null, openedMs: 0 };
 
-/** A resumed stream first brings all that was missed, which may be hours old. */
-export const isNews = (sighting) =>
-  !sighting.late && Date.parse(sighting.ended_at) > stream.openedMs - NEWS_MS;
+/** Tells a walk that has just ended from the old ones that a resumed stream first delivers. */
+export const isRecent = (sighting) =>
+  !sighting.late && Date.parse(sighting.ended_at) > stream.openedMs - LATE_MS;
 
 /** Calls `listener(data, type)` for the server's event types, or `connection`, until `signal`. */
 export function onEvents(types, listener, signal) {
   for (const type of types) {
-    news.addEventListener(type, (event) => listener(event.detail, type), { signal });
+    dispatcher.addEventListener(type, (event) => listener(event.detail, type), { signal });
   }
 }
 
@@ -35,8 +35,8 @@ export function followEvents() {
 
 async function keepListening() {
   for (;;) {
-    await whenSeen();
-    // However it ended, the way out is the same: say so, and resume after the last event.
+    await whenVisible();
+    // Whatever ended the stream, it is resumed after the last event.
     await listen().catch(() => {});
     setConnected(false);
     await pause(RETRY_MS);
@@ -46,24 +46,24 @@ async function keepListening() {
 async function listen() {
   const connection = new AbortController();
   const { signal } = connection;
-  const hangUp = () => connection.abort();
-  // A browser allows six connections to a host, so tabs that nobody sees give theirs up.
-  document.addEventListener("visibilitychange", hangUp, { signal });
-  let watchdog = setTimeout(hangUp, SILENCE_MS);
+  const disconnect = () => connection.abort();
+  // A browser allows six connections to a host, so hidden tabs close theirs.
+  document.addEventListener("visibilitychange", disconnect, { signal });
+  let watchdog = setTimeout(disconnect, SILENCE_MS);
   try {
     const headers = stream.lastId && { "Last-Event-ID": stream.lastId };
     const answer = await send("GET", "/events", { headers, signal });
     stream.openedMs = Date.parse(answer.headers.get("Date")) || 0;
     for await (const message of messages(answer)) {
       clearTimeout(watchdog);
-      watchdog = setTimeout(hangUp, SILENCE_MS);
+      watchdog = setTimeout(disconnect, SILENCE_MS);
       stream.lastId = message.id ?? stream.lastId;
       if (!stream.isConnected) setConnected(true);
-      if (message.data) announce(message.event, JSON.parse(message.data));
+      if (message.data) dispatch(message.event, JSON.parse(message.data));
     }
   } finally {
     clearTimeout(watchdog);
-    hangUp();
+    disconnect();
   }
 }
 
@@ -81,5 +81,5 @@ async function* messages(answer) {
 
 function setConnected(isConnected) {
   stream.isConnected = isConnected;
-  announce("connection", isConnected);
+  dispatch("connection", isConnected);
 }

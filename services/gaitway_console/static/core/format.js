@@ -1,4 +1,4 @@
-// Numbers and times, as the reader's browser writes them.
+// Formats numbers and times in the browser's locale.
 
 const DAY_MS = 86_400_000;
 
@@ -18,10 +18,10 @@ export const clock = (at) => new Date(at).toLocaleTimeString([], { timeStyle: "m
 
 export const day = (at) => new Date(at).toLocaleDateString([], { dateStyle: "medium" });
 
-export const moment = (at) => `${day(at)}, ${clock(at)}`;
+export const dateTime = (at) => `${day(at)}, ${clock(at)}`;
 
-/** The time alone, if it was today. */
-export const recently = (at) => (day(at) === day(Date.now()) ? clock(at) : moment(at));
+/** Returns the time, with the date unless that is today. */
+export const shortDateTime = (at) => (day(at) === day(Date.now()) ? clock(at) : dateTime(at));
 
 export const daysUntil = (at) => (new Date(at) - Date.now()) / DAY_MS;
 
@@ -33,7 +33,7 @@ export function toLocalInput(at) {
 
 export const fromLocalInput = (value) => new Date(value).toJSON();
 
-/** For `sort`: door-2 comes before door-10. */
+/** Compares in natural order, in which door-2 comes before door-10. */
 export const byName = new Intl.Collator([], { numeric: true }).compare;
 
 export const sentence = (name) =>

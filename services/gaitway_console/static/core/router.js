@@ -18,7 +18,7 @@ export function rememberQuery(query) {
   history.replaceState(null, "", withQuery(location.hash.split("?")[0], query));
 }
 
-/** The route that the address names, with what stood for its `*`, and the query. */
+/** Returns the address's route, with its `query` and with the part that matched `*` as `id`. */
 export function currentRoute(routes) {
   const [, place, search] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
   const query = Object.fromEntries(new URLSearchParams(search));

@@ -6,11 +6,11 @@ const ROLES = ["viewer", "operator", "admin"];
 
 export const session = {
   key: sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY),
-  /** What `/me` says of the key. */
+  /** The key's id, name and role, from `/me`. */
   me: null,
 };
 
-/** Whether the key has this role or a higher one. The server has the last word. */
+/** Tells whether the key has at least this role. The server checks it again. */
 export const may = (role, me = session.me) => ROLES.indexOf(me.role) >= ROLES.indexOf(role);
 
 export function signIn(key, { remember }) {
@@ -18,19 +18,19 @@ export function signIn(key, { remember }) {
   (remember ? localStorage : sessionStorage).setItem(KEY, key);
 }
 
-/** Loads the page anew, so that nothing of what the key saw stays in memory. */
+/** Forgets the key and reloads the page, so that none of its data stays in memory. */
 export function signOut(notice = "") {
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(KEY);
   sessionStorage.setItem(NOTICE, notice);
   location.reload();
 }
 
-/** Signing out of one tab signs out the others that the device remembered. */
+/** Signs this tab out when another tab forgets the remembered key. */
 export function followOtherTabs() {
   addEventListener("storage", (change) => change.key === KEY && !change.newValue && signOut());
 }
 
-/** Why the last session ended, once. */
+/** Returns why the last session ended, and forgets it. */
 export function takeNotice() {
   const notice = sessionStorage.getItem(NOTICE);
   sessionStorage.removeItem(NOTICE);

@@ -4,8 +4,7 @@ const RETRY_MS = 1500;
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Resolves once somebody can see the tab. */
-export async function whenSeen() {
+export async function whenVisible() {
   while (document.hidden) {
     await new Promise((shown) =>
       document.addEventListener("visibilitychange", shown, { once: true }),
@@ -23,15 +22,14 @@ export async function poll(step, everyMs, signal) {
       if (!(error instanceof Problem)) reportError(error);
       await pause(Math.max(everyMs, RETRY_MS));
     }
-    await whenSeen();
+    await whenVisible();
   }
 }
 
-/** Calls `action` once the calls have stopped for a moment, as typing does. */
-export function settled(action, quietMs = 200) {
+export function debounce(action, delayMs = 200) {
   let timer;
   return () => {
     clearTimeout(timer);
-    timer = setTimeout(action, quietMs);
+    timer = setTimeout(action, delayMs);
   };
 }

@@ -1,4 +1,4 @@
-// The API's terms in an operator's words.
+// Turns the API's codes into the words that the console shows.
 
 import { count, number } from "./format.js";
 

@@ -1,9 +1,9 @@
-// A skeleton as a figure: bright bones in a faint body, over its shadow.
+// Draws a skeleton as bright bones inside a faint body, with a shadow on the floor.
 
 import { SIDES, SPINE } from "./joints.js";
 import { between } from "./space.js";
 
-/** How thick the body is at each joint. */
+/** These give the body's radius at each joint. */
 const SPINE_RADII_M = { base: 0.11, middle: 0.115, top: 0.06, neck: 0.045, head: 0.1 };
 const ARM_RADII_M = { shoulder: 0.056, elbow: 0.042, wrist: 0.028, hand: 0.034 };
 const LEG_RADII_M = { hip: 0.085, knee: 0.058, ankle: 0.038, foot: 0.028 };
@@ -31,8 +31,8 @@ const BODY = [
   [SPINE.head, SPINE.head],
 ];
 
-/** The bones whose two ends were seen, each end with its place on screen and its radius there. */
-function placed(bones, points) {
+/** Returns the bones whose two ends were tracked, with each end's screen position and radius. */
+function visibleBones(bones, points) {
   const end = (joint) =>
     points[joint] && { ...points[joint], radius: RADII_M.get(joint) * points[joint].scale };
   return bones.map((bone) => bone.map(end)).filter((ends) => ends.every(Boolean));
@@ -40,40 +40,45 @@ function placed(bones, points) {
 
 const onScreen = (pose, project) => pose.map((joint) => joint && project(joint));
 
-export function drawFigure(pen, project, pose, ink, opacity = 1) {
+export function drawFigure(context, project, pose, colour, opacity = 1) {
   const shadow = onScreen(pose, ([x, y, z]) => project([x - 0.3 * y, 0, z + 0.3 * y]));
-  fillBody(pen, shadow, "#000", 0.22 * opacity);
+  fillBody(context, shadow, "#000", 0.22 * opacity);
   const points = onScreen(pose, project);
-  fillBody(pen, points, ink, 0.2 * opacity);
+  fillBody(context, points, colour, 0.2 * opacity);
 
   const nearness = SIDES.map(({ hip, shoulder }) => (points[hip] ?? points[shoulder])?.scale ?? 0);
   const [far, near] = nearness[0] < nearness[1] ? LIMBS : LIMBS.toReversed();
-  strokeBones(pen, placed(far, points), ink, 0.6 * opacity);
-  strokeBones(pen, placed([...TRUNK, ...near], points), ink, opacity);
-  if (pose[SPINE.head]) strokeHead(pen, project, pose, ink, opacity);
+  strokeBones(context, visibleBones(far, points), colour, 0.6 * opacity);
+  strokeBones(context, visibleBones([...TRUNK, ...near], points), colour, opacity);
+  if (pose[SPINE.head]) strokeHead(context, project, pose, colour, opacity);
 }
 
-/** Where the figure was a moment ago. */
-export function drawEcho(pen, project, pose, ink, opacity) {
-  fillBody(pen, onScreen(pose, project), ink, opacity);
+/** Draws a faint copy of the body at an earlier pose. */
+export function drawTrail(context, project, pose, colour, opacity) {
+  fillBody(context, onScreen(pose, project), colour, opacity);
 }
 
-function fillBody(pen, points, ink, opacity) {
-  pen.beginPath();
-  for (const [from, to] of placed(BODY, points)) {
-    // One path for all the capsules, so that their overlaps are no darker.
+function fillBody(context, points, colour, opacity) {
+  context.beginPath();
+  for (const [from, to] of visibleBones(BODY, points)) {
+    // All the capsules share one path, so that their overlaps are no darker.
     const side = Math.atan2(to.y - from.y, to.x - from.x) + Math.PI / 2;
-    pen.moveTo(from.x + from.radius * Math.cos(side), from.y + from.radius * Math.sin(side));
-    pen.arc(from.x, from.y, from.radius, side, side + Math.PI);
-    pen.arc(to.x, to.y, to.radius, side + Math.PI, side + 2 * Math.PI);
+    context.moveTo(from.x + from.radius * Math.cos(side), from.y + from.radius * Math.sin(side));
+    context.arc(from.x, from.y, from.radius, side, side + Math.PI);
+    context.arc(to.x, to.y, to.radius, side + Math.PI, side + 2 * Math.PI);
   }
-  Object.assign(pen, { fillStyle: ink, globalAlpha: opacity }).fill();
+  Object.assign(context, { fillStyle: colour, globalAlpha: opacity }).fill();
 }
 
-function strokeBones(pen, bones, ink, opacity) {
+function strokeBones(context, bones, colour, opacity) {
   if (!bones.length) return;
   const lineWidth = 0.017 * bones[0][0].scale;
-  Object.assign(pen, { strokeStyle: ink, fillStyle: "#fff", globalAlpha: opacity, lineWidth });
+  Object.assign(context, {
+    strokeStyle: colour,
+    fillStyle: "#fff",
+    globalAlpha: opacity,
+    lineWidth,
+  });
   const [lines, dots] = [new Path2D(), new Path2D()];
   for (const [from, to] of bones) {
     lines.moveTo(from.x, from.y);
@@ -81,20 +86,20 @@ function strokeBones(pen, bones, ink, opacity) {
     dots.moveTo(to.x, to.y);
     dots.arc(to.x, to.y, lineWidth, 0, 2 * Math.PI);
   }
-  pen.stroke(lines);
-  pen.fill(dots);
+  context.stroke(lines);
+  context.fill(dots);
 }
 
-function strokeHead(pen, project, pose, ink, opacity) {
+function strokeHead(context, project, pose, colour, opacity) {
   const head = project(pose[SPINE.head]);
   const radius = 0.8 * SPINE_RADII_M.head * head.scale;
-  pen.beginPath();
-  pen.arc(head.x, head.y, radius, 0, 2 * Math.PI);
+  context.beginPath();
+  context.arc(head.x, head.y, radius, 0, 2 * Math.PI);
   if (pose[SPINE.top]) {
     const top = project(pose[SPINE.top]);
     const reach = Math.min(1, radius / Math.hypot(top.x - head.x, top.y - head.y));
-    pen.moveTo(...between([head.x, head.y], [top.x, top.y], reach));
-    pen.lineTo(top.x, top.y);
+    context.moveTo(...between([head.x, head.y], [top.x, top.y], reach));
+    context.lineTo(top.x, top.y);
   }
-  Object.assign(pen, { strokeStyle: ink, globalAlpha: opacity }).stroke();
+  Object.assign(context, { strokeStyle: colour, globalAlpha: opacity }).stroke();
 }

@@ -1,4 +1,4 @@
-/** Places in a frame's `joints`, in the order of the Kinect v2 SDK. */
+/** These are indices into a frame's `joints`, in the order of the Kinect v2 SDK. */
 export const SPINE = { base: 0, middle: 1, neck: 2, head: 3, top: 20 };
 
 export const SIDES = [

@@ -1,27 +1,27 @@
-import { drawEcho, drawFigure } from "./figure.js";
+import { drawTrail, drawFigure } from "./figure.js";
 import { boxOf, drawMask, drawMaskInset } from "./mask.js";
 import { drawFieldOfView, drawFloor } from "./room.js";
 import { between, hasFloor, mean, minus, projector } from "./space.js";
-import { INKS } from "./stage.js";
+import { COLOURS } from "./canvas.js";
 import { Track } from "./track.js";
 
-/** Frames come in bursts, so they are shown this much later, and at their own pace. */
+/** Frames come in bursts, so they are buffered for this long and played at their own pace. */
 const DELAY_S = 0.5;
 const LONGEST_DELAY_S = 1.5;
 const KEPT_S = 4;
-const ECHOES_AGO_S = [1.5, 1, 0.5];
+const TRAIL_AGO_S = [1.5, 1, 0.5];
 const FADE_S = 0.3;
-/** Of the canvas, whose top and bottom have words over them. */
+/** The picture fills this share of the canvas, which leaves room for the captions. */
 const PICTURE_SHARE = 0.8;
 
 const VIEW = { yaw: 1.15, pitch: 0.22 };
-/** The eye follows people who are farther than this from the middle of the view. */
+/** The viewpoint follows people who are farther than this from the middle of the view. */
 const ROOM_M = 1.7;
 
-/** What one camera sees now. */
+/** Buffers and draws what one camera sees. */
 export class LiveScene {
   #tracks = new Map();
-  /** The sensor's clock, as it is played, less the browser's. */
+  /** Adding this to the browser's clock gives the sensor time that is being played. */
   #offsetS = -Infinity;
   #floor = null;
   #target = [0, 0.85, 3];
@@ -50,33 +50,33 @@ export class LiveScene {
   }
 
   /** Returns how many people it drew. */
-  paint(pen, size, nowS) {
+  paint(context, size, nowS) {
     const timeS = nowS + this.#offsetS;
     const tracks = [...this.#tracks.values()];
     const posed = tracks.filter((track) => track.poseAt(timeS));
     const masks = tracks.map((track) => track.maskAt(timeS)).filter(Boolean);
     if (masks.length && !tracks.some((track) => track.skeletons.length)) {
-      for (const mask of masks) this.#paintInPicture(pen, size, mask);
+      for (const mask of masks) this.#paintInPicture(context, size, mask);
       return masks.length;
     }
-    this.#paintRoom(pen, size, posed, timeS);
-    masks.forEach((mask, place) => drawMaskInset(pen, size, mask, INKS.seen, place));
+    this.#paintRoom(context, size, posed, timeS);
+    masks.forEach((mask, place) => drawMaskInset(context, size, mask, COLOURS.seen, place));
     return posed.length;
   }
 
-  #paintRoom(pen, size, tracks, timeS) {
-    if (tracks.length) this.#follow(mean(tracks.map((track) => track.placeAt(timeS))));
+  #paintRoom(context, size, tracks, timeS) {
+    if (tracks.length) this.#follow(mean(tracks.map((track) => track.centreAt(timeS))));
     const pixelsPerM = Math.min(size.height / 2.6, size.width / 3.7);
     const project = projector(size, { ...VIEW, target: this.#target, pixelsPerM });
-    drawFloor(pen, project, this.#target);
-    if (hasFloor(this.#floor)) drawFieldOfView(pen, project);
+    drawFloor(context, project, this.#target);
+    if (hasFloor(this.#floor)) drawFieldOfView(context, project);
     for (const track of tracks) {
       const opacity = Math.min(1, Math.max(0, 1 - (timeS - track.endS) / FADE_S));
-      for (const agoS of ECHOES_AGO_S) {
-        const echo = track.poseAt(timeS - agoS);
-        if (echo) drawEcho(pen, project, echo, INKS.seen, (0.05 / agoS) * opacity);
+      for (const agoS of TRAIL_AGO_S) {
+        const earlier = track.poseAt(timeS - agoS);
+        if (earlier) drawTrail(context, project, earlier, COLOURS.seen, (0.05 / agoS) * opacity);
       }
-      drawFigure(pen, project, track.poseAt(timeS), INKS.seen, opacity);
+      drawFigure(context, project, track.poseAt(timeS), COLOURS.seen, opacity);
     }
   }
 
@@ -86,7 +86,7 @@ export class LiveScene {
     if (awayM > ROOM_M) this.#target = between(this.#target, wanted, 0.2 * (1 - ROOM_M / awayM));
   }
 
-  #paintInPicture(pen, size, mask) {
+  #paintInPicture(context, size, mask) {
     const [left, top, width, height] = boxOf(mask);
     const [right, bottom] = [left + width, top + height];
     // Until more has been seen, guess at a picture of 4 by 3.
@@ -94,7 +94,7 @@ export class LiveScene {
     const widePx = Math.max(this.#picturePx[0], right, (tallPx * 4) / 3);
     this.#picturePx = [widePx, tallPx];
     const scale = PICTURE_SHARE * Math.min(size.width / widePx, size.height / tallPx);
-    drawMask(pen, mask, INKS.seen, {
+    drawMask(context, mask, COLOURS.seen, {
       x: size.width / 2 + (left + width / 2 - widePx / 2) * scale,
       bottom: size.height / 2 + (bottom - tallPx / 2) * scale,
       height: height * scale,

@@ -1,4 +1,4 @@
-// A recorded walk, with the eye moving beside it, so that any two walks are seen alike.
+// Draws a recorded walk from a viewpoint that moves with it, so that any two can be compared.
 
 import { drawFigure } from "./figure.js";
 import { SIDES } from "./joints.js";
@@ -8,14 +8,14 @@ import { mean, minus, projector } from "./space.js";
 
 const SHOWN_M = 2.5;
 const PITCH = 0.16;
-/** Less travel than this is a treadmill, or coordinates that move with the body. */
+/** With less travel than this, as on a treadmill, the heading is taken from the shoulders. */
 const LEAST_TRAVEL_M = 0.3;
 
 /** `angle` is 0 from the walker's side, and a right angle from the front. */
-export function drawReplay(pen, size, track, timeS, { angle, ink }) {
+export function drawReplay(context, size, track, timeS, { angle, colour }) {
   const [pose, mask] = [track.poseAt(timeS), track.maskAt(timeS)];
   if (pose) {
-    const [x, , z] = mean(placesAround(track, timeS, 0.3));
+    const [x, , z] = mean(centresAround(track, timeS, 0.3));
     const target = [x, 0.97, z];
     const yaw = headingAt(track, timeS) + Math.PI / 2 + angle;
     const project = projector(size, {
@@ -24,23 +24,23 @@ export function drawReplay(pen, size, track, timeS, { angle, ink }) {
       pitch: PITCH,
       pixelsPerM: size.height / SHOWN_M,
     });
-    drawFloor(pen, project, target);
-    drawFigure(pen, project, pose, ink);
+    drawFloor(context, project, target);
+    drawFigure(context, project, pose, colour);
   }
   if (!mask) return;
   const alone = { x: size.width / 2, bottom: size.height * 0.9, height: size.height * 0.74 };
-  if (track.skeletons.length) drawMaskInset(pen, size, mask, ink);
-  else drawMask(pen, mask, ink, alone);
+  if (track.skeletons.length) drawMaskInset(context, size, mask, colour);
+  else drawMask(context, mask, colour, alone);
 }
 
-function placesAround(track, timeS, spanS) {
+function centresAround(track, timeS, spanS) {
   const instants = [-1, -0.5, 0, 0.5, 1].map((share) => timeS + share * spanS);
   const within = (instant) => Math.min(Math.max(instant, track.startS), track.endS);
-  return instants.map((instant) => track.placeAt(within(instant))).filter(Boolean);
+  return instants.map((instant) => track.centreAt(within(instant))).filter(Boolean);
 }
 
 function headingAt(track, timeS) {
-  const places = placesAround(track, timeS, 1.2);
+  const places = centresAround(track, timeS, 1.2);
   const [x, , z] = minus(places.at(-1), places[0]);
   if (Math.hypot(x, z) >= LEAST_TRAVEL_M) return Math.atan2(x, z);
   const first = track.poseAt(track.skeletons[0].time_s);

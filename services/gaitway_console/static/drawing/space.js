@@ -1,4 +1,4 @@
-// From a sensor's coordinates to a level room (y is up, the floor is at 0), and on to the screen.
+// Converts sensor coordinates to room coordinates (y is up, the floor is at 0), then to pixels.
 
 import { isPoint, SIDES, SPINE } from "./joints.js";
 
@@ -14,13 +14,13 @@ const unit = (a) => a.map((value) => value / Math.hypot(...a));
 const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
 
 /**
- * A function that puts a sensor's point into the room. Where the sensor gave no floor, the body
- * shows which way is up and its feet where the floor is.
+ * Returns a function from sensor to room coordinates. If the sensor gave no floor plane, the
+ * vertical is estimated from the body and the floor's height from the feet.
  */
-export function leveller(floor, poses) {
+export function roomTransform(floor, poses) {
   const isGiven = hasFloor(floor);
   const up = isGiven ? unit(floor.slice(0, 3)) : bodyUp(poses);
-  const heightM = isGiven ? floor[3] : SOLE_M - usualLowest(poses, up);
+  const heightM = isGiven ? floor[3] : SOLE_M - medianLowest(poses, up);
   const right = unit(cross(up, Math.abs(up[2]) < 0.9 ? [0, 0, 1] : [0, 1, 0]));
   const ahead = cross(right, up);
   return (point) => [dot(point, right), dot(point, up) + heightM, dot(point, ahead)];
@@ -38,17 +38,17 @@ function bodyUp(poses) {
   return isPoint(up) ? up : [0, 1, 0];
 }
 
-function usualLowest(poses, up) {
+function medianLowest(poses, up) {
   const lowest = poses.map((joints) => Math.min(...joints.filter(isPoint).map((p) => dot(p, up))));
   return lowest.sort((a, b) => a - b)[lowest.length >> 1];
 }
 
-const EYE_DISTANCE_M = 8;
+const VIEW_DISTANCE_M = 8;
 const NEAREST_M = 1;
 
 /**
- * Looks at `target` from a compass angle `yaw`, and down by `pitch`. A projected point has `x` and
- * `y` in pixels, and `scale` in pixels a metre, which is greater for nearer points.
+ * Returns a perspective projection that looks at `target` from the angles `yaw` and `pitch`.
+ * A projected point has `x` and `y` in pixels, and `scale` in pixels a metre at its depth.
  */
 export function projector({ width, height }, { target, yaw, pitch, pixelsPerM }) {
   return (point) => {
@@ -56,8 +56,8 @@ export function projector({ width, height }, { target, yaw, pitch, pixelsPerM })
     const across = z * Math.sin(yaw) - x * Math.cos(yaw);
     const ahead = x * Math.sin(yaw) + z * Math.cos(yaw);
     const rise = y * Math.cos(pitch) + ahead * Math.sin(pitch);
-    const depth = EYE_DISTANCE_M + ahead * Math.cos(pitch) - y * Math.sin(pitch);
-    const scale = (pixelsPerM * EYE_DISTANCE_M) / Math.max(depth, NEAREST_M);
+    const depth = VIEW_DISTANCE_M + ahead * Math.cos(pitch) - y * Math.sin(pitch);
+    const scale = (pixelsPerM * VIEW_DISTANCE_M) / Math.max(depth, NEAREST_M);
     return { x: width / 2 + across * scale, y: height / 2 - rise * scale, scale };
   };
 }

@@ -1,19 +1,19 @@
 import { isPoint } from "./joints.js";
-import { between, leveller, mean } from "./space.js";
+import { between, roomTransform, mean } from "./space.js";
 
 /** A body is not drawn across a longer gap in its frames. */
 const GAP_S = 0.35;
-/** So many frames tell well enough which way is up. */
+/** This many frames are enough to estimate the vertical. */
 const FRAMES_TO_LEVEL = 300;
 
-/** One body through time, from frames in the API's frame format. */
+/** Holds one body's frames, in the API's frame format, and interpolates between them. */
 export class Track {
   skeletons = [];
   masks = [];
   #level;
   #levelledOn = 0;
 
-  /** Frames come in the order of time. Any that the track has passed are left out. */
+  /** Appends frames, which must be in time order. Those older than the newest held are skipped. */
   add(frames, floor) {
     const newer = (held) =>
       frames.filter(({ time_s }) => time_s > (held.at(-1)?.time_s ?? -Infinity));
@@ -23,7 +23,7 @@ export class Track {
     this.masks = this.masks.concat(newer(this.masks).filter((frame) => frame.mask));
     const sample = this.skeletons.slice(0, FRAMES_TO_LEVEL);
     if (sample.length > this.#levelledOn) {
-      this.#level = leveller(
+      this.#level = roomTransform(
         floor,
         sample.map((frame) => frame.joints),
       );
@@ -47,7 +47,7 @@ export class Track {
     );
   }
 
-  /** The joints in the room, with null for a missing one; or null if the body was not seen then. */
+  /** Returns the joints in room coordinates, each null if missing, or null if nobody was seen. */
   poseAt(timeS) {
     const [before, after] = around(this.skeletons, timeS);
     if (!before) return null;
@@ -59,8 +59,8 @@ export class Track {
     });
   }
 
-  /** The middle of the body, or null. */
-  placeAt(timeS) {
+  /** Returns the centre of the body, or null. */
+  centreAt(timeS) {
     const pose = this.poseAt(timeS);
     return pose && mean(pose.filter(Boolean));
   }
@@ -70,7 +70,7 @@ export class Track {
   }
 }
 
-/** The frames just before and after an instant, each only if it is near. */
+/** Returns the frames just before and after a time, each null if it is over `GAP_S` away. */
 function around(frames, timeS) {
   let [low, high] = [0, frames.length];
   while (low < high) {

@@ -21,7 +21,7 @@ export function matchPage({ signal }) {
   let latest = 0;
   let named = [];
   const match = async (files, { claimed, ...options }) => {
-    const turn = ++latest;
+    const attempt = ++latest;
     named = [];
     fill(outcome, loading("Matching"));
     const address = claimed ? path`/subjects/${claimed}/verify` : "/match";
@@ -29,7 +29,7 @@ export function matchPage({ signal }) {
       (result) => [answer(result, files, claimed), result.candidates],
       (error) => [notice("bad", error.message), []],
     );
-    if (turn !== latest) return;
+    if (attempt !== latest) return;
     fill(outcome, shown);
     named = candidates;
   };
@@ -57,7 +57,7 @@ export function matchPage({ signal }) {
     pageHeader("Match a file", { about: "Ask who a recording shows. Nothing of it is stored." }),
     h(
       ".card",
-      dropZone("Drop a recording here, or choose one", match, { moreOptions, retakes: true }),
+      dropZone("Drop a recording here, or choose one", match, { moreOptions, resubmits: true }),
     ),
     outcome,
   );

@@ -7,15 +7,15 @@ import { capturePage } from "./subject/capture.js";
 import { subjectPage } from "./subject/page.js";
 import { subjectsPage } from "./subjects.js";
 
-/** `role` is the least that a page needs. Those with a `picture` are in the menu. */
+/** `role` is the lowest role that may open the page. Pages with an `iconName` are in the menu. */
 export const ROUTES = [
-  { at: "/", title: "Live", role: "viewer", page: livePage, picture: "camera" },
-  { at: "/sightings", title: "Sightings", role: "viewer", page: sightingsPage, picture: "walk" },
+  { at: "/", title: "Live", role: "viewer", page: livePage, iconName: "camera" },
+  { at: "/sightings", title: "Sightings", role: "viewer", page: sightingsPage, iconName: "walk" },
   { at: "/sightings/*", title: "Sighting", role: "viewer", page: sightingPage },
-  { at: "/subjects", title: "Subjects", role: "operator", page: subjectsPage, picture: "people" },
+  { at: "/subjects", title: "Subjects", role: "operator", page: subjectsPage, iconName: "people" },
   { at: "/subjects/*", title: "Subject", role: "operator", page: subjectPage },
   { at: "/subjects/*/capture", title: "Enrol at a camera", role: "admin", page: capturePage },
-  { at: "/match", title: "Match a file", role: "operator", page: matchPage, picture: "file" },
-  { at: "/settings", title: "Settings", role: "viewer", page: settingsPage, picture: "settings" },
+  { at: "/match", title: "Match a file", role: "operator", page: matchPage, iconName: "file" },
+  { at: "/settings", title: "Settings", role: "viewer", page: settingsPage, iconName: "settings" },
   { at: "/settings/*", title: "Settings", role: "viewer", page: settingsPage },
 ];

@@ -4,13 +4,13 @@ import { load } from "../components/load.js";
 import { badge, empty, pageHeader } from "../components/parts.js";
 import { resultAvatar } from "../components/sighting-row.js";
 import { pagedTable } from "../components/table.js";
-import { api, download, everything } from "../core/api.js";
+import { api, download, allItems } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { onEvents } from "../core/events.js";
-import { byName, fromLocalInput, recently, toLocalInput } from "../core/format.js";
+import { byName, fromLocalInput, shortDateTime, toLocalInput } from "../core/format.js";
 import { go, links } from "../core/router.js";
 import { may } from "../core/session.js";
-import { settled } from "../core/timing.js";
+import { debounce } from "../core/timing.js";
 import { directionInWords, headline, lengthInWords, nameOf, stateOf } from "../core/words.js";
 
 const VERDICTS = { "": "Any", match: "Named", unknown: "Unknown", unusable: "Unusable" };
@@ -21,7 +21,7 @@ const COLUMNS = {
     h("a.row-link", { href: links.sighting(seen.id) }, resultAvatar(seen), headline(seen)),
   State: (seen) => badge(stateOf(seen)),
   Camera: (seen) => seen.camera,
-  When: (seen) => [recently(seen.started_at), seen.late && h("small.muted", " arrived late")],
+  When: (seen) => [shortDateTime(seen.started_at), seen.late && h("small.muted", " arrived late")],
   Walk: ({ quality, reason }) =>
     h("span.muted", quality ? `${directionInWords(quality)} · ${lengthInWords(quality)}` : reason),
 };
@@ -36,7 +36,7 @@ export function sightingsPage({ query, signal }) {
   const whenEmpty = () => (Object.keys(filters).length ? noneFit() : noneYet());
   const list = pagedTable("/sightings", { columns: COLUMNS, query: wanted, whenEmpty });
 
-  // Rows that moved by themselves would slip from under the pointer.
+  // New sightings wait behind a button, so that rows never move under the pointer.
   const news = h(".slot", { role: "status" });
   const refresh = () => {
     fill(news);
@@ -44,7 +44,7 @@ export function sightingsPage({ query, signal }) {
   };
   const offerNews = (seen) => {
     if (news.firstChild || !fits(seen, filters)) return;
-    fill(news, button("Show new sightings", refresh, { picture: "refresh" }));
+    fill(news, button("Show new sightings", refresh, { iconName: "refresh" }));
   };
   onEvents(["sighting"], offerNews, signal);
   onEvents(["erasure", "merge"], refresh, signal);
@@ -57,11 +57,11 @@ export function sightingsPage({ query, signal }) {
   return [
     pageHeader("Sightings", {
       about: "One for each walk past a camera, the latest first.",
-      actions: [news, button("Export CSV", exportCsv, { picture: "download" })],
+      actions: [news, button("Export CSV", exportCsv, { iconName: "download" })],
     }),
     h(
       ".card.flush",
-      load(async () => sightingFilters(filters, await everything("/cameras"), filter)),
+      load(async () => sightingFilters(filters, await allItems("/cameras"), filter)),
       list,
     ),
   ];
@@ -97,7 +97,7 @@ function subjectInput(value) {
       page?.items.map((each) => h("option", { value: each.id }, nameOf(each))),
     );
   };
-  const oninput = may("operator") && settled(suggest);
+  const oninput = may("operator") && debounce(suggest);
   const typed = input("subject", {
     value,
     list: "subject-ids",

@@ -7,7 +7,7 @@ import { onEvents } from "../core/events.js";
 import { day, daysUntil, number } from "../core/format.js";
 import { go, links, rememberQuery } from "../core/router.js";
 import { may } from "../core/session.js";
-import { settled } from "../core/timing.js";
+import { debounce } from "../core/timing.js";
 import { kindsInWords, nameOf } from "../core/words.js";
 
 export const EXPIRES_SOON_DAYS = 30;
@@ -41,7 +41,7 @@ export function enrolmentState({ walks, advice }) {
 }
 
 export function subjectsPage({ query, signal }) {
-  const search = searchBox("Search by name or id", settled(find), query.q);
+  const search = searchBox("Search by name or id", debounce(find), query.q);
   const words = search.querySelector("input");
   const whenEmpty = () =>
     words.value
@@ -70,7 +70,7 @@ export function subjectsPage({ query, signal }) {
       about: "The people whom Gaitway can recognise.",
       actions: [
         search,
-        may("admin") && button("Add a subject", add, { picture: "add", kind: "primary" }),
+        may("admin") && button("Add a subject", add, { iconName: "add", kind: "primary" }),
       ],
     }),
     h(".card.flush", list),

@@ -4,7 +4,7 @@ import { facts, notice } from "../../components/parts.js";
 import { toast } from "../../components/toast.js";
 import { api, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { count, number, percent, recently } from "../../core/format.js";
+import { count, number, percent, shortDateTime } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import { kindsInWords } from "../../core/words.js";
@@ -30,8 +30,8 @@ function health(camera) {
   return facts([
     ["Sees", kindsInWords(camera.kinds)],
     ["Frames a second", camera.fps && number(camera.fps)],
-    ["Last heard", camera.heard_at ? recently(camera.heard_at) : "Never"],
-    ["Last saw somebody", camera.last_frame_at ? recently(camera.last_frame_at) : "Never"],
+    ["Last heard", camera.heard_at ? shortDateTime(camera.heard_at) : "Never"],
+    ["Last saw somebody", camera.last_frame_at ? shortDateTime(camera.last_frame_at) : "Never"],
     ["Can recognise", count(camera.recognisable_subjects, "subject")],
     ["Walks in 24 hours", number(camera.walks)],
     ["Unusable among them", unusable !== null && percent(unusable)],

@@ -2,9 +2,9 @@ import { button } from "../../components/controls.js";
 import { liveViews } from "../../components/live-view.js";
 import { empty } from "../../components/parts.js";
 import { sightingRow } from "../../components/sighting-row.js";
-import { everything } from "../../core/api.js";
+import { allItems } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { isNews, onEvents } from "../../core/events.js";
+import { isRecent, onEvents } from "../../core/events.js";
 import { byName, count, number, percent } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { poll } from "../../core/timing.js";
@@ -15,9 +15,9 @@ const HEALTH_MS = 3000;
 const NAMED_FOR_MS = 6000;
 const MANY_UNUSABLE = 0.3;
 
-/** A tile for each camera. Tiles stay in place while their health changes, so views keep moving. */
+/** Shows a tile for each camera. Tiles are updated in place, so that their views keep playing. */
 export async function cameraWall(signal) {
-  let cameras = await everything("/cameras");
+  let cameras = await allItems("/cameras");
   const viewOf = may("operator") ? liveViews(signal) : () => null;
   const wall = h(".cameras");
   const tiles = new Map();
@@ -33,12 +33,12 @@ export async function cameraWall(signal) {
     for (const camera of cameras) tiles.get(camera.name).showHealth(camera);
   };
   const refresh = async () => {
-    cameras = await everything("/cameras");
+    cameras = await allItems("/cameras");
     show();
   };
   show();
   poll(refresh, HEALTH_MS, signal);
-  const announce = (seen) => isNews(seen) && tiles.get(seen.camera)?.announce(seen);
+  const announce = (seen) => isRecent(seen) && tiles.get(seen.camera)?.announce(seen);
   onEvents(["sighting", "update"], announce, signal);
   onEvents(["review"], (seen) => tiles.get(seen.camera)?.correct(seen), signal);
   onEvents(["erasure"], () => tiles.forEach((tile) => tile.announce(null)), signal);
@@ -54,19 +54,19 @@ function noCameras() {
 class Tile {
   #camera;
   #status = h("span.status");
-  #cover = h(".cover");
+  #overlay = h(".overlay");
   #health = h("small.health");
   #latest = h(".latest");
   #latestId;
   #latestTimer;
 
   constructor(name, view) {
-    const details = { picture: "info", kind: "plain", iconOnly: true };
+    const details = { iconName: "info", kind: "plain", iconOnly: true };
     this.element = h(
       "section.screen.camera",
       { "aria-label": `Camera ${name}` },
       view,
-      this.#cover,
+      this.#overlay,
       h(
         "header",
         h("h2", name),
@@ -79,13 +79,13 @@ class Tile {
 
   showHealth(camera) {
     this.#camera = camera;
-    const worry = worryAbout(camera);
-    this.#status.dataset.tone = camera.online ? (worry ? "warn" : "good") : "bad";
-    fill(this.#status, camera.online ? (worry ?? "Online") : "Offline");
+    const warning = warningFor(camera);
+    this.#status.dataset.tone = camera.online ? (warning ? "warn" : "good") : "bad";
+    fill(this.#status, camera.online ? (warning ?? "Online") : "Offline");
     const rate = camera.fps && `${number(camera.fps)} frames/s`;
     const health = [kindsInWords(camera.kinds), rate, count(camera.walks, "walk")];
     fill(this.#health, health.filter(Boolean).join(" · "));
-    fill(this.#cover, coverFor(camera));
+    fill(this.#overlay, overlayFor(camera));
   }
 
   announce(sighting) {
@@ -100,13 +100,13 @@ class Tile {
   }
 }
 
-function worryAbout({ recognisable_subjects, unusable_share, dropped_frames }) {
+function warningFor({ recognisable_subjects, unusable_share, dropped_frames }) {
   if (!recognisable_subjects) return "Can recognise nobody";
   if (unusable_share > MANY_UNUSABLE) return `${percent(unusable_share)} unusable`;
   return dropped_frames ? "Has dropped frames" : null;
 }
 
-function coverFor({ online, problem }) {
+function overlayFor({ online, problem }) {
   if (!online) return empty("alert", "This camera is not watching", problem);
   return !may("operator") && empty("camera", "No live view", "It needs an operator's key.");
 }

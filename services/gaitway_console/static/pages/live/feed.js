@@ -3,11 +3,11 @@ import { empty } from "../../components/parts.js";
 import { sightingRow } from "../../components/sighting-row.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { isNews, onEvents } from "../../core/events.js";
+import { isRecent, onEvents } from "../../core/events.js";
 import { headline, stateOf } from "../../core/words.js";
 
 const SHOWN = 30;
-/** So that what retention has deleted leaves a wall screen too. */
+/** The list is fetched again regularly, since retention deletes sightings without an event. */
 const RELOAD_MS = 60_000;
 
 /** The latest sightings, as they arrive. */
@@ -32,14 +32,14 @@ export function feed(signal) {
   onEvents(["erasure", "merge"], region.reload, signal);
   const timer = setInterval(region.reload, RELOAD_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
-  return [region, spoken(signal)];
+  return [region, announcer(signal)];
 }
 
-/** For screen readers, which would otherwise read the whole list at each reload. */
-function spoken(signal) {
-  const line = h("p.unseen", { role: "status" });
+/** Announces new sightings to screen readers, which would otherwise read the whole list. */
+function announcer(signal) {
+  const line = h("p.visually-hidden", { role: "status" });
   const say = (seen) => fill(line, `${stateOf(seen).label}: ${headline(seen)}, at ${seen.camera}`);
-  onEvents(["sighting"], (seen) => isNews(seen) && say(seen), signal);
+  onEvents(["sighting"], (seen) => isRecent(seen) && say(seen), signal);
   onEvents(["erasure"], () => fill(line), signal);
   return line;
 }

@@ -22,8 +22,8 @@ export function livePage({ query, signal }) {
     pageHeader("Live", {
       about: "A name is a candidate until a person confirms it.",
       actions: [
-        traffic(signal),
-        button("Wall screen", switchWall, { picture: "wall", iconOnly: true }),
+        trafficFigures(signal),
+        button("Wall screen", switchWall, { iconName: "wall", iconOnly: true }),
       ],
     }),
     h(
@@ -36,7 +36,7 @@ export function livePage({ query, signal }) {
   return page;
 }
 
-function traffic(signal) {
+function trafficFigures(signal) {
   const shown = h(".traffic");
   const refresh = async () => {
     const { traffic, subjects } = await api.get("/model");

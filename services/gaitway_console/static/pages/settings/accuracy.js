@@ -4,10 +4,10 @@ import { card, empty, facts, figures, notice } from "../../components/parts.js";
 import { toast } from "../../components/toast.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { count, moment, number, percent } from "../../core/format.js";
+import { count, dateTime, number, percent } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { may } from "../../core/session.js";
-import { settled } from "../../core/timing.js";
+import { debounce } from "../../core/timing.js";
 import { kindsInWords } from "../../core/words.js";
 
 const RATES = [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
@@ -46,7 +46,7 @@ function rateCard({ false_alarm_rate: inForce }, reload) {
     fill(reading, h("strong", oneIn(chosen())), " strangers' walks may be given a name.", unsaved);
   };
   slider.addEventListener("input", read);
-  slider.addEventListener("input", settled(costs.reload));
+  slider.addEventListener("input", debounce(costs.reload));
   read();
 
   const save = async () => {
@@ -71,17 +71,24 @@ function rateCard({ false_alarm_rate: inForce }, reload) {
 }
 
 function costsOf({ expectations }) {
-  const outlooks = expectations.filter(({ method }) => method === "fused");
-  if (!outlooks.length)
+  const fused = expectations.filter(({ method }) => method === "fused");
+  if (!fused.length)
     return empty(
       "people",
       "Nothing to estimate from",
       "Enrol a few subjects to see what a rate costs.",
     );
-  return h(".stack", outlooks.map(outlook), h("p.muted", ESTIMATED));
+  return h(".stack", fused.map(expectation), h("p.muted", ESTIMATED));
 }
 
-function outlook({ kind, subjects, calibrated, miss_rate, wrong_name_rate, wrong_names_per_day }) {
+function expectation({
+  kind,
+  subjects,
+  calibrated,
+  miss_rate,
+  wrong_name_rate,
+  wrong_names_per_day,
+}) {
   const share = (rate) =>
     rate === null ? ["–", "too few walks to tell"] : [percent(rate), "of subjects' walks"];
   return h(
@@ -126,7 +133,7 @@ function modelCard(model) {
     { about: "It is fitted again by itself when the gallery changes." },
     facts([
       ["State", model.pending ? "A new fit is due. Matching goes on." : "Up to date"],
-      ["Fitted", model.fitted_at ? moment(model.fitted_at) : "Not yet"],
+      ["Fitted", model.fitted_at ? dateTime(model.fitted_at) : "Not yet"],
       ["On", model.fitted_at && count(model.fitted_walks, "walk")],
       ["Version", number(model.version)],
     ]),

@@ -3,9 +3,9 @@ import { filterBar } from "../../components/filter-bar.js";
 import { load } from "../../components/load.js";
 import { card, empty } from "../../components/parts.js";
 import { pagedTable } from "../../components/table.js";
-import { everything, withQuery } from "../../core/api.js";
+import { allItems, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { moment, sentence } from "../../core/format.js";
+import { dateTime, sentence } from "../../core/format.js";
 
 const ACTIONS = {
   "create-subject": "Added a subject",
@@ -34,7 +34,7 @@ const ACTIONS = {
 const shortened = (text) => text.replace(/\b([0-9a-f]{8})[0-9a-f]{8,}\b/g, "$1");
 
 const COLUMNS = {
-  When: (entry) => moment(entry.at),
+  When: (entry) => dateTime(entry.at),
   Key: (entry) => entry.key_name ?? h("span.muted", "Gaitway itself"),
   Did: (entry) => h("strong", ACTIONS[entry.action] ?? sentence(entry.action)),
   Subject: ({ subject_uid }) =>
@@ -57,7 +57,7 @@ export function auditTab(query) {
     list.reload();
   };
   const bar = load(async () => {
-    const keys = (await everything("/keys")).filter((key) => !key.camera);
+    const keys = (await allItems("/keys")).filter((key) => !key.camera);
     return filterBar(
       filter,
       field("Action", select("action", [["", "Any"], ...Object.entries(ACTIONS)], filters.action)),

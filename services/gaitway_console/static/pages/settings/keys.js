@@ -26,7 +26,7 @@ export function keysTab() {
   };
   const whenEmpty = () => empty("key", "No keys", "Make one for each person and camera.");
   const list = pagedTable("/keys", { columns, whenEmpty });
-  const add = button("New key", () => create(list.reload), { picture: "add", kind: "primary" });
+  const add = button("New key", () => create(list.reload), { iconName: "add", kind: "primary" });
   const about =
     "Give each person, dashboard and camera its own, so that the audit log can tell them apart.";
   return card("Keys", { about, actions: add }, list);

@@ -4,7 +4,7 @@ import { badge, card, empty, twoLines } from "../../components/parts.js";
 import { pagedTable } from "../../components/table.js";
 import { api, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { number, recently, sentence } from "../../core/format.js";
+import { number, shortDateTime, sentence } from "../../core/format.js";
 
 const EVENTS = [
   "sighting",
@@ -23,13 +23,16 @@ export function webhooksTab() {
     State: (hook) =>
       h(".row", badge(stateOf(hook)), hook.last_error && h("small.muted", hook.last_error)),
     Waiting: (hook) => number(hook.waiting),
-    "Last tried": (hook) => (hook.last_attempt_at ? recently(hook.last_attempt_at) : "–"),
+    "Last tried": (hook) => (hook.last_attempt_at ? shortDateTime(hook.last_attempt_at) : "–"),
     Action: (hook) => button("Delete", () => remove(hook, list.reload), { kind: "plain" }),
   };
   const whenEmpty = () =>
     empty("upload", "No webhooks", "Add one to tell another system of each sighting.");
   const list = pagedTable("/webhooks", { columns, whenEmpty });
-  const add = button("New webhook", () => create(list.reload), { picture: "add", kind: "primary" });
+  const add = button("New webhook", () => create(list.reload), {
+    iconName: "add",
+    kind: "primary",
+  });
   const about = "Events are posted to each address, signed, and sent again if they fail.";
   return card("Webhooks", { about, actions: add }, list);
 }

@@ -8,7 +8,7 @@ import { toast } from "../../components/toast.js";
 import { api, path } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
-import { count, moment, number, sentence } from "../../core/format.js";
+import { count, dateTime, number, sentence } from "../../core/format.js";
 import { go, links } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import {
@@ -44,8 +44,8 @@ function header(sighting, signal) {
     back: { href: links.sightings(), label: "Sightings" },
     lead: resultAvatar(sighting),
     beside: badge(stateOf(sighting)),
-    about: `${sighting.camera} · ${moment(sighting.started_at)}`,
-    actions: may("operator") && button("Next to review", next, { picture: "next" }),
+    about: `${sighting.camera} · ${dateTime(sighting.started_at)}`,
+    actions: may("operator") && button("Next to review", next, { iconName: "next" }),
   });
 }
 
@@ -73,7 +73,7 @@ function walkCard({ quality, late, updated_at, method, model_version }) {
       ["Length", quality && `${lengthInWords(quality)} · ${count(quality.frames, "frame")}`],
       ["Frames left out", dropped.join(", ")],
       ["Arrived", late && "Late: it was held up on the way"],
-      ["Matched again", updated_at && `${moment(updated_at)}, when the rest arrived`],
+      ["Matched again", updated_at && `${dateTime(updated_at)}, when the rest arrived`],
       ["Matched with", `The method ${method}, model ${model_version}`],
     ]),
   );

@@ -5,7 +5,7 @@ import { notice } from "../../components/parts.js";
 import { chosenSubject, subjectPicker } from "../../components/subject-picker.js";
 import { api, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { moment } from "../../core/format.js";
+import { dateTime } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import { candidateName, isReviewed, stateOf, walkerOf } from "../../core/words.js";
@@ -18,12 +18,12 @@ export function reviewBar(sighting, done) {
     sighting.subject
       ? [
           confirmButton(sighting, done),
-          button("Wrong", () => markWrong(sighting, done), { picture: "close" }),
+          button("Wrong", () => markWrong(sighting, done), { iconName: "close" }),
         ]
-      : button("Confirm as…", () => confirmAs(sighting, done), { picture: "check" }),
+      : button("Confirm as…", () => confirmAs(sighting, done), { iconName: "check" }),
     may("admin") &&
       isUsable &&
-      button("Enrol as…", () => enrolAs(sighting, done), { picture: "add" }),
+      button("Enrol as…", () => enrolAs(sighting, done), { iconName: "add" }),
     walker && linkButton("Open subject", links.subject(walker), { kind: "plain" }),
   ];
   return notice(stateOf(sighting).tone, standing(sighting), actions);
@@ -38,7 +38,7 @@ function standing(sighting) {
     const who = said
       ? `A person confirmed that this is ${candidateName(sighting, said)}.`
       : "A person marked this wrong.";
-    return say(who, `${moment(sighting.reviewed_at)}.${given}`);
+    return say(who, `${dateTime(sighting.reviewed_at)}.${given}`);
   }
   if (verdict === "match") {
     return say(
@@ -57,7 +57,7 @@ function confirmButton(sighting, done) {
   // It says whom the reviewer saw named, since the walk may have been matched again meanwhile.
   const confirm = () => review(sighting, "confirmed", sighting.subject).then(done);
   const kind = isReviewed(sighting) ? null : "primary";
-  return button("Confirm", confirm, { picture: "check", kind });
+  return button("Confirm", confirm, { iconName: "check", kind });
 }
 
 function markWrong(sighting, done) {

@@ -9,7 +9,7 @@ import { count } from "../../core/format.js";
 import { go, links } from "../../core/router.js";
 import { nameOf } from "../../core/words.js";
 
-/** An answer that comes after `signal` must not pull the user from the page that they went to. */
+/** Returns the admin's buttons. Once `signal` is aborted, their answers no longer navigate. */
 export function subjectActions(subject, reload, signal) {
   const edited = ({ id }) => {
     if (signal.aborted) return;
@@ -19,10 +19,10 @@ export function subjectActions(subject, reload, signal) {
   const exportAll = () =>
     download(path`/subjects/${subject.id}/export`, `subject-${subject.uid}.json`);
   return [
-    button("Rename or edit", () => editSubject(subject, edited), { picture: "edit" }),
-    button("Merge", () => merge(subject, reload), { picture: "merge" }),
-    button("Export", exportAll, { picture: "download" }),
-    button("Erase", () => erase(subject, signal), { picture: "erase" }),
+    button("Rename or edit", () => editSubject(subject, edited), { iconName: "edit" }),
+    button("Merge", () => merge(subject, reload), { iconName: "merge" }),
+    button("Export", exportAll, { iconName: "download" }),
+    button("Erase", () => erase(subject, signal), { iconName: "erase" }),
   ];
 }
 

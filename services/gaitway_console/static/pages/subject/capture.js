@@ -1,4 +1,4 @@
-// "Walk past camera X now": each track that the camera captures is replayed for the admin to pick.
+// Enrols at a camera: each walk that the camera captures is replayed for the admin to pick.
 
 import { button, field, linkButton, select } from "../../components/controls.js";
 import { adviceNotices, enrolmentReport } from "../../components/enrolment-report.js";
@@ -6,7 +6,7 @@ import { liveViews } from "../../components/live-view.js";
 import { load } from "../../components/load.js";
 import { card, empty, notice, pageHeader, twoLines } from "../../components/parts.js";
 import { Player } from "../../components/player.js";
-import { api, everything, path } from "../../core/api.js";
+import { api, allItems, path } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { byName, clock } from "../../core/format.js";
@@ -22,14 +22,14 @@ export function capturePage({ id, signal }) {
   return load(async (reload) => {
     const [subject, cameras, policy, latest] = await Promise.all([
       api.get(path`/subjects/${id}`),
-      everything("/cameras"),
+      allItems("/cameras"),
       api.get("/settings"),
       api.get("/sightings", { limit: 50 }),
     ]);
     const online = cameras.filter((camera) => camera.online).map((camera) => camera.name);
-    // Their events may still be on the way, but they passed before anybody was asked to.
+    // These walks ended before the page opened, though their events may still arrive.
     const earlier = new Set(latest.items.map((seen) => seen.id));
-    const again = button("Look again", reload, { picture: "refresh" });
+    const again = button("Look again", reload, { iconName: "refresh" });
     return h(
       ".stack",
       pageHeader("Enrol at a camera", {
@@ -57,8 +57,7 @@ function capture(subject, cameras, earlier, signal) {
   );
   const watch = () => fill(view, viewOf(chooser.value));
   const advise = (current) => fill(advice, adviceNotices(current));
-  const isAskedFor = (seen) =>
-    seen.camera === chooser.value && !seen.late && !earlier.has(seen.id);
+  const isAskedFor = (seen) => seen.camera === chooser.value && !seen.late && !earlier.has(seen.id);
   const offer = (seen) =>
     isAskedFor(seen) && place(tracks, trackCard(subject, seen, player, advise));
   chooser.addEventListener("change", watch);
@@ -103,7 +102,7 @@ function trackCard(subject, seen, player, advise) {
     isSomebodyElse && notice("warn", `This looks like ${headline(seen)}.`),
     seen.verdict === "unusable"
       ? notice("warn", seen.reason)
-      : button("Enrol this walk", enrol, { picture: "check" }),
+      : button("Enrol this walk", enrol, { iconName: "check" }),
   );
   const about =
     seen.quality && `${directionInWords(seen.quality)} · ${lengthInWords(seen.quality)}`;

@@ -17,7 +17,7 @@ export function enrolCard(subject, onChange) {
     // Uploads go on when the page is left.
     return reports.isConnected ? notice("bad", text) : toast(text, "bad");
   };
-  // A request for each file, so that a bad one is named and costs the others nothing.
+  // Each file has its own request, so that a bad one is named and the others are still enrolled.
   const enrolFiles = async (files, options) => {
     const lines = files.map((file) => report(notice("quiet", `Enrolling ${file.name}…`)));
     for (const [place, file] of files.entries()) {
@@ -41,10 +41,10 @@ export function enrolCard(subject, onChange) {
     h(
       ".row.even",
       linkButton("Walk past a camera now", links.capture(subject), {
-        picture: "camera",
+        iconName: "camera",
         kind: "primary",
       }),
-      button("Refresh from sightings", () => refresh(subject, refreshed), { picture: "refresh" }),
+      button("Refresh from sightings", () => refresh(subject, refreshed), { iconName: "refresh" }),
     ),
   );
 }

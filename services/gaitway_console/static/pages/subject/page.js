@@ -1,9 +1,9 @@
 import { load } from "../../components/load.js";
 import { avatar, badge, card, facts, notice, pageHeader } from "../../components/parts.js";
-import { api, everything, path, withQuery } from "../../core/api.js";
+import { api, allItems, path, withQuery } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
-import { day, daysUntil, moment } from "../../core/format.js";
+import { day, daysUntil, dateTime } from "../../core/format.js";
 import { go, links } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import { kindsInWords, nameOf } from "../../core/words.js";
@@ -15,7 +15,7 @@ import { walksCards } from "./walks.js";
 
 export function subjectPage({ id, signal }) {
   let uid;
-  // Made once, so that the reports on uploads outlive the reload that each upload causes.
+  // This card is made once, so that its reports survive the reload after each upload.
   const enrol = may("admin") && enrolCard(id, () => page.reload());
   const address = path`/subjects/${id}`;
   const show = ([subject, walks]) => {
@@ -32,7 +32,7 @@ export function subjectPage({ id, signal }) {
       ),
     );
   };
-  const page = load(() => Promise.all([api.get(address), everything(`${address}/walks`)]), show);
+  const page = load(() => Promise.all([api.get(address), allItems(`${address}/walks`)]), show);
   onEvents(["erasure"], (gone) => gone.subject_uid === uid && go("#/subjects"), signal);
   onEvents(
     ["merge"],
@@ -56,7 +56,7 @@ function expiryWarning({ expires_at: at }) {
   if (!at || daysUntil(at) >= EXPIRES_SOON_DAYS) return null;
   return notice(
     "warn",
-    `This subject, with all their walks and sightings, will be erased on ${moment(at)}.`,
+    `This subject, with all their walks and sightings, will be erased on ${dateTime(at)}.`,
   );
 }
 
@@ -81,7 +81,7 @@ function recordCard(subject) {
     facts([
       ["Lawful basis", subject.consent ?? badge({ label: "None noted", tone: "warn" })],
       ["Added", day(subject.created_at)],
-      ["To be erased", subject.expires_at ? moment(subject.expires_at) : "No date set"],
+      ["To be erased", subject.expires_at ? dateTime(subject.expires_at) : "No date set"],
       ["Recognised by", kindsInWords(subject.kinds) || "No camera yet"],
       ...Object.entries(subject.attributes).map(([name, value]) => [name, asText(value)]),
     ]),

@@ -3,7 +3,7 @@ import { badge, card, empty } from "../../components/parts.js";
 import { table } from "../../components/table.js";
 import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { byName, recently } from "../../core/format.js";
+import { byName, shortDateTime } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { stateOf, walkerOf } from "../../core/words.js";
 
@@ -11,7 +11,8 @@ const PLOTTED = 200;
 const LISTED = 5;
 
 const COLUMNS = {
-  When: (seen) => h("a.row-link", { href: links.sighting(seen.id) }, recently(seen.started_at)),
+  When: (seen) =>
+    h("a.row-link", { href: links.sighting(seen.id) }, shortDateTime(seen.started_at)),
   Camera: (seen) => seen.camera,
   State: (seen) => badge(stateOf(seen)),
 };
@@ -28,7 +29,7 @@ export function timelineCard({ id }) {
   return card("Timeline", { actions: all }, timeline);
 }
 
-/** A lane for each camera. The table and the list of sightings say the same to a keyboard. */
+/** Plots a lane for each camera. Keyboard users reach the same sightings through the table. */
 function lanes(sightings) {
   const firstMs = Date.parse(sightings.at(-1).started_at);
   const spanMs = Math.max(Date.now(), Date.parse(sightings[0].started_at) + 1) - firstMs;
@@ -36,13 +37,13 @@ function lanes(sightings) {
     h("a", {
       href: links.sighting(seen.id),
       tabindex: -1,
-      title: `${recently(seen.started_at)} · ${stateOf(seen).label}`,
+      title: `${shortDateTime(seen.started_at)} · ${stateOf(seen).label}`,
       "data-tone": stateOf(seen).tone,
       "--at": (Date.parse(seen.started_at) - firstMs) / spanMs,
     });
   const byCamera = Map.groupBy(sightings, (seen) => seen.camera);
   const lane = (camera) => [h("small", camera), h(".lane", byCamera.get(camera).map(dot))];
-  const axis = h(".axis", h("small", recently(firstMs)), h("small", "Now"));
+  const axis = h(".axis", h("small", shortDateTime(firstMs)), h("small", "Now"));
   const cameras = [...byCamera.keys()].sort(byName);
   return h(".lanes", { "aria-hidden": "true" }, cameras.map(lane), axis);
 }

@@ -1,6 +1,6 @@
 import { button } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
-import { measurementsTable, usualMeasurements } from "../../components/measurements.js";
+import { measurementsTable, meanMeasurements } from "../../components/measurements.js";
 import { card, empty, twoLines } from "../../components/parts.js";
 import { Player } from "../../components/player.js";
 import { api, path } from "../../core/api.js";
@@ -9,7 +9,7 @@ import { count, day } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { directionInWords, kindsInWords, lengthInWords } from "../../core/words.js";
 
-/** The enrolled walks, one of them replayed; and the measurements, which follow the choice. */
+/** Returns two cards: the enrolled walks with a replay, and their mean measurements. */
 export function walksCards(subject, walks, reload) {
   if (!walks.length) {
     const text = "Gaitway cannot recognise this person until a walk is enrolled.";
@@ -21,7 +21,7 @@ export function walksCards(subject, walks, reload) {
     const caption = twoLines(walk.source || "Enrolled walk", directionInWords(walk.quality));
     fill(screens, player.screen(`${addressOf(walk)}/frames`, caption, "enrolled"));
     const alike = walks.filter((each) => each.quality.kinds[0] === walk.quality.kinds[0]);
-    fill(measured, measurementsTable({ Mean: usualMeasurements(alike) }));
+    fill(measured, measurementsTable({ Mean: meanMeasurements(alike) }));
   };
   const row = (walk, place) => {
     const radio = { type: "radio", name: "walk", checked: place === 0, onchange: () => show(walk) };
@@ -30,10 +30,14 @@ export function walksCards(subject, walks, reload) {
     const remove = () => removeWalk(addressOf(walk), reload);
     return h(
       "li",
-      h("label", h("input.unseen", radio), twoLines(directionInWords(quality), about.join(" · "))),
+      h(
+        "label",
+        h("input.visually-hidden", radio),
+        twoLines(directionInWords(quality), about.join(" · ")),
+      ),
       may("admin") &&
         button(`Delete walk ${place + 1}`, remove, {
-          picture: "erase",
+          iconName: "erase",
           kind: "plain",
           iconOnly: true,
         }),
