@@ -41,7 +41,7 @@ def match_rows(size: int = 10_000) -> Iterator[Row]:
                 recordings, partial(upload, ours, "/match"), partial(upload, bare, "/match")
             )
         work = f"`POST /match`, a 2 s walk, {size:,} subjects, {kind}"
-        yield Row(work, "a route that only receives it", ours_ms, bare_ms, "ms", 4)
+        yield Row(work, "a route that only receives it", ours_ms, bare_ms, "ms", 10)
 
 
 def enrolment_rows(sizes: tuple[int, int] = (10_000, 1_000)) -> Iterator[Row]:

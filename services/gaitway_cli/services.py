@@ -8,12 +8,10 @@ from socket import socket
 from fastapi import APIRouter
 from threadpoolctl import threadpool_limits
 
-from gaitway.compiled import load_compiled
 from gaitway.runtime.logs import log_as_json
 from gaitway.runtime.server import Server
 from gaitway.runtime.service import Context
 from gaitway.web.app import create_app
-from gaitway_cli.loading import loading
 
 
 class ServiceName(StrEnum):
@@ -49,10 +47,7 @@ def run_services(
 ) -> None:
     """Returns once the process has been told to stop, and has drained."""
     log_as_json(context.settings.log_level)
-    with loading():
-        services, elsewhere = list(map(resolve_name, makers)), _routers_elsewhere(makers)
-        load_compiled()
-    app = create_app(context, services, elsewhere)
+    app = create_app(context, list(map(resolve_name, makers)), _routers_elsewhere(makers))
     # Requests already run side by side, and their matrices are too small to gain from threads.
     threadpool_limits(1, "blas")
     Server(app, on_ready).run([listener])

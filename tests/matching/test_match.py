@@ -9,7 +9,7 @@ import numpy as np
 from gaitway import limits
 from gaitway.recordings import to_json
 from gaitway.walk import Walk
-from gaitway.web import access, uploads
+from gaitway.web import uploads
 from tests.data import real_data
 from tests.servers import ADMIN_KEY, Postgres, wait_for
 from tests.site import (
@@ -126,9 +126,7 @@ def test_an_oversized_or_keyless_upload_is_refused_before_its_body_is_sent(embed
             assert connection.recv(1000).split()[1] == status
 
 
-def test_each_match_is_audited_once_with_the_answer_that_it_gave(site, monkeypatch):
-    """Also one that is worked out again, because the gallery changed since the key's last."""
-    monkeypatch.setattr(access, "PRESUMED_FOR_S", 3600)
+def test_each_match_is_audited_once_with_the_answer_that_it_gave(site):
     ada = enroll(site, "ada", 1, takes=(0, 1, 2))
     settled_model(site)
     answers = [match(site, 1), match(site, 1)]

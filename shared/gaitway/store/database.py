@@ -13,18 +13,15 @@ from sqlalchemy import (
     Connection,
     Engine,
     Insert,
-    Select,
     create_engine,
     event,
     exc,
     inspect,
-    literal_column,
     make_url,
 )
 
 from gaitway.errors import InvalidInputError, NotFoundError, UnavailableError
 from gaitway.settings import Settings
-from gaitway.store.prepared import Prepared
 
 SQLITE_FILE = "gaitway.db"
 WRITE_WAIT_S = 20
@@ -37,7 +34,6 @@ _POOL = {
     "pool_use_lifo": True,
     "hide_parameters": True,
 }
-_NO_WAIT_FOR_DISK: Any = literal_column("set_config('synchronous_commit', 'off', true)")
 
 
 class Database:
@@ -51,8 +47,6 @@ class Database:
         )
         # SQLite's own lock is polled with growing sleeps, which starves the patient.
         self._sqlite_writer = threading.Lock()
-        self._hasty: sqlite3.Connection | None = None
-        self._prepared: dict[object, Prepared] = {}
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -64,7 +58,7 @@ class Database:
             raise _unavailable(error) from None
 
     @contextmanager
-    def snapshot(self) -> Iterator[Connection]:
+    def snapshot(self, *, long: bool = False) -> Iterator[Connection]:
         """Reads that all see one moment. Results may be streamed with `yield_per`."""
         with self.read() as connection:
             level = "" if self.is_embedded else " ISOLATION LEVEL REPEATABLE READ"
@@ -72,30 +66,24 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """A transaction that is on disk when the block ends. Keep it short and never nest it."""
+    def write(self, *, long: bool = False, synced: bool = True) -> Iterator[Connection]:
+        """A transaction that is committed when the block ends. Never nest one in another.
+
+        synced: whether the commit waits for the disk. If not, a power cut may lose it.
+        """
         with self._turn_to_write(), self.read() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_embedded else "BEGIN")
+            if self.is_embedded:
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                unsynced = "" if synced else "; SET LOCAL synchronous_commit = off"
+                connection.exec_driver_sql("BEGIN" + unsynced)
             yield connection
             connection.commit()
 
-    def look_up(self, query: Select[Any], values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
-        """As `read`, for a constant query of texts and numbers that must be quick."""
-        with self._driver() as driver:
-            return self._prepare(query, *values).run(driver, values)
-
-    def jot(self, insert: Insert, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
-        """Commits one row without waiting for the disk: a power cut may lose it, a crash not."""
-        prepared = self._prepare(insert, *values)
-        if not self.is_embedded:
-            with self._driver() as driver:
-                return prepared.run(driver, values)
-        with self._turn_to_write():
-            try:
-                self._hasty = self._hasty or _open_sqlite(self._file, synchronous="NORMAL")
-                return prepared.run(self._hasty, values)
-            except sqlite3.OperationalError as error:
-                raise _unavailable(error) from None
+    def jot(self, insert: Insert, values: Mapping[str, Any]) -> Any:
+        with self.write(synced=False) as connection:
+            connection.execute(insert, values)
 
     def scrub(self, wait_s: float = 0.01) -> None:
         """Empties SQLite's write-ahead log, which holds copies of deleted rows.
@@ -116,28 +104,6 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
-        if self._hasty:
-            self._hasty.close()
-            self._hasty = None
-
-    def _prepare(self, statement: Select[Any] | Insert, *names: str) -> Prepared:
-        if statement not in self._prepared:
-            final = statement
-            if isinstance(final, Insert) and not self.is_embedded:
-                final = final.returning(_NO_WAIT_FOR_DISK)
-            self._prepared[statement] = Prepared(final, names, self._engine.dialect)
-        return self._prepared[statement]
-
-    @contextmanager
-    def _driver(self) -> Iterator[Any]:
-        module = self._engine.dialect.loaded_dbapi
-        with self.read() as connection:
-            try:
-                yield connection.connection.driver_connection
-            except (module.OperationalError, module.InterfaceError) as error:
-                # If SQLAlchemy meets a lost connection itself, it drops all that are as old.
-                connection.exec_driver_sql("SELECT 1")
-                raise _unavailable(error) from None
 
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
@@ -179,18 +145,17 @@ def _sqlite(file: Path) -> Engine:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not file.exists():
         file.touch(mode=0o600)
-    opener = partial(_open_sqlite, file, synchronous="FULL")
+    opener = partial(_open_sqlite, file)
     return create_engine(URL.create("sqlite", database=str(file)), creator=opener, **_POOL)
 
 
-def _open_sqlite(file: Path, synchronous: str) -> sqlite3.Connection:
+def _open_sqlite(file: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(
         file, timeout=WRITE_WAIT_S, isolation_level=None, check_same_thread=False
     )
     try:
         connection.executescript(
-            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous};"
-            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
         )
     except sqlite3.Error:
         connection.close()

@@ -5,11 +5,10 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, Table, Text, bindparam, select
+from sqlalchemy import Column, Connection, Table, Text, select
 
 from gaitway.documents.keys import Role
 from gaitway.errors import ConflictError, NotFoundError
-from gaitway.store.database import Database
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import Instant, metadata, now, random_id
 from gaitway.store.state import gallery_state
@@ -28,9 +27,6 @@ keys = Table(
 
 _PRESET_NAME = "GAITWAY_ADMIN_KEY"
 IN_USE = keys.c.revoked_at.is_(None)
-_CALLER = select(
-    keys.c.id, keys.c.role, keys.c.camera, select(gallery_state.c.revision).scalar_subquery()
-).where(keys.c.digest == bindparam("digest"), IN_USE)
 
 
 @dataclass(frozen=True)
@@ -63,10 +59,11 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def find_caller(database: Database, secret: str) -> Caller | None:
-    for key_id, role, camera, revision in database.look_up(_CALLER, {"digest": digest_of(secret)}):
-        return Caller(key_id, Role(role), camera, revision)
-    return None
+def find_caller(connection: Connection, secret: str) -> Caller | None:
+    revision = select(gallery_state.c.revision).scalar_subquery()
+    query = select(keys.c.id, keys.c.role, keys.c.camera, revision.label("revision"))
+    row = connection.execute(query.where(keys.c.digest == digest_of(secret), IN_USE)).first()
+    return Caller(row.id, Role(row.role), row.camera, row.revision) if row else None
 
 
 def create(

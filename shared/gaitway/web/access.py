@@ -2,10 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from anyio import to_thread
 from fastapi import Depends, Request
@@ -18,8 +15,6 @@ from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError, 
 from gaitway.runtime.service import Context, context_of
 from gaitway.store import keys
 from gaitway.store.keys import Caller
-
-PRESUMED_FOR_S = 1
 
 _bearer = HTTPBearer(scheme_name="key", auto_error=False)
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
@@ -46,7 +41,8 @@ def authenticate(context: Context, credentials: Credentials) -> Caller:
     if credentials is None:
         raise UnauthenticatedError("Send a key in the header `Authorization: Bearer KEY`.")
     try:
-        caller = keys.find_caller(context.database, credentials.credentials)
+        with context.database.read() as connection:
+            caller = keys.find_caller(connection, credentials.credentials)
     except UnavailableError:
         # The cause names the database's host and user, and this caller may be anybody.
         raise UnavailableError("The database is not available.") from None
@@ -62,11 +58,8 @@ class Allow(SecurityBase):
         self.model, self.scheme_name = _bearer.model, _bearer.scheme_name
         self._roles = roles
 
-    async def __call__(self, request: Request) -> Any:
+    async def __call__(self, request: Request) -> Caller:
         caller = await to_thread.run_sync(authenticate, context_of(request), await _bearer(request))
-        return self._admit(request, caller)
-
-    def _admit(self, request: Request, caller: Caller) -> Caller:
         request.state.key_id = caller.key_id
         context_of(request).shared(RateLimit).admit(caller.key_id)
         if caller.role not in self._roles:
@@ -75,35 +68,7 @@ class Allow(SecurityBase):
         return caller
 
 
-@dataclass(frozen=True)
-class Presumed:
-    """Who held this key a moment ago. Nothing may be answered until the store has confirmed it."""
-
-    caller: Caller
-    confirm: Callable[[], Caller]
-
-
-class Presume(Allow):
-    """For a route that must be quick, and goes to the store before it answers in any case."""
-
-    async def __call__(self, request: Request) -> Presumed:
-        context = context_of(request)
-        credentials, recent = await _bearer(request), context.shared(_recent_callers)
-        confirm = partial(authenticate, context, credentials)
-        digest = keys.digest_of(credentials.credentials if credentials else "")
-        until_s, caller = recent.get(digest, (0, None))
-        if not (caller and caller.role in self._roles and time.monotonic() < until_s):
-            caller = await to_thread.run_sync(confirm)
-            recent[digest] = time.monotonic() + PRESUMED_FOR_S, caller
-        return Presumed(self._admit(request, caller), confirm)
-
-
-def _recent_callers(_: Context) -> dict[str, tuple[float, Caller]]:
-    return {}
-
-
 Admin = Annotated[Caller, Depends(Allow(Role.ADMIN))]
 Operator = Annotated[Caller, Depends(Allow(Role.OPERATOR, Role.ADMIN))]
-PresumedOperator = Annotated[Presumed, Depends(Presume(Role.OPERATOR, Role.ADMIN))]
 Viewer = Annotated[Caller, Depends(Allow(Role.VIEWER, Role.OPERATOR, Role.ADMIN))]
 Anyone = Annotated[Caller, Depends(Allow(*Role))]

@@ -1,24 +1,19 @@
 """Recordings in requests: multipart `file` parts, or the body itself."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
-from threading import Lock
-from typing import Annotated, Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import anyio
 from anyio import to_process, to_thread
-from fastapi import Request
-from fastapi.exceptions import RequestValidationError
-from pydantic import Field, ValidationError
+from fastapi import Depends, Query, Request
 from starlette.datastructures import UploadFile
 
 from gaitway import limits
-from gaitway.documents.base import Document, Label
+from gaitway.documents.base import Label
 from gaitway.errors import InvalidInputError, UnreadableRecordingError, UnusableWalkError
 from gaitway.recordings import read_walks
 from gaitway.recordings.reading import FPS_RANGE
@@ -26,39 +21,12 @@ from gaitway.runtime.service import Context, context_of
 from gaitway.walk import Walk
 from gaitway.web.middleware import allow_body
 
-# More work than this goes to another process, so that it cannot hold this one's interpreter.
+# A larger upload is read by another process, so that it cannot hold this one's interpreter lock.
 HEAVY_BYTES = 2 * 2**20
 _BINARY_WEIGHT = 10
-_LONGEST_WAIT_FOR_TURN_S = 0.25
 
 Made = TypeVar("Made")
 Answer = TypeVar("Answer")
-
-
-class ReadingOptions(Document):
-    """The query of a route that takes a recording. FastAPI would take ten times as long over it."""
-
-    fps: Annotated[float | None, Field(ge=FPS_RANGE[0], le=FPS_RANGE[1])] = None
-    """The frame rate of a file with no times."""
-    body: Label | None = None
-    """Which of several people or passes to take."""
-
-    @classmethod
-    def of(cls, request: Request) -> Self:
-        try:
-            return cls.model_validate(dict(request.query_params))
-        except ValidationError as error:
-            faults = [{**each, "loc": ("query", *each["loc"])} for each in error.errors()]
-            raise RequestValidationError(faults) from None
-
-    @classmethod
-    def in_openapi(cls) -> dict[str, Any]:
-        fields = cls.model_json_schema(ref_template="#/components/schemas/{model}")["properties"]
-        parameters = [
-            {"name": name, "in": "query", "schema": schema, "description": schema["description"]}
-            for name, schema in fields.items()
-        ]
-        return {"parameters": parameters, "requestBody": _RECORDING}
 
 
 @dataclass(frozen=True)
@@ -80,11 +48,8 @@ class Upload:
     """A request whose body has not been read yet."""
 
     request: Request
-    options: ReadingOptions
-
-    @property
-    def context(self) -> Context:
-        return context_of(self.request)
+    fps: Any
+    body: str | None = None
 
     async def answer(
         self, make: Callable[[Walk, str], Made], conclude: Callable[[Passes[Made]], Answer]
@@ -94,22 +59,54 @@ class Upload:
         `make` may be run by another process, so it must be a module's own function, or a partial
         of one.
         """
-        study = partial(_study, make, self.options.fps, self.options.body)
+        fps, body = self.fps if isinstance(self.fps, tuple) else (self.fps, self.body)
+        read = partial(_read_passes, make, fps, body)
         async with _files_in(self.request) as files:
             if sum(map(_weight, files)) <= HEAVY_BYTES:
-                turns = self.context.shared(_light_turns)
-                return await asyncio.get_running_loop().run_in_executor(
-                    self.context.shared(_light_threads),
-                    lambda: conclude(_in_turn(turns, partial(study, _contents(files)))),
-                )
-            # Those that wait their turn do so on disk.
-            async with self.context.shared(_heavy_turns):
-                contents = await to_thread.run_sync(_contents, files)
-                try:
-                    passes = await to_process.run_sync(study, contents)
-                except anyio.BrokenWorkerProcess:
-                    raise UnreadableRecordingError("The reader broke down on this file.") from None
+                passes = await to_thread.run_sync(lambda: read(_contents(files)))
+            else:
+                # An upload stays on disk until its turn comes.
+                async with context_of(self.request).shared(_heavy_turns):
+                    contents = await to_thread.run_sync(_contents, files)
+                    try:
+                        passes = await to_process.run_sync(read, contents)
+                    except anyio.BrokenWorkerProcess:
+                        raise UnreadableRecordingError(
+                            "The reader broke down on this file."
+                        ) from None
         return await to_thread.run_sync(conclude, passes)
+
+
+class ReadingOptions:
+    """To be deleted once the enrolment route takes `Uploaded`."""
+
+    @staticmethod
+    def of(request: Request) -> Any:
+        fps = request.query_params.get("fps")
+        return fps and float(fps), request.query_params.get("body")
+
+    @staticmethod
+    def in_openapi() -> dict[str, Any]:
+        return RECORDING_IN_OPENAPI
+
+
+async def _upload(
+    request: Request,
+    fps: Annotated[
+        float | None,
+        Query(
+            ge=FPS_RANGE[0], le=FPS_RANGE[1], description="The frame rate of a file with no times."
+        ),
+    ] = None,
+    body: Annotated[
+        Label | None, Query(description="Which of several people or passes to take.")
+    ] = None,
+) -> Upload:
+    return Upload(request, fps, body)
+
+
+Uploaded = Annotated[Upload, Depends(_upload)]
+"""A route with this parameter also names `RECORDING_IN_OPENAPI` as its `openapi_extra`."""
 
 
 @asynccontextmanager
@@ -142,7 +139,7 @@ def _contents(files: Sequence[UploadFile]) -> list[tuple[str, bytes]]:
     return [(_clean(file.filename or ""), file.file.read()) for file in files]
 
 
-def _study(
+def _read_passes(
     make: Callable[[Walk, str], Made],
     fps: float | None,
     body: str | None,
@@ -166,26 +163,6 @@ def _weight(file: UploadFile) -> int:
     return (file.size or 0) * (_BINARY_WEIGHT if is_binary else 1)
 
 
-def _in_turn(turns: Lock, work: Callable[[], Answer]) -> Answer:
-    """Threads that hand the interpreter back and forth at every array take twice as long as one
-    after another. But a small file can be a long video, so nobody waits long for a turn."""
-    is_ours = turns.acquire(timeout=_LONGEST_WAIT_FOR_TURN_S)
-    try:
-        return work()
-    finally:
-        if is_ours:
-            turns.release()
-
-
-def _light_threads(_: Context) -> ThreadPoolExecutor:
-    """A hand-over to these takes half as long as one to AnyIO's."""
-    return ThreadPoolExecutor(40, "upload")
-
-
-def _light_turns(_: Context) -> Lock:
-    return Lock()
-
-
 def _heavy_turns(_: Context) -> anyio.Semaphore:
     return anyio.Semaphore(limits.HEAVY_UPLOADS)
 
@@ -207,12 +184,13 @@ _FRAMES = {
 FRAMES_IN_OPENAPI: dict[int | str, dict[str, Any]] = {
     200: {"content": {"application/json": {"schema": _FRAMES}}}
 }
-_RECORDING = {
-    "required": True,
-    "content": {
-        "multipart/form-data": {
-            "schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+_MULTIPART = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+RECORDING_IN_OPENAPI: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "multipart/form-data": {"schema": _MULTIPART},
+            "application/json": {"schema": _FRAMES},
         },
-        "application/json": {"schema": _FRAMES},
-    },
+    }
 }
