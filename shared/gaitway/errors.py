@@ -65,6 +65,19 @@ class ConflictError(GaitwayError):
     status = 409
 
 
+class WouldDeleteError(ConflictError):
+    """The request would delete data, and the caller asked to be told first."""
+
+    code = "would-delete"
+
+
+class PreconditionFailedError(GaitwayError):
+    """What the request is about has changed since the caller read it."""
+
+    code = "precondition-failed"
+    status = 412
+
+
 class SlowDownError(GaitwayError):
     code = "slow-down"
     status = 429

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from prometheus_client import Counter, ProcessCollector
@@ -19,6 +19,7 @@ from gaitway.web import problems
 from gaitway.web.examples import with_examples
 from gaitway.web.health import health_router
 from gaitway.web.middleware import RequestMiddleware
+from gaitway.web.queries import check_query
 
 DRAIN_S = 10
 
@@ -53,7 +54,8 @@ def create_app(
             CORSMiddleware,
             allow_origins=context.settings.cors_origins,
             allow_methods=["*"],
-            allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
+            allow_headers=["Authorization", "Content-Type", "If-Match", "Last-Event-ID"],
+            expose_headers=["ETag"],
         )
     return app
 
@@ -68,6 +70,7 @@ def _app_with(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         # FastAPI's traces would hold paths, which name subjects.
         telemetry={"tracing": False, "metrics": False, "logs": False},
+        dependencies=[Depends(check_query)],
         exception_handlers=problems.HANDLERS,
         responses=problems.RESPONSES,
         generate_unique_id_function=lambda route: route.name,

@@ -1,7 +1,7 @@
 """Every error becomes an RFC 9457 problem document here."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -23,6 +23,12 @@ _HEADERS = {
 }
 
 
+class FieldError(Document):
+    field: str = Field(examples=["camera"])
+    detail: str = Field(examples=["Field required"])
+    type: str = Field(examples=["missing"])
+
+
 class Problem(Document):
     type: str = "about:blank"
     title: str = Field(examples=["Not Found"])
@@ -30,14 +36,26 @@ class Problem(Document):
     detail: str = Field(examples=["There is no subject with the id 'ada'."])
     code: str = Field(examples=["not-found"])
     """A stable name for the kind of error."""
+    errors: list[FieldError] = Field(default_factory=list)
+    """The fields or parameters that were refused, if the cause lies in them."""
 
 
 def problem(
-    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+    status: int,
+    code: str,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    fields: Sequence[FieldError] = (),
 ) -> Response:
-    document = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, code=code)
+    document = Problem(
+        title=HTTPStatus(status).phrase,
+        status=status,
+        detail=detail,
+        code=code,
+        errors=list(fields),
+    )
     # Escaped to ASCII, since `detail` may quote text that has no UTF-8 form.
-    body = json.dumps(document.model_dump())
+    body = json.dumps(document.model_dump(exclude=None if fields else {"errors"}))
     return Response(body, status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
@@ -45,7 +63,7 @@ def problem_for(error: errors.GaitwayError) -> Response:
     return problem(error.status, error.code, str(error))
 
 
-async def _ours(_: Request, error: errors.GaitwayError) -> Response:
+async def _gaitway_error(_: Request, error: errors.GaitwayError) -> Response:
     return problem_for(error)
 
 
@@ -54,11 +72,20 @@ async def _invalid(_: Request, error: RequestValidationError) -> Response:
         return problem_for(
             errors.InvalidInputError("Send JSON as `Content-Type: application/json`.")
         )
-    faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
-    return problem_for(errors.InvalidInputError("; ".join(faults)[: limits.NOTE_LENGTH]))
+    faults = error.errors()[:5]
+    detail = "; ".join(f"{_dotted(each['loc'])}: {each['msg']}" for each in faults)
+    fields = [
+        FieldError(field=_dotted(each["loc"][1:]), detail=each["msg"], type=each["type"])
+        for each in faults
+    ]
+    return problem(422, errors.InvalidInputError.code, detail[: limits.NOTE_LENGTH], fields=fields)
 
 
-async def _frameworks(_: Request, error: HTTPException) -> Response:
+def _dotted(location: Sequence[object]) -> str:
+    return ".".join(map(str, location))[: limits.TEXT_LENGTH]
+
+
+async def _http_error(_: Request, error: HTTPException) -> Response:
     if error.status_code == HTTPStatus.BAD_REQUEST:
         message = f"The body is malformed, or has too many parts or levels. ({error.detail})"
         return problem_for(errors.InvalidInputError(message))
@@ -76,16 +103,20 @@ async def _hung_up(_: Request, error: ClientDisconnect) -> Response:
 
 
 HANDLERS: dict[Any, Any] = {
-    errors.GaitwayError: _ours,
+    errors.GaitwayError: _gaitway_error,
     RequestValidationError: _invalid,
-    HTTPException: _frameworks,
+    HTTPException: _http_error,
     ClientDisconnect: _hung_up,
 }
+
+_SCHEMA = Problem.model_json_schema()
+# A reference to a definition in here would not resolve in the OpenAPI document.
+_SCHEMA["properties"]["errors"]["items"] = _SCHEMA.pop("$defs")["FieldError"]
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
     statuses: {
         "description": words,
-        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+        "content": {MEDIA_TYPE: {"schema": _SCHEMA}},
     }
     for statuses, words in {
         "4XX": "The request was refused; `detail` says why.",

@@ -1,25 +1,46 @@
-"""A misspelt filter would let everybody through, so routes with filters refuse it."""
+"""Refuses query parameters that a route would ignore: a misspelt filter lets everything through."""
 
 from collections.abc import Iterator
+from inspect import isclass
+from typing import Any, get_args, get_origin
 
-from fastapi import Depends, Request
+from fastapi import Request
 from fastapi.dependencies.models import Dependant
+from pydantic import BaseModel
 
 from gaitway.errors import InvalidInputError
 
 
-async def _refuse_unknown(request: Request) -> None:
-    known = list(dict.fromkeys(_names(request.scope["route"].dependant)))
-    if unknown := [name for name in request.query_params if name not in known]:
-        raise InvalidInputError(
-            f"The query has {unknown[0][:40]!r}, but this route takes only {', '.join(known)}."
-        )
+async def check_query(request: Request) -> None:
+    """A dependency of the whole app. Only a parameter that is declared as a list may repeat."""
+    route, query = request.scope["route"], request.query_params
+    if not (query and route.include_in_schema):  # The console's files are no part of the API.
+        return
+    known = dict(_parameters(route.dependant))
+    if route.name == "enroll":  # Until that route takes `Uploaded`.
+        known = {"fps": float, "body": str} | known
+    for name in query:
+        if name not in known:
+            takes = f"only {', '.join(known)}" if known else "no query"
+            raise InvalidInputError(f"The query has {name[:40]!r}, but this route takes {takes}.")
+        if len(query.getlist(name)) > 1 and not _is_list(known[name]):
+            raise InvalidInputError(f"The query repeats {name!r}, but this route takes one value.")
 
 
-def _names(dependant: Dependant) -> Iterator[str]:
-    yield from (parameter.alias for parameter in dependant.query_params)
-    for each in dependant.dependencies:
-        yield from _names(each)
+def _parameters(dependant: Dependant) -> Iterator[tuple[str, Any]]:
+    """Yields the name and type of each query parameter of a route and of its dependencies."""
+    for parameter in dependant.query_params:
+        kind = parameter.field_info.annotation
+        if isclass(kind) and not get_args(kind) and issubclass(kind, BaseModel):
+            yield from ((f.alias or name, f.annotation) for name, f in kind.model_fields.items())
+        else:
+            yield parameter.alias, kind
+    for dependency in dependant.dependencies:
+        yield from _parameters(dependency)
 
 
-STRICT_QUERY = [Depends(_refuse_unknown)]
+def _is_list(kind: Any) -> bool:
+    return get_origin(kind) in (list, set, tuple) or any(map(_is_list, get_args(kind)))
+
+
+STRICT_QUERY: list[Any] = []

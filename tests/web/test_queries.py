@@ -1,0 +1,46 @@
+import re
+from pkgutil import resolve_name
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from gaitway.runtime.service import Service
+from gaitway_cli.services import EVERYTHING
+from tests.servers import serving
+from tests.site import ok
+
+
+def test_every_route_refuses_an_unknown_parameter_and_a_repeat_of_a_single_one(embedded_settings):
+    repeated = set()
+    with serving(embedded_settings, *map(resolve_name, EVERYTHING)) as http:
+        for pattern, operations in ok(http.get("/openapi.json"))["paths"].items():
+            path = re.sub(r"{\w+}", "x", pattern)
+            for method, operation in operations.items():
+                assert "'nosuch'" in ok(http.request(method, f"{path}?nosuch=1"), 422)["detail"]
+                for each in operation.get("parameters", ()):
+                    if each["in"] == "query" and "'array'" not in str(each["schema"]):
+                        answer = http.request(method, path, params={each["name"]: [1, 2]})
+                        assert f"repeats {each['name']!r}" in ok(answer, 422)["detail"]
+                        repeated.add((pattern, each["name"]))
+        assert ok(http.get("/cameras/live?camera=a&camera=b"))["items"] == []
+        assert http.get("/?from=bookmark").status_code == 200
+    assert {("/match", "top"), ("/match", "fps"), ("/audit", "limit")} < repeated
+
+
+def test_the_fields_of_a_query_model_count_as_parameters(embedded_settings):
+    class Wanted(BaseModel):
+        one: int = 0
+        many: list[int] | None = None
+
+    router = APIRouter()
+
+    @router.get("/things")
+    def things(wanted: Annotated[Wanted, Query()]) -> Wanted:
+        return wanted
+
+    with serving(embedded_settings, lambda _: Service([router])) as http:
+        assert ok(http.get("/things?one=1&many=2&many=3")) == {"one": 1, "many": [2, 3]}
+        ok(http.get("/things?one=1&one=2"), 422)
+        [error] = ok(http.get("/things?one=x"), 422)["errors"]
+    assert (error["field"], error["type"]) == ("one", "int_parsing")
