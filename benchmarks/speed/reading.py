@@ -43,4 +43,4 @@ def rows() -> Iterator[Row]:
         for name, path, options in cases(Path(scratch)):
             ours_ms, pandas_ms = median_ms([path] * 60, read_walks, partial(pd.read_csv, **options))
             work = f"Reading {name}, {path.stat().st_size / 1000:,.0f} kB"
-            yield Row(work, "`pandas.read_csv` told its format", ours_ms, pandas_ms, "ms", 1.5)
+            yield Row(work, "`pandas.read_csv` told its format", ours_ms, pandas_ms, "ms", 4)

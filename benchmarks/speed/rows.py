@@ -30,8 +30,8 @@ class Row:
 
 
 def median_ms(inputs: Iterable[Any], *calls: Callable[[Any], object]) -> list[float]:
-    """The calls take turns, ten inputs at a time: drift in the machine's speed then hits them
-    alike, and each runs as it would on its own server, without the other emptying its caches."""
+    """Returns each call's median time. The calls take turns, ten inputs at a time, so that drift in
+    the machine's speed affects them alike, and neither keeps emptying the other's caches."""
     inputs, times_s = list(inputs), [[] for _ in calls]
     for start in range(0, len(inputs), 10):
         for call, own_s in zip(calls, times_s, strict=True):
@@ -40,7 +40,7 @@ def median_ms(inputs: Iterable[Any], *calls: Callable[[Any], object]) -> list[fl
 
 
 def seconds(work: Callable[[], object], turns: int = 1) -> float:
-    """The median."""
+    """Returns the median time of so many turns."""
     times_s = []
     for _ in range(turns):
         start_s = time.perf_counter()

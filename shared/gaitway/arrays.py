@@ -1,9 +1,6 @@
 """Array types, and the one way in which arrays are written to bytes: MessagePack, never pickle."""
 
-import struct
-from collections.abc import Hashable, Sequence
-from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,40 +14,13 @@ Bytes = NDArray[np.uint8]
 T = TypeVar("T")
 
 
-def as_floats(values: Sequence[float | None]) -> Floats:
-    """None becomes NaN. With none of those, it takes a third of the time of `numpy.array`."""
-    try:
-        return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
-    except struct.error:
-        return np.array(values, float)
-
-
-def unboxed(values: list[Any], width: int = 1) -> Floats:
-    """(len(values), width), from floats or from short tuples of floats: never from whole numbers.
-
-    The quickest way out of a list is through MessagePack. It ends with a tag and eight bytes for
-    each float, and has one more tag before each tuple.
-    """
-    packed, tuple_tag = _encoder.encode(values), int(width > 1)
-    stride = tuple_tag + 9 * width
-    if (start := len(packed) - stride * len(values)) < 0:
-        raise ValueError("A value is None.")
-    return np.ndarray((len(values), width), ">f8", packed, start + tuple_tag + 1, (stride, 9))
-
-
 def pack(value: object) -> bytes:
-    """Dataclasses, containers and arrays as MessagePack; an array is `[dtype, shape, bytes]`."""
-    return _encoder.encode(value)
+    """Encodes dataclasses, containers and arrays. An array becomes `[dtype, shape, bytes]`."""
+    return msgspec.msgpack.encode(value, enc_hook=_array_to)
 
 
 def unpack(data: bytes, kind: type[T]) -> T:
-    value: T = _decoder(cast(Hashable, kind)).decode(data)
-    return value
-
-
-@cache
-def _decoder(kind: type) -> msgspec.msgpack.Decoder[Any]:
-    return msgspec.msgpack.Decoder(kind, dec_hook=_array_from)
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_array_from)
 
 
 def _array_to(value: np.ndarray | np.generic) -> object:
@@ -62,6 +32,3 @@ def _array_to(value: np.ndarray | np.generic) -> object:
 def _array_from(_: type, value: tuple[str, list[int], bytes]) -> np.ndarray:
     dtype, shape, data = value
     return np.frombuffer(data, dtype).reshape(shape)
-
-
-_encoder = msgspec.msgpack.Encoder(enc_hook=_array_to)

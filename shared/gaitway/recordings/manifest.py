@@ -47,7 +47,7 @@ class Manifest:
 
 
 def read_manifest(path: Path, *, needs_subject: bool = True) -> Manifest:
-    """A bad row is set aside with its line, and the others go on. Probes need no subject."""
+    """Reads a manifest. A bad row is reported with its line, and does not stop the others."""
     needed = ("path", "subject") if needs_subject else ("path",)
     names, records = _table(_text(path), needed, path)
     manifest = Manifest([], [])
@@ -83,7 +83,7 @@ def _text(path: Path) -> str:
 
 
 def _table(text: str, needed: tuple[str, ...], path: Path) -> tuple[list[str], Records]:
-    """The header's names and the records below it, by the separator that gives such a header."""
+    """Finds the separator that gives a header. Returns its names and the records below it."""
     for separator in ",;\t":
         records = _records(text, separator)
         for _, cells in islice(records, _TITLE_ROWS):
@@ -99,8 +99,8 @@ def _table(text: str, needed: tuple[str, ...], path: Path) -> tuple[list[str], R
 
 
 def _records(text: str, separator: str) -> Records:
-    """Each record's first line and its cells. A quoted cell may span lines, but a stray quote
-    spoils only its own line, whose cells are None."""
+    """Yields each record's first line and its cells. A quoted cell may span lines, but a stray
+    quote spoils only its own line, whose cells are None."""
     lines = text.split("\n")
     start = 0
     while start < len(lines):
@@ -131,8 +131,8 @@ def _fault(row: dict[str, str], needed: tuple[str, ...], surplus: list[str]) -> 
 
 
 def _locate(given: str, folder: Path) -> Path:
-    """Windows writes backslashes, and macOS stores an accent apart from its letter."""
+    """Allows for Windows' backslashes, and for macOS storing an accent apart from its letter."""
     name = given.replace("\\", "/")
     spellings = [name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
     paths = [folder / spelling for spelling in dict.fromkeys(spellings)]
-    return next(filter(os.path.exists, paths), paths[0]) if len(paths) > 1 else paths[0]
+    return next(filter(os.path.exists, paths), paths[0])

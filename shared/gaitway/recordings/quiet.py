@@ -1,11 +1,11 @@
-"""Keeps libraries' remarks about a file away from the user."""
+"""Silences the warnings that libraries give about a file."""
 
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Threads that set warnings aside at once could leave them off for good.
+# The filters are global, so two threads that changed them at once could leave warnings off.
 _one_at_a_time = threading.Lock()
 
 

@@ -10,15 +10,15 @@ import numpy as np
 
 from gaitway import limits
 from gaitway.errors import GaitwayError, InvalidInputError, TooLargeError, UnreadableRecordingError
-from gaitway.recordings import arrays
-from gaitway.recordings.json.documents import check_json, decode, is_json, with_nulls
-from gaitway.recordings.json.frame_format import Envelope, FrameFile, as_plain_file, read_frames
-from gaitway.recordings.json.json_layouts import read_azure, read_kinectron
-from gaitway.recordings.skeletons.anatomy import find_humans
+from gaitway.recordings import archives, npy
+from gaitway.recordings.json.decoding import check_json, decode, is_json, with_nulls
+from gaitway.recordings.json.frame_format import Envelope, read_frames
+from gaitway.recordings.json.other_tools import read_azure, read_kinectron
+from gaitway.recordings.ntu import is_ntu, read_ntu
+from gaitway.recordings.skeletons.anatomy import find_joint_columns
 from gaitway.recordings.skeletons.assembly import Reading, assemble
 from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
 from gaitway.recordings.tables.layouts import read_delimited
-from gaitway.recordings.tables.ntu import is_ntu, read_ntu
 from gaitway.video.containers import is_video
 from gaitway.walk import Walk
 
@@ -40,7 +40,7 @@ class Recording:
 def read_walks(
     source: Source, *, name: str = "", fps: float | None = None, body: str | None = None
 ) -> list[Walk]:
-    """One person's passes, in metres and seconds: one for most files, several for a video.
+    """Returns one person's walks, in metres and seconds. A video may give several.
 
     name: put before the message of any error.
     fps: the frame rate of a file that has no times.
@@ -52,7 +52,7 @@ def read_walks(
 def read_recording(
     source: Source, *, name: str = "", fps: float | None = None, body: str | None = None
 ) -> Recording:
-    """As `read_walks`, together with how the file was read."""
+    """Does what `read_walks` does, and also tells how the file was read."""
     if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
         raise InvalidInputError(f"fps is {fps:g}; give {FPS_RANGE[0]} to {FPS_RANGE[1]}.")
     try:
@@ -93,11 +93,11 @@ def _check_upload(size: int) -> None:
 
 def _read_bytes(data: bytes, fps: float | None, body: str | None) -> Recording:
     _check_upload(len(data))
-    if data.startswith(arrays.GZIP_MAGIC):
-        data = arrays.gunzip(data)
-    is_zip = data.startswith(arrays.ZIP_MAGIC)
-    if data.startswith(arrays.NPY_MAGIC) or (is_zip and arrays.holds_arrays(data)):
-        return _read_array(arrays.load_array(data), fps, body)
+    if data.startswith(archives.GZIP_MAGIC):
+        data = archives.gunzip(data)
+    if npy.is_numpy(data):
+        return _read_array(npy.load_array(data), fps, body)
+    is_zip = data.startswith(archives.ZIP_MAGIC)
     is_binary = b"\0" in data[:_HEAD_BYTES]
     if is_zip or (is_binary and data.startswith(_IMAGE_MAGIC)):
         from gaitway.recordings.pictures.masks import read_mask_image, read_mask_zip
@@ -125,11 +125,11 @@ def _read_array(array: np.ndarray, fps: float | None, body: str | None) -> Recor
 
         return Recording(read_mask_stack(array, fps, body), Reading("NumPy array of masks"))
     check_frames(len(array))
-    placement = in_sdk_order(array.shape[1])
-    numbers = array.reshape(len(array), placement.columns.size).astype(float)
+    joints = in_sdk_order(array.shape[1])
+    numbers = array.reshape(len(array), joints.columns.size).astype(float)
     if len(numbers):
-        find_humans(numbers, [placement])
-    return _walker_in(Rows("NumPy array of joints", numbers, placement), fps, body)
+        find_joint_columns(numbers, [joints])
+    return _walker_in(Rows("NumPy array of joints", numbers, joints), fps, body)
 
 
 def _read_text(data: bytes, fps: float | None, body: str | None) -> Recording:
@@ -143,16 +143,13 @@ def _read_text(data: bytes, fps: float | None, body: str | None) -> Recording:
 
 
 def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
-    file: FrameFile | Envelope | None = as_plain_file(data)
-    if file is None:
-        check_json(data)
-        data = with_nulls(data)
-        if data[:_HEAD_BYTES].lstrip().startswith(b"["):
-            bodies = decode(data, list[msgspec.Raw], "This JSON")
-            return _walker_in(read_kinectron(bodies), fps, body)
-        file = decode(data, Envelope, "This JSON")
-        if file.version is None and b'"bodies"' in data:
-            return _walker_in(read_azure(file.frames), fps, body)
+    check_json(data)
+    data = with_nulls(data)
+    if data[:_HEAD_BYTES].lstrip().startswith(b"["):
+        return _walker_in(read_kinectron(decode(data, list[msgspec.Raw], "This JSON")), fps, body)
+    file = decode(data, Envelope, "This JSON")
+    if file.version is None and b'"bodies"' in data:
+        return _walker_in(read_azure(file.frames), fps, body)
     return Recording(*read_frames(file, fps, body))
 
 

@@ -3,22 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from operator import attrgetter
-from typing import Annotated
+from itertools import chain, islice
 
 import msgspec
 import numpy as np
 
 from gaitway import limits
 from gaitway.arrays import Floats
-from gaitway.errors import (
-    SeveralPeopleError,
-    TooLargeError,
-    UnreadableRecordingError,
-    UnusableWalkError,
-)
-from gaitway.recordings.json.documents import decode_frame
-from gaitway.recordings.json.samples import Point, label, rows_of
+from gaitway.errors import SeveralPeopleError, TooLargeError, UnreadableRecordingError
+from gaitway.recordings.json.decoding import decode_frame
+from gaitway.recordings.json.samples import Point, Sample, label, rows_of
 from gaitway.recordings.skeletons.assembly import KINECT_FPS, Reading, assemble
 from gaitway.recordings.skeletons.bodies import Body, describe, named
 from gaitway.skeleton.joints import Joint, SkeletonModel
@@ -57,7 +51,7 @@ class FrameFile(msgspec.Struct, omit_defaults=True, kw_only=True):
 
 
 def to_json(walk: Walk) -> bytes:
-    """The walk in the frame format. A skeleton and a mask of one instant share a frame."""
+    """Writes a walk in the frame format. A skeleton and a mask of one instant share a frame."""
     file = FrameFile(version=VERSION, frames=[])
     if (skeletons := walk.skeletons) is not None:
         file.skeleton, file.floor = skeletons.model, skeletons.floor
@@ -81,7 +75,7 @@ def to_json(walk: Walk) -> bytes:
 
 
 def _in_fewest_digits(values: Floats) -> Floats:
-    """Doubles that print as briefly as the single-precision values do, and read back the same."""
+    """Returns doubles that print as briefly as the single-precision values do."""
     return values.astype(np.float32).astype(str).astype(np.float64)
 
 
@@ -98,49 +92,20 @@ class Envelope(msgspec.Struct):
     floor: Floor | None = None
 
 
-class _PlainFrame(Frame, forbid_unknown_fields=True, kw_only=True):
-    joints: Annotated[list[Point | None], msgspec.Meta(min_length=1)]
-    mask: None = None
-
-
-class _PlainFile(FrameFile, forbid_unknown_fields=True):
-    """Skeletons and nothing else. Within the size of one frame, it can break no limit on JSON."""
-
-    frames: list[_PlainFrame]  # type: ignore[assignment]
-
-
-def as_plain_file(data: bytes) -> FrameFile | None:
-    """Decodes the usual upload in one pass, with no checks before it. None for any other JSON."""
-    try:
-        is_small = len(data) <= limits.JSON_FRAME_BYTES
-        return msgspec.json.decode(data, type=_PlainFile) if is_small else None
-    except ValueError:
-        return None
-
-
-def read_frames(
-    file: FrameFile | Envelope, fps: float | None, body: str | None
-) -> tuple[list[Walk], Reading]:
+def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[list[Walk], Reading]:
     if file.version != VERSION:
         raise UnreadableRecordingError(
             f'Gaitway\'s frame format has "version": {VERSION}; this has {file.version or "none"}.'
         )
     masked: _Masked = []
-    frames = _with_joints(file.frames, masked) if isinstance(file, Envelope) else file.frames
-    samples = map(attrgetter("joints", "states", "time_s", "body"), frames)
-    try:
-        rows = rows_of(LAYOUT, samples, "seconds", trust_ids=True)
-    except UnusableWalkError:
-        if not masked:
-            raise
-        return _passes(masked, fps, body), Reading(LAYOUT)
-    if rows.numbers.shape[1] != 3 * len(Joint) and file.skeleton not in (
-        None,
-        rows.placement.rig.model,
-    ):
-        raise UnreadableRecordingError(
-            f"A {file.skeleton} skeleton does not have {rows.numbers.shape[1] // 3} joints."
-        )
+    samples = _samples(file.frames, masked)
+    first = list(islice(samples, 1))
+    if masked and not first:
+        return _walks_of_masks(masked, fps, body), Reading(LAYOUT)
+    rows = rows_of(LAYOUT, chain(first, samples), "seconds", trust_ids=True)
+    count = len(rows.joints.columns)
+    if count != len(Joint) and file.skeleton not in (None, rows.joints.joint_map.model):
+        raise UnreadableRecordingError(f"A {file.skeleton} skeleton does not have {count} joints.")
     rows = replace(rows, model=file.skeleton, floor=file.floor)
     skeletons, kept, reading = assemble(rows, fps, body)
     if not masked:
@@ -152,14 +117,14 @@ def read_frames(
     return [Walk(skeletons, _masks(own, fps) if own else None)], reading
 
 
-def _with_joints(frames: list[msgspec.Raw], masked: _Masked) -> Iterator[Frame]:
-    """On the way it notes the masks."""
+def _samples(frames: list[msgspec.Raw], masked: _Masked) -> Iterator[Sample]:
+    """Yields the frames that have joints, and appends those that have a mask to `masked`."""
     for number, raw in enumerate(frames, start=1):
         frame = decode_frame(raw, Frame, number)
         if frame.mask:
             masked.append((frame.time_s, label(frame.body), _checked(frame.mask, len(masked))))
         if frame.joints:
-            yield frame
+            yield Sample(frame.joints, frame.states, frame.time_s, frame.body)
 
 
 def _checked(mask: Mask, earlier: int) -> Mask:
@@ -172,8 +137,8 @@ def _checked(mask: Mask, earlier: int) -> Mask:
     return mask
 
 
-def _passes(masked: _Masked, fps: float | None, body: str | None) -> list[Walk]:
-    """Of a file with no skeletons: one for each body that is chosen."""
+def _walks_of_masks(masked: _Masked, fps: float | None, body: str | None) -> list[Walk]:
+    """Returns a walk for each chosen body of a file that has no skeletons."""
     rows = defaultdict(list)
     for row, (_, owner, _) in enumerate(masked):
         rows[owner].append(row)
@@ -188,12 +153,12 @@ def _passes(masked: _Masked, fps: float | None, body: str | None) -> list[Walk]:
 
 
 def _masks(masked: _Masked, fps: float | None) -> Masks:
-    own = [(time_s, mask) for time_s, _, mask in masked]
-    times_s = np.array([time_s for time_s, _ in own], float)
+    stamps, _, own = zip(*masked, strict=True)
+    times_s = np.array(stamps, float)
     if not np.isfinite(times_s).any():
         times_s = np.arange(len(own)) / (fps or KINECT_FPS)
-    images = np.frombuffer(b"".join(mask.pixels for _, mask in own), np.uint8)
-    boxes_px = np.clip(np.nan_to_num([mask.box_px for _, mask in own]), -1e6, 1e6)
+    images = np.frombuffer(b"".join(mask.pixels for mask in own), np.uint8)
+    boxes_px = np.clip(np.nan_to_num([mask.box_px for mask in own]), -1e6, 1e6)
     masks = Masks(
         times_s, images.reshape(-1, MASK_SIZE_PX, MASK_SIZE_PX), boxes_px.astype(np.float32)
     )

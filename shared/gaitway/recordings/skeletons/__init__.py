@@ -1,1 +1,1 @@
-"""Turns the rows that any skeleton reader gives into one person's skeletons."""
+"""What all skeleton formats share: from rows of numbers to one person, in metres and seconds."""

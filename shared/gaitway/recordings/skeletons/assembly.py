@@ -1,4 +1,4 @@
-"""From a file's rows to one person's skeletons, in metres and seconds."""
+"""Converts a file's rows to one person's skeletons, in metres and seconds."""
 
 from dataclasses import dataclass
 from math import hypot
@@ -16,7 +16,6 @@ from gaitway.skeleton.joints import SkeletonModel, TrackingState
 from gaitway.walk import Skeletons
 
 KINECT_FPS = 30.0
-_TRACKED = np.uint8(TrackingState.TRACKED)
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,11 @@ class Reading:
 
 
 def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons, Ints, Reading]:
-    """The chosen person's skeletons, the rows that they came from, and how they were read."""
+    """Returns the chosen person's skeletons, the rows they came from, and how they were read."""
     check_frames(total := len(rows.numbers))
     if not total:
         raise UnusableWalkError("This recording has no frames.", "too-short")
-    unit = unit_of_length(rows.numbers, rows.placement)
+    unit = unit_of_length(rows.numbers, rows.joints)
     joints_m = _joints_m(rows, UNITS_M[unit])
     stamps, step = (None, 0.0) if rows.stamps is None else clock.unwrapped(rows.stamps)
     if stamps is None or not step or np.count_nonzero(np.isnan(stamps)) > total / 2:
@@ -52,13 +51,8 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     chosen = tracking.choose(bodies, joints_m, body)
     kept = np.sort(np.concatenate([each.rows for each in chosen]))
     kept, times_s, time = _timed(kept, stamps, rows.stamp_name, bodies, joints_m, fps)
-    skeletons = Skeletons(
-        rows.model or rows.placement.rig.model,
-        times_s,
-        joints_m.take(kept, axis=0),
-        _states(rows, joints_m).take(kept, axis=0),
-        _floor(rows, UNITS_M[unit]),
-    )
+    model, floor = rows.model or rows.joints.joint_map.model, _floor(rows, UNITS_M[unit])
+    skeletons = Skeletons(model, times_s, joints_m[kept], _states(rows, joints_m)[kept], floor)
     used = tuple(each.name for each in chosen)
     counts = tuple((each.name, len(each.rows)) for each in bodies)
     reading = Reading(
@@ -68,28 +62,22 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
 
 
 def _joints_m(rows: Rows, unit_m: float) -> Floats:
-    rig, columns = rows.placement.rig, rows.placement.columns
-    joints = rows.numbers.take(rows.placement.by_joint, axis=1)
-    for joint, other, share in rig.blends:
+    joint_map, columns = rows.joints.joint_map, rows.joints.columns
+    joints = rows.numbers.take(rows.joints.by_joint, axis=1)
+    for joint, other, share in joint_map.blends:
         joints[:, joint] += share * (rows.numbers[:, columns[other]] - joints[:, joint])
-    if rig.model is SkeletonModel.AZURE_KINECT:
+    if joint_map.model is SkeletonModel.AZURE_KINECT:
         joints[..., :2] *= -1  # its y points down; this turn gives the Kinect v2's camera space
-    joints_m = (joints if unit_m == 1 else joints * unit_m).astype(np.float32)
-    if not -FARTHEST < joints_m.min() <= joints_m.max() < FARTHEST:
-        is_sound = np.abs(joints_m) < FARTHEST
-        joints_m[~(is_sound[..., 0] & is_sound[..., 1] & is_sound[..., 2])] = np.nan
-    if not rig.is_whole:
-        joints_m[:, rig.sources < 0] = np.nan
+    joints_m = (joints * unit_m).astype(np.float32)
+    joints_m[~(np.abs(joints_m) < FARTHEST).all(axis=2) | (joint_map.sources < 0)] = np.nan
     return joints_m
 
 
 def _states(rows: Rows, joints_m: Floats) -> Bytes:
-    is_present = ~np.isnan(joints_m[..., 0])
-    if rows.states is None:
-        return is_present * _TRACKED
-    # A state that is not given counts as tracked.
-    states = np.fmin(rows.states.take(rows.placement.rig.sources, axis=1), _TRACKED)
-    return is_present * np.maximum(states, 0).astype(np.uint8)
+    """A joint that has a position and no state counts as tracked."""
+    given = np.nan if rows.states is None else rows.states[:, rows.joints.joint_map.sources]
+    states = np.fmin(given, TrackingState.TRACKED).clip(0)
+    return np.where(np.isnan(joints_m[..., 0]), 0, states).astype(np.uint8)
 
 
 def _floor(rows: Rows, unit_m: float) -> tuple[float, float, float, float] | None:
@@ -97,7 +85,7 @@ def _floor(rows: Rows, unit_m: float) -> tuple[float, float, float, float] | Non
     if rows.floor is None or not 0.9 < hypot(*rows.floor[:3]) < 1.1:
         return None
     x, y, z, distance = rows.floor
-    turn = -1 if rows.placement.rig.model is SkeletonModel.AZURE_KINECT else 1
+    turn = -1 if rows.joints.joint_map.model is SkeletonModel.AZURE_KINECT else 1
     return (turn * x, turn * y, z, distance * unit_m) if abs(distance) < FARTHEST else None
 
 
@@ -125,7 +113,7 @@ def _timed(
     joints_m: Floats,
     fps: float | None,
 ) -> tuple[Ints, Floats, str]:
-    """The rows in the order of time, their times, and where those came from."""
+    """Returns the rows in time order, their times, and a phrase that says how they were timed."""
     rate = f"{fps or KINECT_FPS:g} frames a second ({'given' if fps else 'assumed'})"
     if stamps is not None:
         timed = _without_repeats(kept[stamps[kept].argsort(kind="stable")], stamps, joints_m)
@@ -138,9 +126,7 @@ def _timed(
 
 
 def _without_repeats(kept: Ints, stamps: Floats, joints_m: Floats) -> Ints:
-    """A poller that outruns its sensor writes one frame many times under one stamp."""
-    if (steps := clock.steps_of(stamps[kept])).all():
-        return kept
-    again = np.flatnonzero(steps == 0) + 1
+    """Drops the copies of a frame that a program writes when it polls faster than its sensor."""
+    again = np.flatnonzero(np.diff(stamps[kept]) == 0) + 1
     differs = np.abs(joints_m[kept[again]] - joints_m[kept[again - 1]]) > 0
     return np.delete(kept, again[~differs.any(axis=(1, 2))])

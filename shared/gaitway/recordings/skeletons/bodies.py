@@ -9,8 +9,8 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats, Ints
 from gaitway.errors import InvalidInputError, SeveralPeopleError, TooLargeError, UnusableWalkError
-from gaitway.recordings.skeletons.anatomy import build_difference
-from gaitway.recordings.skeletons.clock import PAUSE_STEPS, steps_of
+from gaitway.recordings.skeletons.anatomy import bone_difference
+from gaitway.recordings.skeletons.clock import PAUSE_STEPS
 from gaitway.skeleton.joints import Joint
 
 REACH_M = 0.45
@@ -24,14 +24,14 @@ PLAINLY_MORE = 4
 """The walker takes at least this many times the steps of any other body that walks."""
 SLIPS = ((0.75, 1.5), (2.0, 0.6), (math.inf, 0.15))
 """A tracker that slips, or a camera that turns, makes a body jump and changes its bones. For a jump
-of up to so many metres, this is the largest `build_difference` that one person is taken to show."""
+of up to so many metres, this is the largest `bone_difference` that one person is taken to show."""
 
 _TRUNK = [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT, Joint.HIP_LEFT, Joint.HIP_RIGHT]
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """name: what `body` chooses it by. id: the file's own, or "". rows: its rows in the file."""
+    """One unbroken track. `--body` chooses it by `name`; `id` is the file's own, or empty."""
 
     name: str
     id: str
@@ -39,18 +39,16 @@ class Body:
 
 
 def trunk_centres(joints_m: Floats) -> Floats:
-    """(rows, 3); NaN where the trunk was not found."""
-    trunk = joints_m.transpose(1, 2, 0)[_TRUNK].astype(float, order="C")
-    return np.where((trunk != 0).any(axis=1).all(axis=0), trunk.sum(axis=0) / 4, np.nan).T
+    """Returns (rows, 3), with NaN where the trunk was not found."""
+    trunk = joints_m[:, _TRUNK].astype(float)
+    trunk[~trunk.any(axis=2)] = np.nan
+    return np.asarray(trunk.mean(axis=1))
 
 
 def rows_by_id(ids: np.ndarray | None, rows: Ints) -> dict[str, Ints]:
     if ids is None:
         return {"": rows}
-    own = ids[rows]
-    if own.size and (own == own[0]).all():
-        return {_label(own[0].item()): rows}
-    distinct, places = np.unique(own, return_inverse=True)
+    distinct, places = np.unique(ids[rows], return_inverse=True)
     if len(distinct) > limits.BODIES:
         raise TooLargeError(f"This recording has more than {limits.BODIES} body ids: split it.")
     labels = np.array([_label(each) for each in distinct.tolist()], str)[places]
@@ -79,9 +77,8 @@ def follow(groups: dict[str, Ints], centres_m: Floats, frames: Floats) -> list[B
 
 def _tracks(rows: Ints, centres_m: Floats, frames: Floats) -> list[Ints]:
     """Cuts the rows wherever the body jumps; each piece continues the nearest track in reach."""
-    moves_m = steps_of(centres_m.take(rows, axis=0))
-    jumps = np.square(moves_m) @ np.ones(3) > (REACH_M / 2) ** 2
-    cuts = np.flatnonzero(jumps | (steps_of(frames[rows]) > PAUSE_STEPS)) + 1
+    jumps = np.linalg.norm(np.diff(centres_m[rows], axis=0), axis=1) > REACH_M / 2
+    cuts = np.flatnonzero(jumps | (np.diff(frames[rows]) > PAUSE_STEPS)) + 1
     tracks: list[list[Ints]] = []
     ends: dict[int, tuple[float, list[float]]] = {}
     for start, stop in pairwise([0, *cuts.tolist(), len(rows)]):
@@ -108,7 +105,7 @@ def _reach_m(frames: float) -> float:
 
 
 def choose(bodies: list[Body], joints_m: Floats, wanted: str | None) -> list[Body]:
-    """The bodies named in `wanted`, or else the one that is plainly the walker."""
+    """Returns the bodies named in `wanted`, or else the one that is plainly the walker."""
     if wanted is not None:
         return named(bodies, joints_m, wanted)
     if len(bodies) == 1:
@@ -135,17 +132,17 @@ def choose(bodies: list[Body], joints_m: Floats, wanted: str | None) -> list[Bod
 
 
 def _may_be_the_same(body: Body, walker: Body, joints_m: Floats) -> bool:
-    """Then there is nothing to ask: it is left out, and the walker's own stretch is used."""
+    """Tells whether a body may be the walker after a slip of the tracker, and so is no rival."""
     if body.id != walker.id or _overlap(body, walker):
         return False
     earlier, later = sorted((body, walker), key=lambda each: each.rows[0])
     jump_m = math.dist(*trunk_centres(joints_m[[earlier.rows[-1], later.rows[0]]]))
-    difference = build_difference(joints_m, body.rows, walker.rows)
+    difference = bone_difference(joints_m, body.rows, walker.rows)
     return any(jump_m <= most_m and difference <= most for most_m, most in SLIPS)
 
 
 def _overlap(first: Body, second: Body) -> bool:
-    """Seen together for longer than a tracker takes to hand a person from one track to another."""
+    """Tells whether both are in view for longer than a tracker takes to change tracks."""
     start, end = max(first.rows[0], second.rows[0]), min(first.rows[-1], second.rows[-1])
     shared = (b.rows.searchsorted(end + 1) - b.rows.searchsorted(start) for b in (first, second))
     return bool(min(shared) >= FRAGMENT_FRAMES)
@@ -169,7 +166,7 @@ def named(bodies: list[Body], joints_m: Floats | None, wanted: str) -> list[Body
 
 
 def describe(bodies: list[Body], joints_m: Floats | None) -> str:
-    """joints_m: None for masks."""
+    """Lists the longest bodies for an error message. `joints_m` is None for masks."""
 
     def steps(body: Body) -> str:
         return "" if joints_m is None else f", about {count_steps(joints_m[body.rows])} steps"
@@ -185,8 +182,8 @@ def describe(bodies: list[Body], joints_m: Floats | None) -> str:
 
 
 def count_steps(joints_m: Floats) -> int:
-    """Roughly, and only to compare bodies: swings of the ankles past each other, or the distance
-    covered where the legs are tracked badly."""
+    """Counts roughly, to compare bodies: how often the ankles pass each other, or, where the legs
+    are tracked badly, how many steps the distance covered would take."""
     apart_m = _along_main_axis(joints_m[:, Joint.ANKLE_LEFT] - joints_m[:, Joint.ANKLE_RIGHT])
     sides = np.sign(apart_m[np.abs(apart_m) > 0.12])
     travel_m = np.ptp(_along_main_axis(trunk_centres(joints_m)))
@@ -194,18 +191,18 @@ def count_steps(joints_m: Floats) -> int:
 
 
 def _along_main_axis(points_m: Floats) -> Floats:
-    """The points' offsets from their mean in the direction that they vary most, smoothed."""
+    """Projects the points on their first principal axis, and smooths them by a running median."""
     points_m = points_m[np.isfinite(points_m).all(axis=1)].astype(float)
     if len(points_m) < 5:
         return np.zeros(1)
     points_m -= points_m.mean(axis=0)
     axis = np.linalg.eigh(points_m.T @ points_m)[1][:, -1]
     windows = np.lib.stride_tricks.sliding_window_view(points_m @ axis, 5)
-    return np.asarray(np.sort(windows)[:, 2])
+    return np.asarray(np.median(windows, axis=1))
 
 
 def count_frames(bodies: list[Body], rows: Ints, total: int) -> Ints:
-    """Frame numbers for some rows of a file that has none. A frame ends when a body comes again."""
+    """Numbers the frames of a file that has no times. A frame ends when a body comes again."""
     if rows[-1] - rows[0] < len(rows):
         return np.arange(len(rows))
     owners = np.full(total, -1)

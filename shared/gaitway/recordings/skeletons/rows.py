@@ -1,21 +1,20 @@
 """What every skeleton reader produces: one body at one instant in each row, as the file has it."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError
-from gaitway.recordings.skeletons.anatomy import Placement
-from gaitway.recordings.skeletons.rigs import sdk_rig
+from gaitway.recordings.skeletons.anatomy import JointColumns
+from gaitway.recordings.skeletons.joint_names import sdk_joint_map
 from gaitway.skeleton.joints import SkeletonModel
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """numbers: (rows, columns), in which `placement` finds the joints; any unit.
+    """numbers: (rows, columns), in any unit. `joints` says which columns hold the joints.
     states: (rows, the file's joints) tracking states; Azure's confidence levels map onto them.
     stamps: (rows,) times in any unit, or frame numbers; NaN where a row has none.
     stamp_name: what the file calls them, which may name their unit.
@@ -25,7 +24,7 @@ class Rows:
 
     layout: str
     numbers: Floats
-    placement: Placement
+    joints: JointColumns
     states: Floats | None = None
     stamps: Floats | None = None
     stamp_name: str = ""
@@ -37,9 +36,9 @@ class Rows:
     rows_skipped: int = 0
 
 
-@cache
-def in_sdk_order(joints: int, first: int = 0, stride: int = 3) -> Placement:
-    return Placement(sdk_rig(joints), first + stride * np.arange(joints)[:, None] + np.arange(3))
+def in_sdk_order(count: int, first: int = 0, stride: int = 3) -> JointColumns:
+    xs = first + stride * np.arange(count)
+    return JointColumns(sdk_joint_map(count), xs[:, None] + np.arange(3))
 
 
 def check_frames(count: int) -> None:

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+
+import numpy as np
 
 from gaitway import limits
 from gaitway.errors import TooLargeError, UnreadableRecordingError
@@ -40,11 +41,10 @@ class Dialect:
         return [column for column in range(self.width) if column not in self.text_widths]
 
     @cached_property
-    def numeric_runs(self) -> tuple[list[int], list[int]]:
-        """The first columns, and the last ones, of each stretch of numeric columns."""
-        numeric = set(self.numeric_columns)
-        firsts, lasts = (sorted(c for c in numeric if c + way not in numeric) for way in (-1, 1))
-        return firsts, lasts
+    def record(self) -> np.dtype:
+        """The type of one row, with a field for each column, named by its number."""
+        texts = {column: f"S{width}" for column, width in self.text_widths.items()}
+        return np.dtype([(str(column), texts.get(column, "f8")) for column in range(self.width)])
 
     def fits(self, cells: list[str]) -> bool:
         """Whether a row has the table's width, but for empty cells at its end."""
@@ -67,7 +67,7 @@ def number_in(cell: str) -> float | None:
 
 
 def is_missing(cell: str) -> bool:
-    """Empty, or one of the ways in which programs and spreadsheets write that."""
+    """Tells whether a cell is empty, or says so, as "n/a" and "#DIV/0!" do."""
     return "#" in cell or cell.strip().lower() in _MISSING
 
 
@@ -77,8 +77,8 @@ def check_line(length: int) -> None:
 
 
 def sniff(data: bytes) -> Dialect:
-    """Judges by lines from all over the file, so that no title, header or odd row decides."""
-    rows = _probe(data, 5) or _probe(data, 500)
+    """Finds the dialect from lines all over the file, so that no title or odd row decides it."""
+    rows = _sample_rows(data, 5) or _sample_rows(data, 500)
     if not rows:
         raise UnreadableRecordingError(
             "This is no recording that Gaitway reads: it is not JSON, NumPy, a zip of masks or a"
@@ -87,12 +87,8 @@ def sniff(data: bytes) -> Dialect:
     (separator, width), _ = Counter((each, len(cells)) for each, cells in rows).most_common(1)[0]
     if width > limits.COLUMNS:
         raise TooLargeError(f"This table has {width:,} columns; the limit is {limits.COLUMNS:,}.")
-    columns = list(
-        zip(
-            *(cells for each, cells in rows if (each, len(cells)) == (separator, width)),
-            strict=True,
-        )
-    )
+    usual = [cells for each, cells in rows if (each, len(cells)) == (separator, width)]
+    columns = list(zip(*usual, strict=True))
     padding = next(n for n, cells in enumerate(reversed(columns)) if any(map(str.strip, cells)))
     text_widths = {
         index: min(max(map(len, cells)) + 16, limits.TEXT_LENGTH)
@@ -106,25 +102,22 @@ def sniff(data: bytes) -> Dialect:
     return Dialect(separator, width, text_widths, padding, has_commas, preamble, start)
 
 
-def _probe(data: bytes, count: int) -> list[tuple[str, list[str]]]:
-    """The separator and the cells of those lines, of `count` evenly spaced, that hold numbers."""
+def _sample_rows(data: bytes, count: int) -> list[tuple[str, list[str]]]:
+    """Looks at evenly spaced lines, and returns the separator and cells of those with numbers."""
     rows = []
-    middles = (len(data) * (2 * n + 1) // (2 * count) for n in range(count))
-    for middle in middles:
+    for middle in (len(data) * (2 * n + 1) // (2 * count) for n in range(count)):
         start = data.rfind(b"\n", 0, middle) + 1
         end = data.find(b"\n", middle) + 1 or len(data)
         check_line(end - start)
-        line = data[start:end]
         for separator in SEPARATORS:
-            if ord(separator) in line and _has_numbers(cells := split(line, separator), 3):
+            if _count_numbers(cells := split(data[start:end], separator)) >= 3:
                 rows.append((separator, cells))
                 break
     return rows
 
 
-def _has_numbers(cells: list[str], count: int) -> bool:
-    numbers = (cell for cell in cells if number_in(cell) is not None)
-    return next(islice(numbers, count - 1, None), None) is not None
+def _count_numbers(cells: list[str]) -> int:
+    return sum(number_in(cell) is not None for cell in cells)
 
 
 def _is_text(cells: tuple[str, ...]) -> bool:
@@ -139,7 +132,7 @@ def _check_thousands(numeric: list[tuple[str, ...]]) -> None:
     if not all(_WHOLE.fullmatch(cell) for cells in numeric for cell in cells):
         return
     marked = [cell.strip() for cells in numeric for cell in cells if re.search("[.,]", cell)]
-    # More than a column of seconds could hold. Metres would have shown a "0.123" by now.
+    # A column of seconds cannot explain so many, and metres would have shown a "0.123" by now.
     if len(numeric) >= WIDE and len(marked) > 2 * len(numeric[0]):
         raise UnreadableRecordingError(
             f"Numbers such as {marked[0]!r} seem to have a thousands separator, which reads like"
@@ -147,26 +140,23 @@ def _check_thousands(numeric: list[tuple[str, ...]]) -> None:
         )
 
 
-def _preamble(
-    data: bytes, separator: str, width: int, numeric_columns: int
-) -> tuple[list[list[str]], int]:
+def _preamble(data: bytes, separator: str, width: int, numeric: int) -> tuple[list[list[str]], int]:
     rows: list[list[str]] = []
     start = 0
     file = io.BytesIO(data)
     while len(rows) < _PREAMBLE_LINES and (line := file.readline(LONGEST_LINE)):
         cells = split(line, separator)
-        if _starts_the_numbers(cells, width, numeric_columns):
+        if _starts_the_numbers(cells, width, numeric):
             break
         rows.append(cells)
         start += len(line)
     return rows, start
 
 
-def _starts_the_numbers(cells: list[str], width: int, numeric_columns: int) -> bool:
+def _starts_the_numbers(cells: list[str], width: int, numeric: int) -> bool:
     filled = [cell for cell in cells if cell]
     if len(filled) > 9 and all(label == str(n) for n, label in enumerate(filled)):
         return False  # the header 0, 1, 2, … that pandas gives to a bare array
     # One misspelt number must not turn a short first row into a title.
-    return _has_numbers(cells, max(3, numeric_columns // 2)) or (
-        len(filled) == len(cells) == width and _has_numbers(cells, max(1, numeric_columns - 1))
-    )
+    count, is_whole = _count_numbers(cells), len(filled) == len(cells) == width
+    return count >= max(3, numeric // 2) or (is_whole and count >= max(1, numeric - 1))

@@ -1,4 +1,4 @@
-"""What the rows above a table's numbers call its columns."""
+"""Reads the columns' names from the rows above a table's numbers."""
 
 import re
 from collections.abc import Iterator
@@ -7,11 +7,12 @@ from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
 
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.skeletons.rigs import find_joint, squash
+from gaitway.recordings.skeletons.clock import is_frame_number, is_time
+from gaitway.recordings.skeletons.joint_names import bare_name, find_joint
 
 AXES = ("x", "y", "z")
 STATES = ("trackingstate", "confidencelevel", "confidence", "conf", "c", "tracked", "state")
-"""In order of trust: `HandLeftState` may say whether the hand is open."""
+"""Labels of a tracking state, the surest first: `HandLeftState` may say if the hand is open."""
 BODY_NAMES = tuple(
     owner + suffix
     for owner in ("tracking", "track", "body", "skeleton", "person", "user", "player", "subject")
@@ -23,16 +24,11 @@ _FILLERS = re.compile(
     "k4abt|jointtype|joints?|position|pos|camera(space)?|world|coord(inate)?|body|skeleton|3d"
     "|(?<=[xyz])(in)?(mm|cm|m)$"
 )
-_TIME = re.compile(
-    r".*(time|stamp|ticks|clock|elapsed).*|date|ts|t?[mun]s|t|[mu]?secs?|(milli|micro)?seconds?"
-    r"|(zeit|tiempo|tempo|temps)(in)?m?s?"
-)
-_FRAME = re.compile(r"frames?(id|idx|index|n|no|nr|num|number|count|counter)?")
 
 
 @dataclass(frozen=True, eq=False)
 class Header:
-    """names: each column's label, squashed.
+    """names: each column's label, as a `bare_name`.
     joints: for each joint that has an x, a y and a z, its columns by field.
     """
 
@@ -40,7 +36,7 @@ class Header:
     joints: dict[str, dict[str, int]]
 
     @cached_property
-    def context(self) -> dict[int, str]:
+    def times_and_ids(self) -> dict[int, str]:
         """The columns that are named as a time, a frame number or a body."""
         return {
             column: name
@@ -48,33 +44,25 @@ class Header:
             if is_time(name) or is_frame_number(name) or name in BODY_NAMES
         }
 
-    @cached_property
-    def worth(self) -> tuple[int, int]:
-        axes = sum(field_of(name) in AXES for name in self.names)
-        return len(self.joints), len(self.context) + axes
-
 
 NO_HEADER = Header((), {})
 
 
 def read_header(preamble: list[list[str]]) -> Header:
-    """The row, or pair of rows, that names the most; titles and rows of units name nothing."""
+    """Picks the row, or pair of rows, that names the most. Titles and units name nothing."""
     rows = [cells for cells in preamble if len(cells) >= 3 and any(cells)]
     headers = (_parse(labels) for labels in _candidates(rows[:12]))
-    return max(headers, key=lambda header: header.worth, default=NO_HEADER)
+    return max(headers, key=_count_named, default=NO_HEADER)
+
+
+def _count_named(header: Header) -> tuple[int, int]:
+    axes = sum(field_of(name) in AXES for name in header.names)
+    return len(header.joints), len(header.times_and_ids) + axes
 
 
 def field_of(name: str) -> str:
-    """What a squashed label says once the fillers are gone: "positionxmm" is "x"."""
+    """Removes the filler words from a bare name: "positionxmm" becomes "x"."""
     return _FILLERS.sub("", name)
-
-
-def is_time(name: str) -> bool:
-    return bool(_TIME.fullmatch(name))
-
-
-def is_frame_number(name: str) -> bool:
-    return bool(_FRAME.fullmatch(name))
 
 
 def _candidates(rows: list[list[str]]) -> Iterator[tuple[str, ...]]:
@@ -83,7 +71,7 @@ def _candidates(rows: list[list[str]]) -> Iterator[tuple[str, ...]]:
         labels, group = [], ""
         for above, below in zip_longest(upper, lower, fillvalue=""):
             # A joint's name stands over the first of its columns only.
-            is_field = field_of(squash(below)) in AXES + STATES
+            is_field = field_of(bare_name(below)) in AXES + STATES
             group = above.strip() or group
             labels.append(f"{group if is_field else above} {below}")
         yield tuple(labels)
@@ -91,7 +79,7 @@ def _candidates(rows: list[list[str]]) -> Iterator[tuple[str, ...]]:
 
 @lru_cache(maxsize=32)
 def _parse(labels: tuple[str, ...]) -> Header:
-    """Cached, because a site's files share one header, and it costs as much as their numbers."""
+    """This is cached, because a site's files share one header, which costs as much as the rest."""
     joints: dict[str, dict[str, int]] = {}
     for column, label in enumerate(labels):
         if found := find_joint(label):
@@ -104,12 +92,12 @@ def _parse(labels: tuple[str, ...]) -> Header:
             fields[field] = column
     joints = {joint: _without_prefix(fields) for joint, fields in joints.items()}
     whole = {joint: fields for joint, fields in joints.items() if fields.keys() >= set(AXES)}
-    return Header(tuple(map(squash, labels)), whole)
+    return Header(tuple(map(bare_name, labels)), whole)
 
 
 def _without_prefix(fields: dict[str, int]) -> dict[str, int]:
-    """A joint's only x, y and z are its position, whatever stands before them, as in
-    "kinect_Head_x". Those that have a w too are its orientation."""
+    """Takes a joint's only x, y and z as its position, whatever prefix they share, as in
+    "kinect_Head_x". Fields that come with a w are its orientation."""
     prefixes = [
         prefix
         for prefix in {field[:-1] for field in fields}

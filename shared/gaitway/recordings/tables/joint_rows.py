@@ -1,17 +1,15 @@
 """Tables with one joint a row: which joint each row is, and which rows make a frame."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.skeletons.rigs import SDK_ORDERS, find_joint
+from gaitway.recordings.skeletons.joint_names import SDK_ORDERS, find_joint
 from gaitway.recordings.skeletons.rows import check_frames
-from gaitway.recordings.tables.bulk import Texts
 from gaitway.recordings.tables.header import field_of
-from gaitway.recordings.tables.table import Table
+from gaitway.recordings.tables.table import Table, Texts
 
 _FIRST_JOINTS = ("spinebase", "hipcenter", "pelvis", "head")
 
@@ -38,21 +36,17 @@ class JointRows:
 
 def gather_frames(table: Table) -> JointRows:
     column, names, joints = _joint_column(table)
-    count = len(names)
-    start = _first_whole_frame(joints, names)
-    if joints[:count].tolist() == [*range(count)] and _repeats(joints, count) and not start:
-        rows: Ints = np.arange(len(joints) // count * count).reshape(-1, count)
-        numbers = table.numbers[: rows.size]
-    else:
-        rows = _uneven_frames(np.where(np.arange(len(joints)) < start, -1, joints), count)
-        numbers = np.where(rows[..., None] < 0, np.nan, table.numbers[rows])
+    joints[: _first_whole_frame(joints, names)] = -1
+    rows = _rows_by_frame(joints, len(names))
     check_frames(len(rows))
+    numbers = table.numbers[rows]
+    numbers[rows < 0] = np.nan
     skipped = len(joints) - int(np.count_nonzero(rows >= 0))
     return JointRows(column, names, rows, numbers.reshape(len(rows), -1), skipped)
 
 
 def _joint_column(table: Table) -> tuple[int, tuple[str, ...], Ints]:
-    """The column, the joints in it, and each row's place among those; -1 if it is no joint."""
+    """Finds the column of joints. Returns it, its joints, and each row's place among them or -1."""
     for column, labels in table.texts.items():
         if any(_joint_named(label) for label in labels[:8].tolist()):
             return column, *_named_joints(labels)
@@ -69,35 +63,23 @@ def _joint_column(table: Table) -> tuple[int, tuple[str, ...], Ints]:
     )
 
 
-@lru_cache(maxsize=256)
 def _joint_named(label: bytes) -> str | None:
     found = find_joint(label.decode(errors="replace"))
     return found[0] if found and not field_of(found[1]) else None
 
 
 def _named_joints(labels: Texts) -> tuple[tuple[str, ...], Ints]:
-    first = labels[:64].tolist()
-    period = first.index(first[0], 1) if first[0] in first[1:] else len(first)
-    if _repeats(labels, period):  # spares sorting the labels
-        distinct, places = first[:period], np.arange(period)
-    else:
-        unique, places = np.unique(labels, return_inverse=True)
-        distinct = unique.tolist()
+    distinct, places = np.unique(labels, return_inverse=True)
     if len(distinct) > 256:
         raise UnreadableRecordingError(f"This table names {len(distinct):,} different joints.")
     named = [_joint_named(label) for label in distinct]
     names = tuple(dict.fromkeys(name for name in named if name))
-    joints = np.array([names.index(name) if name else -1 for name in named], np.int16)[places]
-    return names, np.tile(joints, -(-len(labels) // len(joints)))[: len(labels)]
-
-
-def _repeats(values: np.ndarray, period: int) -> bool:
-    return values[period:].tobytes() == values[:-period].tobytes()
+    return names, np.array([names.index(name) if name else -1 for name in named])[places]
 
 
 def _first_whole_frame(joints: Ints, names: tuple[str, ...]) -> int:
-    """A file may start within a frame. That shows when it starts at an unusual joint, and its last
-    row is one that a usual first joint follows."""
+    """Returns the row where the first whole frame starts. A file starts within a frame if its first
+    joint is an unusual one, and its last joint is elsewhere followed by a usual first joint."""
     usual = [place for place, name in enumerate(names) if name in _FIRST_JOINTS]
     if joints[0] in usual:
         return 0
@@ -105,8 +87,8 @@ def _first_whole_frame(joints: Ints, names: tuple[str, ...]) -> int:
     return after_last if after_last < len(joints) and joints[after_last] in usual else 0
 
 
-def _uneven_frames(joints: Ints, count: int) -> Ints:
-    """A frame ends where the joints' usual order starts again, whichever rows are missing."""
+def _rows_by_frame(joints: Ints, count: int) -> Ints:
+    """Starts a new frame wherever the joints' usual order starts again, even if rows are lost."""
     kept = np.flatnonzero(joints >= 0)
     joints = joints[kept]
     steps = np.arange(len(joints))

@@ -1,24 +1,23 @@
 """Maps a table's columns to joints: by their names, by an SDK's order, or a joint to a row."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.skeletons.anatomy import Placement, find_humans
-from gaitway.recordings.skeletons.rigs import SDK_ORDERS, rig_of
+from gaitway.recordings.skeletons.anatomy import JointColumns, find_joint_columns
+from gaitway.recordings.skeletons.joint_names import SDK_ORDERS, map_joints
 from gaitway.recordings.skeletons.rows import Rows, in_sdk_order
-from gaitway.recordings.tables.context import context_columns, with_context
 from gaitway.recordings.tables.dialect import SEPARATORS, WIDE
 from gaitway.recordings.tables.header import AXES, NO_HEADER, STATES, Header, field_of, read_header
 from gaitway.recordings.tables.joint_rows import gather_frames
 from gaitway.recordings.tables.states import as_states, unnamed_states
 from gaitway.recordings.tables.table import Table, read_table
+from gaitway.recordings.tables.times_and_ids import candidate_columns, with_times_and_ids
 
 _MOST_OTHER_COLUMNS = 8
-"""Beside unnamed joints: a time, a frame number, a body id, a floor plane."""
+"""Columns that may stand beside the joints: a time, a frame number, a body id, a floor plane."""
 
 
 def read_delimited(data: bytes) -> Rows:
@@ -30,33 +29,30 @@ def read_delimited(data: bytes) -> Rows:
         rows = _sdk_order(table, header)
     else:
         rows = _one_joint_a_row(table, header)
-    return replace(
-        rows,
-        separator=SEPARATORS[table.dialect.separator],
-        rows_skipped=rows.rows_skipped + table.rows_skipped,
-    )
+    skipped = rows.rows_skipped + table.problems.rows_skipped
+    return replace(rows, separator=SEPARATORS[table.dialect.separator], rows_skipped=skipped)
 
 
 def _named_columns(table: Table, header: Header) -> Rows:
-    guesses = {_placed(header, shift, table.width): shift for shift in _shifts(table, header)}
-    placement = find_humans(table.numbers, [*guesses]) if len(guesses) > 1 else next(iter(guesses))
-    shift = guesses[placement]
-    table.check_numbers(placement.columns.ravel().tolist())
-    joints = _joints_within(header, shift, table.width).values()
-    states = None
-    if state := next((s for s in STATES if all(s in fields for fields in joints)), None):
-        indices = [min(fields[state], table.width - 1) for fields in joints]
-        states = as_states([table.column(index) for index in indices])
-    rows = Rows("named columns", table.numbers, placement, states)
-    leading = range(placement.columns.min())
+    shifted = {shift: _shifted(header, shift, table.width) for shift in _shifts(table, header)}
+    guesses = {_columns_of(fields): shift for shift, fields in shifted.items()}
+    first, *others = guesses
+    joints = find_joint_columns(table.numbers, [*guesses]) if others else first
+    shift = guesses[joints]
+    table.check_numbers(joints.columns.ravel().tolist())
+    states, fields = None, shifted[shift].values()
+    if state := next((s for s in STATES if all(s in each for each in fields)), None):
+        states = as_states([table.column(min(each[state], table.width - 1)) for each in fields])
+    rows = Rows("named columns", table.numbers, joints, states)
+    leading = range(joints.columns.min())
     if shift < 0:  # Nothing says which of the first labels is the one too many.
-        return with_context(rows, context_columns(table, NO_HEADER, leading))
-    return with_context(rows, context_columns(table, header, leading[: shift + 1], shift))
+        return with_times_and_ids(rows, candidate_columns(table, NO_HEADER, leading))
+    return with_times_and_ids(rows, candidate_columns(table, header, leading[: shift + 1], shift))
 
 
 def _shifts(table: Table, header: Header) -> range:
-    """How far right of their labels the values may stand. Row names, or a date with a space in it,
-    push them right; a leading "#", or a label with a space in it, pushes the labels right."""
+    """Returns how far right of their labels the values may stand. Row names or a date with a space
+    push the values right; a leading "#" or a label with a space pushes the labels right."""
     labels = max(column for column, name in enumerate(header.names, start=1) if name)
     before_joints = min(min(fields.values()) for fields in header.joints.values())
     leftmost = -min(max(labels - table.width, 0), before_joints, _MOST_OTHER_COLUMNS)
@@ -64,15 +60,12 @@ def _shifts(table: Table, header: Header) -> range:
     return range(leftmost, rightmost + 1)
 
 
-@lru_cache(maxsize=32)
-def _placed(header: Header, shift: int, width: int) -> Placement:
-    joints = _joints_within(header, shift, width)
+def _columns_of(joints: dict[str, dict[str, int]]) -> JointColumns:
     columns = np.array([[fields[axis] for axis in AXES] for fields in joints.values()])
-    return Placement(rig_of(tuple(joints)), columns)
+    return JointColumns(map_joints(tuple(joints)), columns)
 
 
-@lru_cache(maxsize=32)
-def _joints_within(header: Header, shift: int, width: int) -> dict[str, dict[str, int]]:
+def _shifted(header: Header, shift: int, width: int) -> dict[str, dict[str, int]]:
     return {
         joint: {field: column + shift for field, column in fields.items()}
         for joint, fields in header.joints.items()
@@ -82,10 +75,10 @@ def _joints_within(header: Header, shift: int, width: int) -> dict[str, dict[str
 
 def _sdk_order(table: Table, header: Header) -> Rows:
     guesses = [
-        in_sdk_order(joints, first, stride)
-        for joints in SDK_ORDERS
-        for stride in range(3, min(table.width // joints, 16) + 1)
-        if (spare := table.width - joints * stride) <= _MOST_OTHER_COLUMNS
+        in_sdk_order(count, first, stride)
+        for count in SDK_ORDERS
+        for stride in range(3, min(table.width // count, 16) + 1)
+        if (spare := table.width - count * stride) <= _MOST_OTHER_COLUMNS
         for first in range(spare + stride - 2)
     ]
     if not guesses:
@@ -94,15 +87,15 @@ def _sdk_order(table: Table, header: Header) -> Rows:
             " its SDK's order. Name them in a header row, as in SpineBase_X, SpineBase_Y."
         )
     inner = range(_MOST_OTHER_COLUMNS, table.width - _MOST_OTHER_COLUMNS)
-    table.check_numbers(table.oddities.keys() & inner)
-    placement = find_humans(table.numbers, guesses)
-    table.check_numbers(placement.columns.ravel().tolist())
-    xs = placement.columns[:, 0]
+    table.check_numbers(table.problems.bad_cells.keys() & inner)
+    joints = find_joint_columns(table.numbers, guesses)
+    table.check_numbers(joints.columns.ravel().tolist())
+    xs = joints.columns[:, 0]
     spare = table.width - len(xs) * (xs[1] - xs[0])
     outside = [*range(min(xs[0], spare)), *range(max(table.width - spare, xs[-1] + 3), table.width)]
     states = unnamed_states(table.numbers, xs, range(table.width))
-    rows = Rows("SDK order", table.numbers, placement, states)
-    return with_context(rows, context_columns(table, header, outside))
+    rows = Rows("SDK order", table.numbers, joints, states)
+    return with_times_and_ids(rows, candidate_columns(table, header, outside))
 
 
 def _one_joint_a_row(table: Table, header: Header) -> Rows:
@@ -116,16 +109,16 @@ def _one_joint_a_row(table: Table, header: Header) -> Rows:
     if not triples:
         raise UnreadableRecordingError("Each row names a joint, but has no x, y and z beside it.")
     starts = table.width * np.arange(len(frames.names))[:, None]
-    guesses = [Placement(rig_of(frames.names), starts + triple) for triple in triples]
+    guesses = [JointColumns(map_joints(frames.names), starts + triple) for triple in triples]
     is_certain = frames.joint_column in table.texts and len(guesses) == 1
-    placement = guesses[0] if is_certain else find_humans(frames.numbers, guesses)
-    table.check_numbers(placement.columns[0].tolist())
-    unnamed = set(range(table.width)) - {frames.joint_column, *placement.columns[0].tolist()}
+    joints = guesses[0] if is_certain else find_joint_columns(frames.numbers, guesses)
+    table.check_numbers(joints.columns[0].tolist())
+    unnamed = set(range(table.width)) - {frames.joint_column, *joints.columns[0].tolist()}
     states: Floats | None = None
     if state := next((each for each in STATES if each in fields), None):
         states = frames.gather(as_states([table.column(fields.index(state))])[:, 0])
-    elif spare := unnamed - header.context.keys():
-        states = unnamed_states(frames.numbers, placement.columns[:, 0], spare)
-    rows = Rows("one joint a row", frames.numbers, placement, states, rows_skipped=frames.skipped)
-    others = context_columns(table, header, sorted(unnamed))
-    return with_context(rows, [(name, values[frames.first_rows]) for name, values in others])
+    elif spare := unnamed - header.times_and_ids.keys():
+        states = unnamed_states(frames.numbers, joints.columns[:, 0], spare)
+    rows = Rows("one joint a row", frames.numbers, joints, states, rows_skipped=frames.skipped)
+    others = candidate_columns(table, header, sorted(unnamed))
+    return with_times_and_ids(rows, [(name, values[frames.first_rows]) for name, values in others])

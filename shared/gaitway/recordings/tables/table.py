@@ -1,36 +1,33 @@
-"""Delimited text as columns of numbers and of text."""
+"""Reads delimited text into columns of numbers and columns of text."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError, UnreadableRecordingError
-from gaitway.recordings.tables.blocks import Block, parse_cell_by_cell
-from gaitway.recordings.tables.bulk import Texts, parse_in_bulk
+from gaitway.recordings.tables.cells import Problems, parse_irregular, parse_regular
 from gaitway.recordings.tables.dialect import WIDE, Dialect, check_line, sniff, split
 
-_BLOCK_BYTES = 2**19
-"""A block fits the processor's cache, and other threads get a turn between blocks."""
-_SMALL_BLOCK_BYTES = 2**15
-"""A block with an irregular line is cut into these, so that few lines go cell by cell."""
+Texts = NDArray[np.bytes_]
+
+_BLOCK_BYTES = 2**18
+"""A table is parsed in blocks, so that memory stays small and other threads get a turn."""
 _MOST_JOINTS = 32
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """numbers: (rows, columns), without the padding; NaN for a missing value and for text.
-    oddities: for a column, where it first has a cell with digits that is no number.
-    """
+    """numbers: (rows, columns), with NaN for a missing value and in the columns of text."""
 
     dialect: Dialect
     numbers: Floats
     texts: dict[int, Texts]
-    oddities: dict[int, str]
-    rows_skipped: int
+    problems: Problems
 
     @property
     def width(self) -> int:
@@ -40,10 +37,11 @@ class Table:
         return self.texts.get(index, self.numbers[:, index])
 
     def check_numbers(self, columns: Iterable[int]) -> None:
-        """A cell that looks like a number and is none could be read in more than one way."""
-        if odd := {*self.oddities, *self.texts}.intersection(columns):
-            column = min(odd)
-            where = self.oddities.get(column) or f"The table has {example(self.texts[column])}"
+        """Refuses text in these columns, and cells such as "1.234,5" that have two readings."""
+        bad_cells = self.problems.bad_cells
+        if bad := {*bad_cells, *self.texts}.intersection(columns):
+            column = min(bad)
+            where = bad_cells.get(column) or f"The table has {example(self.texts[column])}"
             raise UnreadableRecordingError(
                 f"{where} in column {column + 1}, where a number belongs. Write a plain number,"
                 " such as -1234.5, or leave the cell empty."
@@ -56,61 +54,26 @@ def example(texts: Texts) -> str:
 
 def read_table(data: bytes) -> Table:
     dialect = sniff(data)
-    lines = count_lines(data) + 1 - len(dialect.preamble)
+    lines = data.count(b"\n") + 1 - len(dialect.preamble)
     _check_size(lines, dialect)
     end = _end_of_whole_rows(data, dialect)
-    growing = _Growing(dialect, lines)
-    for block in _blocks(data, dialect, _before_blank_lines(data, end)):
-        growing.add(block)
-    return growing.table(is_cut_off=end < len(data))
-
-
-class _Growing:
-    """Takes each block in as it comes, so that the table's values are held only once."""
-
-    def __init__(self, dialect: Dialect, most_rows: int) -> None:
-        self.dialect = dialect
-        self.numbers = np.empty((most_rows, dialect.width - dialect.padding))
-        self.texts: dict[int, list[Texts]] = {
-            column: [] for column in dialect.text_widths if column < self.numbers.shape[1]
-        }
-        self.oddities: dict[int, str] = {}
-        self.ragged_lines: list[int] = []
-        self.rows = self.rows_skipped = 0
-
-    def add(self, block: Block) -> None:
-        numbers = self.numbers[self.rows : self.rows + len(block.numbers)]
-        if self.texts:
-            numbers.T[list(self.texts)] = np.nan
-            numbers.T[self.dialect.numeric_columns] = block.numbers.T
-        else:
-            numbers[:] = block.numbers
-        for column, parts in self.texts.items():
-            parts.append(block.texts[column])
-        for column, (line, cell) in block.oddities.items():
-            self.oddities.setdefault(column, f"Line {line} has {cell[:40]!r}")
-        self.ragged_lines += block.ragged_lines
-        self.rows += len(block.numbers)
-        self.rows_skipped += block.rows_skipped
-
-    def table(self, is_cut_off: bool) -> Table:
-        if len(self.ragged_lines) > max(1, self.rows / 4):
-            raise UnreadableRecordingError(
-                f"Rows here have {self.dialect.width} values, but line {self.ragged_lines[0]} and"
-                f" {len(self.ragged_lines) - 1:,} more do not. Give every row the same columns."
-            )
-        if not self.rows:
-            raise UnreadableRecordingError("This table has no whole row of numbers.")
-        texts = {column: np.concatenate(parts) for column, parts in self.texts.items()}
-        skipped = self.rows_skipped + is_cut_off
-        return Table(self.dialect, self.numbers[: self.rows], texts, self.oddities, skipped)
-
-
-def count_lines(data: bytes, end: int | None = None) -> int:
-    """The line ends before `end`; several times quicker than `bytes.count`."""
-    characters = np.frombuffer(data, np.uint8)[:end]
-    starts = range(0, len(characters), _BLOCK_BYTES)
-    return sum(int(np.count_nonzero(characters[n : n + _BLOCK_BYTES] == 10)) for n in starts)
+    width, rows = dialect.width - dialect.padding, 0
+    numbers, problems = np.full((lines, width), np.nan), Problems(rows_skipped=int(end < len(data)))
+    texts = {n: np.empty(lines, dialect.record[n]) for n in dialect.text_widths if n < width}
+    for records in _parse_blocks(data, end, dialect, problems):
+        for n in range(width):
+            texts.get(n, numbers[:, n])[rows : rows + len(records)] = records[str(n)]
+        rows += len(records)
+    if len(ragged := problems.ragged_lines) > max(1, rows / 4):
+        raise UnreadableRecordingError(
+            f"Rows here have {dialect.width} values, but line {ragged[0]} and"
+            f" {len(ragged) - 1:,} more do not. Give every row the same columns."
+        )
+    if not rows:
+        raise UnreadableRecordingError("This table has no whole row of numbers.")
+    for cells in texts.values():
+        cells[cells == b"nan"] = b""  # Among text too, this marks an empty cell.
+    return Table(dialect, numbers[:rows], {n: cells[:rows] for n, cells in texts.items()}, problems)
 
 
 def _check_size(lines: int, dialect: Dialect) -> None:
@@ -124,12 +87,10 @@ def _check_size(lines: int, dialect: Dialect) -> None:
 
 
 def _end_of_whole_rows(data: bytes, dialect: Dialect) -> int:
-    """Before the last line if it was cut off: short of cells, or of its last number's fraction."""
+    """Leaves out a last line that was cut off: one that lacks cells, or a number's fraction."""
     last = data.rfind(b"\n") + 1
     check_line(len(data) - last)
-    if not data[last:].strip():
-        return len(data)
-    if last <= dialect.start:
+    if last <= dialect.start or not data[last:].strip():
         return len(data)
     cells = split(data[last:], dialect.separator)
     if not dialect.fits(cells):
@@ -138,29 +99,14 @@ def _end_of_whole_rows(data: bytes, dialect: Dialect) -> int:
     return last if had_fraction and re.fullmatch(r"\s*-?\d*[.,]?", cells[-1]) else len(data)
 
 
-def _before_blank_lines(data: bytes, end: int) -> int:
-    """The end of the last line that has something in it. Blank ones would slow its block down."""
-    tail = data[max(end - 64, 0) : end]
-    return data.find(b"\n", end - len(tail) + len(tail.rstrip(b"\r\n")), end) + 1 or end
-
-
-def _blocks(data: bytes, dialect: Dialect, end: int) -> Iterator[Block]:
-    line, counted = 1, 0
-    for span in _spans(data, dialect.start, end, _BLOCK_BYTES):
-        if columns := parse_in_bulk(data[slice(*span)], dialect):
-            yield Block(*columns)
-            continue
-        for start, stop in _spans(data, *span, _SMALL_BLOCK_BYTES):
-            line, counted = line + data.count(b"\n", counted, start), start
-            text = data[start:stop]
-            columns = parse_in_bulk(text, dialect)
-            yield Block(*columns) if columns else parse_cell_by_cell(text, dialect, line)
-
-
-def _spans(data: bytes, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
-    """Of whole lines."""
+def _parse_blocks(data: bytes, end: int, dialect: Dialect, found: Problems) -> Iterator[np.ndarray]:
+    start, line = dialect.start, len(dialect.preamble) + 1
     while start < end:
-        stop = data.find(b"\n", start + size, end) + 1 or end
-        check_line(stop - start - size)
-        yield start, stop
-        start = stop
+        stop = data.find(b"\n", start + _BLOCK_BYTES, end) + 1 or end
+        check_line(stop - start - _BLOCK_BYTES)
+        text = data[start:stop]
+        try:
+            yield parse_regular(text, dialect)
+        except ValueError:
+            yield parse_irregular(text, dialect, line, found)
+        start, line = stop, line + text.count(b"\n")

@@ -5,7 +5,7 @@ import pytest
 
 from gaitway.errors import InvalidInputError, UnreadableRecordingError
 from gaitway.recordings import read_recording, read_walks
-from gaitway.recordings.skeletons import clock
+from gaitway.recordings.tables.text_times import as_stamps
 from tests.recordings.writers import named_rows, plain_rows, text
 
 
@@ -118,14 +118,13 @@ def test_a_time_that_cannot_be_read_is_not_ignored(walk, stamp, message):
     "form", ["%Y-%m-%dT%H:%M:%S.%fZ", "%d.%m.%Y %H:%M:%S,%f", "%M:%S.%f", "%Y:%m:%d %H:%M:%S:%f"]
 )
 @pytest.mark.parametrize("places", [1, 3, 6])
-def test_times_that_are_all_alike_read_as_they_do_one_by_one(form, places):
-    start = datetime(2027, 1, 2, 11, 59, 58, tzinfo=UTC)
-    moments = (start + timedelta(seconds=n / 29.97) for n in range(200))
+def test_a_fraction_of_a_second_may_have_any_length(form, places):
+    start = datetime(2027, 1, 2, 9, 10, 20, tzinfo=UTC)
+    moments = [start + timedelta(seconds=n / 29.97) for n in range(200)]
     cells = [each.strftime(form.replace("%f", f"{each:%f}"[:places])).encode() for each in moments]
-    assert clock._uniform_times(np.array(cells)) is not None
-    one_by_one = clock.as_stamps(np.array([*cells, b""]))[:-1]
-    np.testing.assert_array_equal(clock.as_stamps(np.array(cells)), one_by_one)
+    stamps = as_stamps(np.array(cells))
+    assert stamps - stamps[0] == pytest.approx(np.arange(200) / 29.97, abs=10.0**-places)
 
 
 def test_a_shorter_fraction_is_not_read_as_if_it_were_padded():
-    assert clock.as_stamps(np.array([b"0:01.25", b"0:01.5"])).tolist() == [1.25, 1.5]
+    assert as_stamps(np.array([b"0:01.25", b"0:01.5"])).tolist() == [1.25, 1.5]

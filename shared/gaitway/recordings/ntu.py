@@ -8,10 +8,10 @@ from itertools import islice
 import numpy as np
 
 from gaitway import limits
-from gaitway.errors import TooLargeError, UnreadableRecordingError, UnusableWalkError
+from gaitway.errors import TooLargeError, UnreadableRecordingError
+from gaitway.recordings.skeletons.anatomy import no_body_error
 from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
 from gaitway.recordings.tables.dialect import LONGEST_LINE
-from gaitway.recordings.tables.table import count_lines
 
 _JOINTS = 25
 _FIELDS = 12
@@ -23,20 +23,21 @@ def is_ntu(data: bytes) -> bool:
 
 
 def read_ntu(data: bytes) -> Rows:
-    if count_lines(data) > (_JOINTS + 4) * limits.FRAMES:
+    if data.count(b"\n") > (_JOINTS + 4) * limits.FRAMES:
         raise TooLargeError(f"This recording has more than {limits.FRAMES:,} frames: split it.")
     file = io.BytesIO(data)
     lines = filter(bytes.strip, iter(lambda: file.readline(LONGEST_LINE), b""))
     try:
         bodies = list(islice(_bodies(lines), limits.FRAMES + 1))
     except ValueError as error:
+        line = data.count(b"\n", 0, file.tell())
         raise UnreadableRecordingError(
-            f"This starts as an NTU RGB+D skeleton file, but is none at line"
-            f" {count_lines(data, file.tell())}: {str(error)[:100]}."
+            f"This starts as an NTU RGB+D skeleton file, but is none at line {line}:"
+            f" {str(error)[:100]}."
         ) from error
     check_frames(len(bodies))
     if not bodies:
-        raise UnusableWalkError("No frame of this recording has a body in it.", "too-short")
+        raise no_body_error()
     frames, ids, values = zip(*bodies, strict=True)
     numbers = np.array(values)
     return Rows(
@@ -51,7 +52,7 @@ def read_ntu(data: bytes) -> Rows:
 
 
 def _bodies(lines: Iterator[bytes]) -> Iterator[tuple[int, bytes, np.ndarray]]:
-    """Each body's frame number, tracking id and values. The file may be cut off anywhere."""
+    """Yields each body's frame number, tracking id and values. The file may end anywhere."""
     next(lines)
     for frame, count in enumerate(lines):
         for _ in range(int(count)):

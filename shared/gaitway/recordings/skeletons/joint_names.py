@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from gaitway.errors import UnreadableRecordingError
 from gaitway.skeleton.joints import BONES, Joint, SkeletonModel
 
 
-def squash(name: str) -> str:
-    """A name without its case and punctuation."""
+def bare_name(name: str) -> str:
+    """Returns a name in lower case, without spaces or punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -22,7 +22,7 @@ def _sides(*parts: str) -> list[str]:
     return [part + side for side in ("left", "right") for part in parts]
 
 
-_V2 = [squash(joint.name) for joint in Joint]
+_V2 = [bare_name(joint.name) for joint in Joint]
 _V1 = ["hipcenter", "spine", "shouldercenter", *_V2[Joint.HEAD : Joint.SPINE_SHOULDER]]
 _AZURE = [
     *("pelvis", "spinenavel", "spinechest", "neck"),
@@ -53,25 +53,20 @@ _NEEDED = {joint for bone in BONES for joint in bone} - {
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
-    """How a file's joints become ours.
+class JointMap:
+    """Maps a file's joints to `Joint`.
 
     sources: (25,) for each `Joint`, its place among the file's joints, or -1 where there is none.
-    blends: joints that lie some share of the way from their source to another place.
+    blends: each joint that is interpolated, the place that it is moved towards, and by what share.
     """
 
     model: SkeletonModel
     sources: Ints
     blends: tuple[tuple[Joint, int, float], ...]
 
-    @cached_property
-    def is_whole(self) -> bool:
-        return bool(self.sources.min() >= 0)
 
-
-@lru_cache(maxsize=64)
-def rig_of(names: tuple[str, ...]) -> Rig:
-    """The rig of a file that has these joints, as `find_joint` names them, in this order."""
+def map_joints(names: Sequence[str]) -> JointMap:
+    """names: the file's joints in its own order, as `find_joint` names them."""
     sources = np.full(len(Joint), -1)
     for place, name in enumerate(names):
         if name in _JOINTS:
@@ -85,16 +80,17 @@ def rig_of(names: tuple[str, ...]) -> Rig:
         raise UnreadableRecordingError(
             f"The x, y and z of these joints are needed, and missing: {', '.join(missing)}."
         )
-    return Rig(_model_of(names), sources, tuple(blends))
+    return JointMap(_model_of(names), sources, tuple(blends))
 
 
-def sdk_rig(joints: int) -> Rig:
+@cache
+def sdk_joint_map(joints: int) -> JointMap:
     if joints not in SDK_ORDERS:
         raise UnreadableRecordingError(
             f"A skeleton here has {joints} joints. Kinect v2 has 25 (21 without hand tips and"
             " thumbs), Kinect v1 has 20 and Azure Kinect has 32."
         )
-    return rig_of(tuple(SDK_ORDERS[joints]))
+    return map_joints(SDK_ORDERS[joints])
 
 
 def _model_of(names: Sequence[str]) -> SkeletonModel:
@@ -104,12 +100,12 @@ def _model_of(names: Sequence[str]) -> SkeletonModel:
 
 
 def find_joint(label: str) -> tuple[str, str] | None:
-    """The joint that a label names, and the rest of the label: "L_Knee (x)" is kneeleft and x."""
+    """Splits a label into its joint and the rest: "L_Knee (x)" gives "kneeleft" and "x"."""
     spellings, pattern = _spellings()
-    squashed = squash(label)
-    # The longest, since "sensor_KneeLeft" holds "rknee" too.
-    if spelling := max(pattern.findall(squashed), key=len, default=""):
-        return spellings[spelling], squashed.replace(spelling, "", 1)
+    bare = bare_name(label)
+    # The longest match wins, since "sensor_KneeLeft" holds "rknee" too.
+    if spelling := max(pattern.findall(bare), key=len, default=""):
+        return spellings[spelling], bare.replace(spelling, "", 1)
     return None
 
 

@@ -7,8 +7,6 @@ import pytest
 
 from gaitway.errors import UnreadableRecordingError, UnusableWalkError
 from gaitway.recordings import read_recording, read_walks
-from gaitway.recordings.tables import blocks, bulk
-from gaitway.recordings.tables.dialect import sniff
 from gaitway.recordings.tables.table import read_table
 from gaitway.skeleton.joints import Joint, TrackingState
 from tests.recordings.writers import (
@@ -198,44 +196,6 @@ def test_errors_carry_the_name(tmp_path):
         read(tmp_path / "b.csv")
 
 
-@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
-@pytest.mark.parametrize("text_columns", [(), (0,), (2, 3), (1, 5)])
-def test_the_quick_parsers_agree_with_the_plain_one(separator, text_columns):
-    generator = np.random.default_rng(0)
-    rows = (generator.normal(size=(200, 6)) * 10.0 ** generator.integers(-9, 9, (200, 6))).tolist()
-    for row in rows:
-        for column in text_columns:
-            row[column] = "é-" + "k" * generator.integers(9)
-    data = text(rows, separator)
-    plain = blocks.parse_cell_by_cell(data, dialect := sniff(data), 1)
-    for parse in (bulk.parse_as_json, bulk.parse_with_numpy):
-        quick = blocks.Block(*parse(data, dialect))
-        np.testing.assert_array_equal(quick.numbers, plain.numbers)
-        assert len(quick.numbers) == 200
-        for column in text_columns:
-            assert quick.texts[column].tolist() == [row[column].encode() for row in rows]
-
-
-@pytest.mark.parametrize("separator", [",", ";", "\t"])
-@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
-@pytest.mark.parametrize("seed", range(4))
-def test_missing_cells_are_parsed_in_bulk_as_the_plain_way_does(separator, ending, seed):
-    generator = np.random.default_rng(seed)
-    rows = generator.normal(size=(300, 9)).round(3).astype(object)
-    gaps = generator.random(rows.shape) < [0.1, 0.3, 0, 0.1, 0, 0.5, 0, 0, 0.1]
-    rows[gaps] = generator.choice(["", "NaN", "nan", "null", "#N/A"], gaps.sum())
-    if seed % 2:
-        rows[:, 6] = generator.choice(["Fernando", "x", ""], len(rows), p=[0.5, 0.45, 0.05])
-    data = text(rows.tolist(), separator).replace(b"\n", ending)
-    plain = blocks.parse_cell_by_cell(data, dialect := sniff(data), 1)
-    numbers, texts = bulk.parse_as_json(data, dialect)
-    np.testing.assert_array_equal(numbers, plain.numbers)
-    assert np.isnan(numbers).sum() == gaps.sum()
-    assert {n: each.tolist() for n, each in texts.items()} == {
-        n: each.tolist() for n, each in plain.texts.items()
-    }
-
-
 @pytest.mark.parametrize("header", [[], [["frame", "joint", "x", "y", "z"]]])
 def test_frame_numbers_beside_a_joint_are_not_taken_for_its_states(walk, header):
     skeletons = read(text(header + joint_rows(walk.joints_m, V2, range(len(walk)))))
@@ -254,7 +214,7 @@ def test_a_spare_space_does_not_stand_in_for_a_lost_value(walk, place):
     del rows[5][10]
     rows[5].insert(place, "")
     table = read_table(text(rows, " "))
-    assert table.rows_skipped == 1
+    assert table.problems.rows_skipped == 1
     np.testing.assert_array_equal(
         table.numbers.astype(np.float32).ravel(), np.delete(walk.joints_m, 5, axis=0).ravel()
     )

@@ -1,4 +1,4 @@
-"""JSON, with its nesting and length checked before anything is built from it."""
+"""Decodes JSON, with its nesting and length checked before anything is built from it."""
 
 import re
 from typing import TypeVar
@@ -55,7 +55,7 @@ def decode_frame(raw: msgspec.Raw, kind: type[T], number: int) -> T:
 
 
 def with_nulls(data: bytes) -> bytes:
-    """Python writes NaN and Infinity into JSON, which has no such words."""
+    """Replaces NaN and Infinity, which Python writes although JSON has no such words."""
     return _NOT_NUMBERS.sub(b"null", data) if b"N" in data or b"I" in data else data
 
 

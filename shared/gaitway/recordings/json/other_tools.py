@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.json.documents import decode_frame
+from gaitway.recordings.json.decoding import decode_frame
 from gaitway.recordings.json.samples import Point, Sample, rows_of
 from gaitway.recordings.skeletons.rows import Rows
 
@@ -23,7 +23,7 @@ class _AzureFrame(msgspec.Struct):
 def read_azure(frames: list[msgspec.Raw]) -> Rows:
     decoded = (decode_frame(raw, _AzureFrame, n) for n, raw in enumerate(frames, start=1))
     samples = (
-        (body.joint_positions, None, frame.timestamp_usec, body.body_id)
+        Sample(body.joint_positions, None, frame.timestamp_usec, body.body_id)
         for frame in decoded
         for body in frame.bodies
     )
@@ -60,4 +60,4 @@ def _kinectron_samples(frames: list[msgspec.Raw]) -> Iterator[Sample]:
             if body.joints and body.tracked is not False:
                 points = [(each.camera_x, each.camera_y, each.camera_z) for each in body.joints]
                 states = [each.tracking_state for each in body.joints]
-                yield points, states, frame.timestamp_ms, body.tracking_id
+                yield Sample(points, states, frame.timestamp_ms, body.tracking_id)

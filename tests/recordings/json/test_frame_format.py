@@ -95,7 +95,7 @@ def test_mistakes_are_named(document, message):
 
 
 def test_the_example_in_the_docs_is_read():
-    page = (Path(__file__).parents[2] / "docs" / "recordings.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "recordings.md").read_text("utf-8")
     [walk] = read_walks(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1].encode())
     assert walk.skeletons.joints_m.shape == (1, 25, 3)
     assert walk.skeletons.floor == (0, 1, 0, 1)
