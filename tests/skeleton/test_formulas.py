@@ -87,15 +87,38 @@ def test_steps(seed):
 
 
 @seeds
-def test_a_signal_has_its_mean_and_variance_over_each_cycle_averaged(seed):
-    gait = gait_of(seed)
-    heights_m = [gait.joints_m[cycle.frames, Joint.HEAD, 1] for cycle in gait.cycles]
-    means, variances = paper_features(gait)[len(SCALARS) :].reshape(2, -1)
-    place = SIGNALS.index("head_y")
-    assert_allclose(means[place], np.mean([each.mean() for each in heights_m]), rtol=1e-6)
-    assert_allclose(variances[place], np.mean([each.var() for each in heights_m]), rtol=1e-6)
-    stride_s = paper_features(gait)[len(BODY) + 1]
-    assert_allclose(stride_s, np.mean([cycle.stride_time_s for cycle in gait.cycles]), rtol=1e-6)
+def test_a_signal_has_its_mean_and_deviation_over_every_window_of_one_stride(seed):
+    gait = analyse(simulate_walk(Person.random(seed), seed, duration_s=2 + seed).skeletons)
+    stride_s, times_s = paper_features(gait)[len(BODY) + 1], gait.times_s
+    assert_allclose(stride_s, np.median([cycle.stride_time_s for cycle in gait.cycles]), rtol=1e-6)
+    apart_m = norm(gait.joints_m[:, Joint.KNEE_LEFT] - gait.joints_m[:, Joint.KNEE_RIGHT])
+    starts_s = times_s[times_s + stride_s <= times_s[-1]]
+    cycles = [
+        apart_m[(start_s <= times_s) & (times_s < start_s + stride_s)] for start_s in starts_s
+    ]
+    found = paper_features(gait)[len(SCALARS) :].reshape(2, -1)[:, SIGNALS.index("knee_distance")]
+    mean_m, variance_m2 = np.mean([(each.mean(), each.var()) for each in cycles], axis=0)
+    assert_allclose(found, [mean_m, variance_m2**0.5], rtol=1e-3)
+
+
+@pytest.mark.parametrize("lean_rad", [0, 0.1])
+def test_a_walk_there_and_back_keeps_the_walkers_lean(lean_rad):
+    there = simulate_walk(Person(), 0, noise=0, variation=0, heading_deg=90, duration_s=6).skeletons
+    course = there.joints_m[-1, Joint.SPINE_BASE] - there.joints_m[0, Joint.SPINE_BASE]
+    up = np.array(there.floor[:3])
+    ahead = vectors.unit(vectors.level(course, up))
+    heights_m = (there.joints_m - there.joints_m[:, :1]) @ up
+    leaning_m = there.joints_m + lean_rad * heights_m[..., None] * ahead
+    back_m = leaning_m @ (2 * np.outer(up, up) - np.eye(3))
+    both = replace(
+        there,
+        times_s=np.r_[there.times_s, there.times_s + 8],
+        joints_m=np.r_[leaning_m, back_m],
+        states=np.r_[there.states, there.states],
+    )
+    expected_m = ((leaning_m[:, Joint.HEAD] - leaning_m[:, Joint.SPINE_BASE]) @ ahead).mean()
+    found_m = paper_features(analyse(both))[len(SCALARS) + SIGNALS.index("head_x")]
+    assert found_m == pytest.approx(expected_m, abs=0.005)
 
 
 def clips_of(seed):

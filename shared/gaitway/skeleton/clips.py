@@ -34,11 +34,14 @@ class Clips:
         return type(self)(self.joints_m[clips], self.velocities_m_s[clips])
 
 
+def without_gaps_s(times_s: Floats) -> Floats:
+    """Returns the time since the first frame, with each gap counted as one slow frame."""
+    return np.append(0, np.minimum(np.diff(times_s), STANCE_REACH_S).cumsum())
+
+
 def cut_clips(times_s: Floats, joints_m: Floats) -> Clips:
     """Clips that overlap by half and cover the walk; a long walk's are spread out evenly."""
-    # Time that was dropped from the walk counts as one frame, so that no clip falls into a gap.
-    walked_s = np.zeros(len(times_s))
-    np.minimum(times_s[1:] - times_s[:-1], STANCE_REACH_S).cumsum(out=walked_s[1:])
+    walked_s = without_gaps_s(times_s)
     if walked_s[-1] <= LONGEST_SINGLE_CLIP_S:
         instants_s = walked_s[-1] * _SHARES[None]
     else:

@@ -1,16 +1,16 @@
 """The 7 body and 35 gait features of Nambiar et al. (2017), Table 1."""
 
-from statistics import fmean
-
 import numpy as np
 
-from gaitway.arrays import Floats
+from gaitway.arrays import Floats, Ints
 from gaitway.skeleton.cleaning import HIP_ANGLES
+from gaitway.skeleton.clips import without_gaps_s
 from gaitway.skeleton.cycles import ANKLES_SHARE_OF_STEP
 from gaitway.skeleton.gait import Gait
 from gaitway.skeleton.geometry import angles_deg, bone_lengths_m
 from gaitway.skeleton.joints import LEFT_ARM, LEFT_LEG, SPINE, Bone, Joint, other_side
-from gaitway.skeleton.orientation import FORWARD, UP
+from gaitway.skeleton.orientation import FORWARD
+from gaitway.skeleton.vectors import level, mean_over, unit
 
 
 def _across(joint: Joint) -> Bone:
@@ -49,7 +49,6 @@ _POSITIONS = [Joint.HEAD, Joint.SPINE_MID] + [
     for side in ("LEFT", "RIGHT")
 ]
 _BONES, _CORNERS, _SPANS = map(np.array, (_LINKS, [*_ANGLES.values()], [*_DISTANCES.values()]))
-_COORDINATES = np.array([3 * joint + axis for joint in _POSITIONS for axis in (FORWARD, UP)])
 
 BODY = (*_LENGTHS, "upper_lower_ratio")
 STRIDE = ("stride_length_m", "stride_time_s", "speed_m_s")
@@ -63,28 +62,47 @@ FEATURES = (*SCALARS, *SIGNALS)
 
 
 def paper_features(gait: Gait) -> Floats:
-    """(74,): the scalars, then each signal's mean, then each signal's variance.
+    """Returns 74 numbers: the scalars, each signal's mean, and each signal's standard deviation.
 
-    Each is taken over a cycle and averaged over the cycles; with no whole cycle, over all frames.
+    The paper has the variance. Its unit is the square of the mean's, so one of the two would make
+    up nearly all of a signal's Euclidean distance.
     """
+    strides = [(c.stride_length_m, c.stride_time_s) for c in gait.cycles]
+    stride = np.median([(m, s, m / s) for m, s in strides or [_part_of_a_stride(gait)]], axis=0)
+    values = _frame_values(gait)
+    cycles = _sliding_cycles(gait.times_s, stride[1])
+    means = mean_over(values, cycles)
+    variances = (mean_over(values**2, cycles) - means**2).mean(axis=0)
+    body, signals = np.split(means.mean(axis=0), [len(BODY)])
+    deviations = np.sqrt(np.maximum(variances[len(BODY) :], 0))
+    return np.concatenate([body, stride, signals, deviations], dtype="f4")
+
+
+def _frame_values(gait: Gait) -> Floats:
+    """Returns (frames, 39): the body features and the signals."""
     joints_m = gait.joints_m
     lengths_m = bone_lengths_m(joints_m, _BONES) @ _LINK_SHARES
+    ahead = unit(level(np.eye(3)[FORWARD], gait.vertical))
+    positions_m = joints_m[:, _POSITIONS] @ np.stack([ahead, gait.vertical], axis=2)
     columns = (
         lengths_m,
         lengths_m[:, _UPPER, None] / lengths_m[:, _LOWER, None],
         angles_deg(joints_m, _CORNERS),
         bone_lengths_m(joints_m, _SPANS),
-        joints_m.reshape(len(joints_m), -1).take(_COORDINATES, axis=1),
+        positions_m.reshape(len(joints_m), -1),
     )
-    values = np.concatenate(columns, axis=1)
-    spans = [values[cycle.frames] for cycle in gait.cycles] or [values]
-    means = np.mean([span.mean(axis=0) for span in spans], axis=0)
-    variances = np.mean([span.var(axis=0) for span in spans], axis=0)
-    strides = [(c.stride_length_m, c.stride_time_s) for c in gait.cycles]
-    paces = [(m, s, m / s) for m, s in strides or [_part_of_a_stride(gait)]]
-    stride = [fmean(values) for values in zip(*paces, strict=True)]
-    body, signals = slice(len(BODY)), slice(len(BODY), None)
-    return np.concatenate([means[body], stride, means[signals], variances[signals]], dtype="f4")
+    return np.concatenate(columns, axis=1)
+
+
+def _sliding_cycles(times_s: Floats, stride_time_s: float) -> Ints:
+    """Returns the first and last frame of every window one stride long, or else of the whole walk.
+
+    A window starts at each frame, so frames count even where their steps were not detected.
+    """
+    elapsed_s = without_gaps_s(times_s)
+    stops = elapsed_s.searchsorted(elapsed_s + stride_time_s)
+    count = max(np.count_nonzero(stops < len(stops)), 1)
+    return np.stack([np.arange(count), stops[:count] - 1], axis=1)
 
 
 def _part_of_a_stride(gait: Gait) -> tuple[float, float]:

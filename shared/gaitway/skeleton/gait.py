@@ -37,6 +37,8 @@ class Gait:
     duration_s: without pauses and gaps.
     times_s: (frames,), from the track's first sound frame.
     joints_m: (frames, 25, 3), from the spine's base, along FORWARD, UP and RIGHT.
+    vertical: (frames, 3), the mean of UP over the walk, in each frame's own axes. UP leans with
+        the walker; where the walk turns, the lean cancels in the mean and leaves the true vertical.
     lead_m: (frames,), how far the left ankle is ahead of the right.
     directions: (frames,), each a place in `DIRECTIONS`.
     fates: a `FrameStatus` for each frame of the track, kept or not.
@@ -45,6 +47,7 @@ class Gait:
     duration_s: float
     times_s: Floats
     joints_m: Floats
+    vertical: Floats
     lead_m: Floats
     steps: list[Step]
     cycles: list[Cycle]
@@ -95,7 +98,8 @@ def analyse(skeletons: Skeletons) -> Gait:
     if _is_on_the_spot(duration_s, hips_m, cycles):
         raise UnusableWalkError("Nobody walks: the feet move, but make no stride.", "standing")
     directions = _directions(hips_m, forward, up)
-    return Gait(duration_s, times_s, body_m, lead_m, steps, cycles, directions, fates)
+    vertical = np.stack([forward, up, np.cross(forward, up)], axis=1) @ unit(up.mean(axis=0))
+    return Gait(duration_s, times_s, body_m, vertical, lead_m, steps, cycles, directions, fates)
 
 
 def walking_time_s(times_s: Floats) -> float:
