@@ -101,7 +101,7 @@ def _sliding_cycles(times_s: Floats, stride_time_s: float) -> Ints:
     """
     elapsed_s = without_gaps_s(times_s)
     stops = elapsed_s.searchsorted(elapsed_s + stride_time_s)
-    count = max(np.count_nonzero(stops < len(stops)), 1)
+    count = max(int((stops < len(stops)).sum()), 1)
     return np.stack([np.arange(count), stops[:count] - 1], axis=1)
 
 
