@@ -6,6 +6,7 @@ import pytest
 from gaitway.errors import InvalidInputError, UnreadableRecordingError
 from gaitway.recordings import read_recording, read_walks
 from gaitway.recordings.tables.text_times import as_stamps
+from gaitway.simulation import Person, simulate_walk
 from tests.recordings.writers import named_rows, plain_rows, text
 
 
@@ -48,11 +49,46 @@ def test_a_time_is_preferred_to_a_frame_number_and_a_date(walk):
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "fps"), [("time", {}, 6), ("ticks", {}, 60), ("time", {"fps": 50}, 60)]
+    ("name", "options", "fps"),
+    [("time_us", {}, 6), ("ticks", {}, 60), ("time", {"fps": 50}, 60), ("time", {"fps": 6}, 6)],
 )
 def test_a_label_or_fps_tells_ticks_from_microseconds(walk, name, options, fps):
     data = text(named_rows(walk.joints_m, **{name: counted(walk) * 166_667}))
     assert times_s(data, **options) == pytest.approx(counted(walk) / fps, rel=1e-4)
+
+
+@pytest.mark.parametrize("fps", [1, 2, 3, 5, 6, 12, 15, 24, 30, 50, 60, 120, 240, 250, 500])
+def test_a_walk_in_any_unit_is_timed_rightly_or_the_rate_is_asked_for(fps):
+    walk = simulate_walk(Person.random(1), 1, fps=fps, duration_s=max(2.5, 20 / fps)).skeletons
+    on_the_spot_m = walk.joints_m - walk.joints_m[:, :1] + np.float32(3)
+    for per_second in (1.0, 1e3, 1e6, 1e7, 1e9):
+        stamps = (walk.times_s * per_second).round(6 if per_second <= 1e3 else 0)
+        data = text(named_rows(on_the_spot_m, timestamp=stamps.tolist()))
+        if fps == 500:
+            with pytest.raises(UnreadableRecordingError, match="Give the frame rate"):
+                times_s(data)
+        elif fps > 1:
+            assert times_s(data) == pytest.approx(walk.times_s, abs=1e-5)
+        assert times_s(data, fps=fps) == pytest.approx(walk.times_s, abs=1e-5)
+
+
+def test_where_the_legs_do_not_tell_only_a_kinect_s_rate_is_assumed(walk):
+    standing_m = walk.joints_m[[0] * len(walk)]
+    with pytest.raises(UnreadableRecordingError, match=r"6 frames .* microseconds or 60 .* ticks"):
+        times_s(text(named_rows(standing_m, timestamp=counted(walk) * 166_667)))
+    for step in (33_333, 333_333):
+        data = text(named_rows(standing_m, timestamp=counted(walk) * step))
+        assert times_s(data) == pytest.approx(counted(walk) / 30, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("step", "fps", "is_named"),
+    [(4, 7.5, False), (4, 250, False), (6, 5, False), (6, 5, True), (10, 100, False)],
+)
+def test_sparse_frame_numbers_are_told_from_milliseconds(step, fps, is_named):
+    walk = simulate_walk(Person.random(1), 1, fps=fps, duration_s=4).skeletons
+    data = text(named_rows(walk.joints_m, frame=counted(walk) * step)[not is_named :])
+    assert times_s(data) == pytest.approx(walk.times_s)
 
 
 def test_frames_are_spread_between_the_ticks_of_a_coarse_clock(walk):

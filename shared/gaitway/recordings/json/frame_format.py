@@ -13,8 +13,9 @@ from gaitway.arrays import Floats
 from gaitway.errors import SeveralPeopleError, TooLargeError, UnreadableRecordingError
 from gaitway.recordings.json.decoding import decode_frame
 from gaitway.recordings.json.samples import Point, Sample, label, rows_of
-from gaitway.recordings.skeletons.assembly import KINECT_FPS, Reading, assemble
+from gaitway.recordings.skeletons.assembly import Reading, assemble
 from gaitway.recordings.skeletons.bodies import Body, describe, named
+from gaitway.recordings.skeletons.clock import KINECT_FPS
 from gaitway.skeleton.joints import Joint, SkeletonModel
 from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 

@@ -11,11 +11,10 @@ from gaitway.recordings.skeletons import bodies as tracking
 from gaitway.recordings.skeletons import clock
 from gaitway.recordings.skeletons.anatomy import FARTHEST, UNITS_M, unit_of_length
 from gaitway.recordings.skeletons.bodies import Body
+from gaitway.recordings.skeletons.clock import KINECT_FPS
 from gaitway.recordings.skeletons.rows import Rows, check_frames
 from gaitway.skeleton.joints import SkeletonModel, TrackingState
 from gaitway.walk import Skeletons
-
-KINECT_FPS = 30.0
 
 
 @dataclass(frozen=True)
@@ -117,10 +116,9 @@ def _timed(
     rate = f"{fps or KINECT_FPS:g} frames a second ({'given' if fps else 'assumed'})"
     if stamps is not None:
         timed = _without_repeats(kept[stamps[kept].argsort(kind="stable")], stamps, joints_m)
-        if clock.is_counter(own := stamps[timed], name):
-            return timed, (own - own[0]) / (fps or KINECT_FPS), f"frame numbers, at {rate}"
-        if seconds := clock.to_seconds(own, name, fps):
-            return timed, *seconds
+        if found := clock.to_seconds(stamps[timed], name, fps, joints_m[timed]):
+            times_s, unit = found
+            return timed, times_s, f"{unit}, at {rate}" if unit == clock.FRAME_NUMBERS else unit
     frames = tracking.count_frames(bodies, kept, len(joints_m))
     return kept, frames / (fps or KINECT_FPS), f"none in the file: {rate}"
 

@@ -7,9 +7,12 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats
 from gaitway.errors import UnreadableRecordingError
+from gaitway.skeleton.joints import Joint
 
+KINECT_FPS = 30.0
 PAUSE_STEPS = 45
 """A gap of more frames than this ends a track."""
+FRAME_NUMBERS = "frame numbers"
 
 # Each unit's length in seconds, and what the label of a column in that unit may hold.
 _UNITS = {
@@ -19,9 +22,11 @@ _UNITS = {
     "ticks of 100 ns": (1e-7, "tick|relativetime"),
     "nanoseconds": (1e-9, "ns$|nano"),
 }
-_PERIODS_S = (1 / 300, 0.9)
-_USUAL_FPS = 15
-"""Microseconds and ticks differ only tenfold. This rate tells them apart from 5 to 45 fps."""
+_RATES = (1.1, 300)
+"""Frames a second that stamps may give."""
+_RIVAL_RATES = (0.9, 1100)
+"""Frames a second that a file may truly have. Such a reading must be ruled out to use another."""
+_STRIDES_HZ = (0.4, 1.6)
 _WRAPS = sorted(
     [1, 60, 3600, 43200, 86400, 1e3, 6e4, 3.6e6, 864e5, 1e6, 6e7, 1e7, 1e9, 2**16, 2**31, 2**32]
 )
@@ -64,14 +69,16 @@ def runs_like_a_clock(stamps: Floats) -> bool:
         or np.count_nonzero(steps < 0) > 1 + rises / 10
     ):
         return False
-    return is_counter(stamps, "") or _unit(_usual(steps[steps > 0]), "", None) is not None
+    step = _usual(steps[steps > 0])
+    return is_counter(stamps, "") or any(_is_rate(1 / step / s) for s, _ in _UNITS.values())
 
 
 def is_counter(stamps: Floats, name: str) -> bool:
     """Tells whether the stamps are frame numbers. A column that is named as a time never is."""
     if is_time(name) or (stamps % 1 > 0).any() or not ((steps := np.diff(stamps)) > 0).any():
         return is_frame_number(name)
-    return _usual(steps[steps > 0]) <= 4
+    # A step of 4 may be milliseconds. One of 33 is taken so even under a frame number's label.
+    return _usual(steps[steps > 0]) <= (30 if is_frame_number(name) else 3)
 
 
 def unwrapped(stamps: Floats) -> tuple[Floats, float]:
@@ -107,23 +114,32 @@ def _is_stray(stamps: Floats, reach: float) -> Bools:
     return stray
 
 
-def to_seconds(stamps: Floats, name: str, fps: float | None) -> tuple[Floats, str] | None:
+def to_seconds(
+    stamps: Floats, name: str, fps: float | None, joints_m: Floats
+) -> tuple[Floats, str] | None:
     """Returns one body's stamps in seconds and their unit, or None if they cannot time it."""
-    steps = np.diff(stamps)
-    changes = np.flatnonzero(steps > 0) + 1
+    if is_counter(stamps, name):
+        return (stamps - stamps[0]) / (fps or KINECT_FPS), FRAME_NUMBERS
+    changes = np.flatnonzero(np.diff(stamps) > 0) + 1
     if len(changes) < 2:
         return None
-    if len(changes) < len(steps) / 2:
+    if len(changes) < (len(stamps) - 1) / 2:
         stamps = _spread(stamps, changes)
-        steps = np.diff(stamps)
+    steps, is_whole = np.diff(stamps), not (stamps % 1).any()
     step = _usual(steps[steps > 0])
-    if unit := _unit(step, name, fps):
-        return stamps * _UNITS[unit][0], unit
-    if fps or (step == 1 and not (stamps % 1).any()):
+    units_s = {unit: unit_s for unit, (unit_s, _) in _UNITS.items()}
+    if is_whole and not name:
+        units_s[FRAME_NUMBERS] = 1 / (fps or KINECT_FPS)
+    rates = {unit: 1 / step / unit_s for unit, unit_s in units_s.items()}
+    rates = {unit: rate for unit, rate in rates.items() if _is_rate(rate, _RIVAL_RATES)}
+    if (unit := _choose_unit(rates, name, fps, joints_m)) and _is_rate(rates[unit]):
+        return stamps * units_s[unit], unit
+    if fps or (step == 1 and is_whole):
         return None
+    readings = " or ".join(f"{rate:.3g} frames a second in {unit}" for unit, rate in rates.items())
     raise UnreadableRecordingError(
-        f"The time rises by {step:.3g} a frame, which is no frame rate in seconds, milliseconds,"
-        " microseconds, ticks or nanoseconds. Give the frame rate (fps)."
+        f"The time rises by {step:.6g} a frame, which is {readings or 'no frame rate in any unit'}."
+        " Give the frame rate (fps)."
     )
 
 
@@ -139,13 +155,35 @@ def _usual(steps: Floats) -> float:
     return float(np.sort(steps)[len(steps) // 2])
 
 
-def _unit(step: float, name: str, fps: float | None) -> str | None:
-    """Finds the unit that gives a possible frame rate: of two, the one that the label names, or
-    else the one nearer the expected rate."""
-    possible = [unit for unit, (s, _) in _UNITS.items() if _PERIODS_S[0] < step * s < _PERIODS_S[1]]
-    named = [unit for unit in possible if re.search(_UNITS[unit][1], name)]
-    return min(
-        named or possible,
-        key=lambda unit: abs(math.log(step * _UNITS[unit][0] * (fps or _USUAL_FPS))),
-        default=None,
-    )
+def _is_rate(rate: float, bounds: tuple[float, float] = _RATES) -> bool:
+    return bounds[0] < rate < bounds[1]
+
+
+def _choose_unit(
+    rates: dict[str, float], name: str, fps: float | None, joints_m: Floats
+) -> str | None:
+    """Decides between units, given the frame rate in each. Microseconds and ticks, for example,
+    differ only tenfold. The label decides, then `fps`, then the legs, then a Kinect's own rate."""
+    if len(rates) < 2:
+        return next(iter(rates), None)
+    labelled = [unit for unit in rates.keys() & _UNITS if re.search(_UNITS[unit][1], name)]
+    swings_m = {unit: _swing_m(joints_m, rate) for unit, rate in rates.items()}
+    for units in (
+        [unit for unit in labelled if _is_rate(rates[unit])],
+        [unit for unit in rates if fps and 0.8 < rates[unit] / fps < 1.25],
+        [unit for unit in rates if swings_m[unit] > max(0.05, 2 * sorted(swings_m.values())[-2])],
+        [unit for unit in rates if not fps and 0.8 < rates[unit] / KINECT_FPS < 1.25],
+    ):
+        if len(units) == 1:
+            return units[0]
+    return None
+
+
+def _swing_m(joints_m: Floats, rate: float) -> float:
+    """Returns how far the ankles swing past each other at a walking pace, if the frames come at
+    this rate: the root mean square of their separation within the band of stride frequencies."""
+    apart_m = joints_m[:, Joint.ANKLE_LEFT] - joints_m[:, Joint.ANKLE_RIGHT]
+    hertz = np.fft.rfftfreq(len(apart_m), 1 / rate)
+    spectrum = np.fft.rfft(np.nan_to_num(apart_m), axis=0, norm="forward")
+    in_band = (_STRIDES_HZ[0] <= hertz) & (hertz <= _STRIDES_HZ[1])
+    return math.sqrt(2) * float(np.linalg.norm(spectrum[in_band]))
