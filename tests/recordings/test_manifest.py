@@ -35,6 +35,31 @@ def test_as_spreadsheets_save_it(read, tmp_path, content):
     assert manifest.bad_rows == []
 
 
+@pytest.mark.parametrize(
+    "spelling",
+    ["Zoë\xa0Li", "Zoë\u202fLi", "Zoë\u3000Li", "Zoë  Li", "Zoë Li\xa0", "Zoë Li \u200b",
+     "\ufeffZoë Li", "\u202aZoë Li\u202c", "Zo\xadë Li", "Zoe\u0308 Li", "Zoe\u2060\u0308 Li"],
+)  # fmt: skip
+def test_invisible_differences_give_one_label(read, spelling):
+    rows = read(f"path,subject,view,event\na,{spelling},{spelling},{spelling}\n").rows
+    assert [(row.subject, row.view, row.event) for row in rows] == [("Zoë Li",) * 3]
+
+
+@pytest.mark.parametrize(
+    "spelling", ["f\u200ci 7", "fi\u200d 7", "fi 7\ufe0f", "\ufb01 7", "fi \uff17", "fi 7 \u3164"]
+)
+def test_a_lookalike_spelling_is_reported_and_makes_no_second_subject(read, spelling):
+    manifest = read(f"path,subject\na,fi 7\nb,{spelling}\nc,fi 7\nd,fi 8")
+    assert [row.subject for row in manifest.rows] == ["fi 7", "fi 7", "fi 8"]
+    [bad_row] = map(str, manifest.bad_rows)
+    assert bad_row.startswith(f"line 3: The subject {spelling!a} looks like 'fi 7' on line 2.")
+    assert read(f"path,subject\nb,{spelling}").rows[0].subject == spelling
+
+
+def test_a_subject_of_invisible_characters_is_empty(read):
+    assert read("path,subject\na,\u200b\xa0").bad_rows[0].reason == "The subject is empty."
+
+
 def test_failed_lookups_do_not_become_one_subject(read):
     manifest = read("path,subject\na,#N/A\nb,#N/A\nc,#7")
     assert [row.subject for row in manifest.rows] == ["#7"]

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +15,12 @@ from gaitway.errors import InvalidInputError, TooLargeError
 _LABELS = ("subject", "view", "event")
 _TITLE_ROWS = 50
 _FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
+# Soft hyphens, zero-width spaces and marks of direction, which come along with pasted text.
+_INVISIBLE = re.compile(r"[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff]")
+# Joiners, variation selectors, fillers and tags. Some scripts need them, so they are not removed.
+_MOSTLY_INVISIBLE = re.compile(
+    r"[\u034f\u115f\u1160\u180b-\u180f\u200c\u200d\u2800\ufe00-\ufe0f\U000e0000-\U000e0fff]"
+)
 
 Records = Iterator[tuple[int, list[str] | None]]
 
@@ -51,6 +58,7 @@ def read_manifest(path: Path, *, needs_subject: bool = True) -> Manifest:
     needed = ("path", "subject") if needs_subject else ("path",)
     names, records = _table(_text(path), needed, path)
     manifest = Manifest([], [])
+    spellings: dict[tuple[str, str], tuple[str, int]] = {}
     for line, cells in records:
         if cells is None:
             manifest.bad_rows.append(
@@ -60,10 +68,11 @@ def read_manifest(path: Path, *, needs_subject: bool = True) -> Manifest:
             continue
         row = dict(zip(names, cells, strict=False))
         given = row.get("path", "")
-        if reason := _fault(row, needed, surplus=cells[len(names) :]):
+        row |= {name: _tidied(row.get(name, "")) for name in _LABELS}
+        if reason := _fault(row, needed, cells[len(names) :]) or _clash(row, line, spellings):
             manifest.bad_rows.append(BadRow(line, given, reason))
         else:
-            labels = (unicodedata.normalize("NFC", row.get(name, "")) for name in _LABELS)
+            labels = (row[name] for name in _LABELS)
             manifest.rows.append(ManifestRow(line, given, _locate(given, path.parent), *labels))
     return manifest
 
@@ -112,6 +121,27 @@ def _records(text: str, separator: str) -> Records:
         except csv.Error:
             yield start + 1, None
             start += 1
+
+
+def _tidied(label: str) -> str:
+    """Drops invisible characters, makes any run of spaces one plain space, and applies NFC."""
+    spaced = re.sub(r"[^\S\x00-\x1f\x85]+", " ", _INVISIBLE.sub("", label))
+    return unicodedata.normalize("NFC", spaced.strip())
+
+
+def _clash(
+    row: dict[str, str], line: int, spellings: dict[tuple[str, str], tuple[str, int]]
+) -> str | None:
+    """Reports a label that looks like an earlier row's and is not, and notes new spellings."""
+    for name in _LABELS:
+        look = _tidied(_MOSTLY_INVISIBLE.sub("", unicodedata.normalize("NFKC", row[name])))
+        first, first_line = spellings.setdefault((name, look), (row[name], line))
+        if first != row[name]:
+            return (
+                f"The {name} {row[name]!a} looks like {first!a} on line {first_line}."
+                " Spell them alike, or plainly differently."
+            )
+    return None
 
 
 def _fault(row: dict[str, str], needed: tuple[str, ...], surplus: list[str]) -> str | None:
