@@ -18,9 +18,10 @@ import httpx
 import psycopg
 import redis
 
-from gaitway.runtime.server import Server, bind
 from gaitway.runtime.service import Context
-from gaitway.web.app import create_app, prepare_store
+from gaitway.runtime.startup import prepare_store
+from gaitway.web.app import create_app
+from gaitway.web.server import Server, bind
 
 ADMIN_KEY = "the-admin-key-of-the-tests"
 GAITWAY = [sys.executable, "-m", "gaitway_cli"]

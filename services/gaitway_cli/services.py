@@ -9,9 +9,10 @@ from fastapi import APIRouter
 from threadpoolctl import threadpool_limits
 
 from gaitway.runtime.logs import log_as_json
-from gaitway.runtime.server import Server
 from gaitway.runtime.service import Context
+from gaitway.runtime.startup import prepare_store
 from gaitway.web.app import create_app
+from gaitway.web.server import Server
 
 
 class ServiceName(StrEnum):
@@ -47,6 +48,7 @@ def run_services(
 ) -> None:
     """Returns once the process has been told to stop, and has drained."""
     log_as_json(context.settings.log_level)
+    prepare_store(context)
     app = create_app(context, list(map(resolve_name, makers)), _routers_elsewhere(makers))
     # Requests already run side by side, and their matrices are too small to gain from threads.
     threadpool_limits(1, "blas")

@@ -88,3 +88,9 @@ class UnavailableError(GaitwayError):
 
     code = "unavailable"
     status = 503
+
+
+class NotReadyError(UnavailableError):
+    """A readiness check has failed. Its message names no host, so anybody may be shown it."""
+
+    code = "not-ready"

@@ -70,7 +70,25 @@ FILES = 100
 """Recordings in one request."""
 
 HEAVY_UPLOADS = 2
-"""Large uploads that one process reads at a time. The others wait."""
+"""Videos, and uploads that unpack to over 2 MiB, that one process reads at a time. Others wait."""
+
+LIGHT_UPLOADS = 4
+"""The same for smaller uploads."""
+
+READING_S = 900
+"""How long a heavy upload may take to get its turn and be read."""
+
+BODY_BYTES_PER_S = 1_000
+"""The least rate at which a request's body must arrive."""
+
+CONNECTIONS = 10_000
+"""Open connections to one process."""
+
+WRONG_KEYS_AT_ONCE = 20
+"""Wrong keys that one process refuses without delay."""
+
+WRONG_KEYS_PER_S = 2
+"""The rate at which that allowance is refilled."""
 
 LIVE_WALK_S = 120
 """One walk past a camera. A track that goes on for longer starts another."""

@@ -8,6 +8,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from gaitway.errors import InvalidInputError
 
+KEY_LENGTH = 16
+KEY_DIFFERENT_CHARACTERS = 6
+
 
 class Settings(BaseSettings):
     """What cannot change while a process runs. The rest is `gaitway.documents.policy`."""
@@ -20,14 +23,21 @@ class Settings(BaseSettings):
     admin_key: SecretStr | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     camera_offline_s: Annotated[float, Field(ge=5, le=86_400)] = 15
+    database_timeout_s: Annotated[float, Field(ge=1, le=3_600)] = 10
+    client_timeout_s: Annotated[float, Field(ge=1, le=3_600)] = 30
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("admin_key")
     @classmethod
-    def _fit_for_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+    def _check_admin_key(cls, key: SecretStr | None) -> SecretStr | None:
         text = key.get_secret_value().strip() if key else ""
         if not (text.isascii() and text.isprintable()):
             raise ValueError("a key may hold printable ASCII only")
+        if text and _is_weak(text):
+            raise ValueError(
+                f"this key could be guessed. Give {KEY_LENGTH} or more random characters, "
+                "such as those from `openssl rand -hex 24`"
+            )
         return SecretStr(text) if text else None
 
     @field_validator("cors_origins", mode="before")
@@ -36,10 +46,16 @@ class Settings(BaseSettings):
         return origins.replace(",", " ").split() if isinstance(origins, str) else origins
 
 
+def _is_weak(key: str) -> bool:
+    repeats_itself = key in (key + key)[1:-1]
+    return len(key) < KEY_LENGTH or len(set(key)) < KEY_DIFFERENT_CHARACTERS or repeats_itself
+
+
 def load_settings(**options: Any) -> Settings:
     """Options that are None leave the choice to the environment."""
     try:
         return Settings(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        raise InvalidInputError(f"GAITWAY_{str(first['loc'][0]).upper()}: {first['msg']}") from None
+        name, fault = str(first["loc"][0]).upper(), first["msg"].removeprefix("Value error, ")
+        raise InvalidInputError(f"GAITWAY_{name}: {fault}") from None

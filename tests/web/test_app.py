@@ -7,7 +7,7 @@ from fastapi import APIRouter
 
 from gaitway import limits
 from gaitway.errors import UnavailableError
-from gaitway.runtime import service
+from gaitway.runtime import jobs
 from gaitway.runtime.logs import JsonLines
 from gaitway.runtime.service import Job, Service
 from gaitway.web.access import Viewer
@@ -27,7 +27,7 @@ def test_health_needs_no_key_and_metrics_do(settings):
 
 
 def test_a_job_survives_its_errors_and_finishes_at_shutdown(embedded_settings, monkeypatch):
-    monkeypatch.setattr(service, "RETRY_S", 0.01)
+    monkeypatch.setattr(jobs, "RETRY_S", 0.01)
     steps, finished = [], []
 
     def step():

@@ -5,10 +5,9 @@ import time
 import typer
 
 from gaitway.errors import InvalidInputError, UnavailableError
-from gaitway.runtime.server import bind
 from gaitway.runtime.service import Context
 from gaitway.settings import Settings, load_settings
-from gaitway.web.app import prepare_store
+from gaitway.web.server import bind
 from gaitway_cli.options import DEFAULT_PORT, Host, Port
 from gaitway_cli.output import say, warn
 from gaitway_cli.services import CAMERA_ROUTES, MAKERS, ServiceName, address_of, run_services
@@ -24,9 +23,8 @@ def serve(service: ServiceName, host: Host = "127.0.0.1", port: Port = DEFAULT_P
     settings = load_settings()
     makers = _makers_of(service, settings)
     context = Context(settings)
-    _wait_for_the_database(context)
-    prepare_store(context)
     with bind(host, port) as listener:
+        _wait_for_the_database(context)
         greeting = f"Gaitway's {service} service is at {address_of(listener)}"
         run_services(context, makers, listener, lambda: say(greeting))
 

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 from pydantic import SecretStr
 
-from gaitway.runtime.server import bind
 from gaitway.runtime.service import Context
+from gaitway.runtime.startup import sole_server
 from gaitway.settings import Settings, load_settings
 from gaitway.store import keys
-from gaitway.web.app import prepare_store
+from gaitway.web.server import bind
 from gaitway_cli.options import DEFAULT_PORT, DataDir, Host, Port
 from gaitway_cli.output import say
 from gaitway_cli.services import EVERYTHING, address_of, run_services
@@ -37,12 +37,12 @@ def up(
         if demo:
             _run_demo(settings, listener)
         else:
-            _run(settings, listener)
+            with sole_server(settings):
+                _run(settings, listener)
 
 
 def _run(settings: Settings, listener: socket) -> None:
     context = Context(settings)
-    prepare_store(context)
 
     def greet() -> None:
         with context.database.write() as connection:
@@ -64,7 +64,6 @@ def _run_demo(settings: Settings, listener: socket) -> None:
         context = Context(
             settings.model_copy(update=apart | {"admin_key": key, "log_level": "warning"})
         )
-        prepare_store(context)
         url, secret = address_of(listener), key.get_secret_value()
 
         def greet() -> None:

@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 from prometheus_client import Gauge
 from sqlalchemy import Connection
 
-from gaitway.errors import UnavailableError
+from gaitway.errors import NotReadyError, UnavailableError
 from gaitway.recognition import Candidate, Index, Method, Result, Signature
 from gaitway.runtime.service import Context, Job
 from gaitway.store import models, policy, removals, replicas, state, subjects, walks
 from gaitway.store.schema import in_batches, random_id
 
 CATCH_UP_WAIT_S = 15
+READY_WAIT_S = 2
 REPORT_EVERY_S = 2
 
 Answer = TypeVar("Answer")
@@ -77,9 +78,10 @@ class ReplicaSync:
         self._id = random_id()
         self._editing = threading.Lock()
         self._edits = 0
-        with self._database.snapshot() as snapshot:
+        with self._database.snapshot(long=True) as snapshot:
             self._replica = GalleryReplica(snapshot)
         self._report()
+        context.checks["index"] = self.check
         self.jobs = [
             Job("follow the gallery", self._follow, 0.2),
             Job("report the model in use", self._report, REPORT_EVERY_S, finish=self._leave),
@@ -109,6 +111,12 @@ class ReplicaSync:
     def subjects_by_kind(self) -> dict[str, int]:
         return self.ask(0, lambda replica: dict(replica.index.subjects_by_kind()))
 
+    def check(self) -> None:
+        """Fails while a long update of the index would hold requests up."""
+        if not self._editing.acquire(timeout=READY_WAIT_S):
+            raise NotReadyError("the index is catching up with the gallery")
+        self._editing.release()
+
     @contextmanager
     def _alone(self) -> Iterator[None]:
         if not self._editing.acquire(timeout=CATCH_UP_WAIT_S):
@@ -118,10 +126,10 @@ class ReplicaSync:
         finally:
             self._editing.release()
 
-    def _reach(self, revision: int) -> None:
+    def _reach(self, revision: int, *, long: bool = False) -> None:
         if self._replica.revision < revision:
             self._edits += 1
-            with self._database.snapshot() as snapshot:
+            with self._database.snapshot(long=long) as snapshot:
                 self._replica.catch_up(snapshot)
 
     def _follow(self) -> None:
@@ -129,14 +137,14 @@ class ReplicaSync:
             current = state.read(connection)
         if current.model_version == self._replica.model_version:
             with self._alone():
-                self._reach(current.revision)
+                self._reach(current.revision, long=True)
         else:
             self._take_up_the_new_model()
 
     def _take_up_the_new_model(self) -> None:
-        with self._database.snapshot() as snapshot:
+        with self._database.snapshot(long=True) as snapshot:
             successor = GalleryReplica(snapshot)
-        with self._alone(), self._database.snapshot() as snapshot:
+        with self._alone(), self._database.snapshot(long=True) as snapshot:
             successor.catch_up(snapshot)
             self._replica = successor
         self._report()

@@ -1,6 +1,5 @@
 """A service is routers plus background jobs. Services in one process share a context."""
 
-import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,25 +8,25 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Request
 from prometheus_client import CollectorRegistry
 
-from gaitway.errors import UnavailableError
 from gaitway.settings import Settings
 from gaitway.store.database import Database
-
-log = logging.getLogger(__name__)
-
-RETRY_S = 1.0
 
 Part = TypeVar("Part")
 
 
 class Context:
-    """`closing` is set when shutdown begins: a response that never ends must end then."""
+    """What the services of one process share.
+
+    closing: set when shutdown begins. A response that never ends by itself must end then.
+    checks: by name, what `/readyz` calls. Each raises `UnavailableError` if all is not well.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.database = Database(settings)
         self.registry = CollectorRegistry()
+        self.database = Database(settings, self.registry)
         self.closing = threading.Event()
+        self.checks: dict[str, Callable[[], object]] = {"database": self.database.check}
         self._parts: dict[object, Any] = {}
         self._making_a_part = threading.RLock()
 
@@ -53,31 +52,6 @@ class Job:
     step: Callable[[], object]
     interval_s: float
     finish: Callable[[], object] = lambda: None
-
-    def run(self, stop: threading.Event, on_failure: Callable[[], None]) -> None:
-        outage = False
-        while not stop.is_set():
-            try:
-                pause_s = 0 if self.step() else self.interval_s
-                outage = False
-            except Exception as error:
-                on_failure()
-                if not (outage and isinstance(error, UnavailableError)):
-                    self._report(error)
-                pause_s, outage = RETRY_S, isinstance(error, UnavailableError)
-            stop.wait(pause_s)
-        try:
-            self.finish()
-        except Exception as error:
-            self._report(error)
-
-    def _report(self, error: Exception) -> None:
-        if isinstance(error, UnavailableError):
-            log.warning("%s", error, extra={"job": self.name})
-        else:
-            log.error(
-                "A job failed and will be tried again.", exc_info=error, extra={"job": self.name}
-            )
 
 
 @dataclass(frozen=True)

@@ -83,13 +83,15 @@ def create_first_admin(connection: Connection) -> str | None:
     return secret
 
 
-def preset_admin(connection: Connection, secret: str) -> None:
-    """A new value revokes the one before, as whoever changes it expects. Revoked stays revoked."""
+def preset_admin(connection: Connection, secret: str) -> bool:
+    """A new value revokes the one before. Returns whether it did. A revoked value stays revoked."""
     hold(connection, Lock.KEYS)
-    if not connection.scalar(select(keys.c.id).filter_by(digest=digest_of(secret))):
-        earlier = keys.update().where(keys.c.name == _PRESET_NAME, IN_USE)
-        connection.execute(earlier.values(revoked_at=now()))
-        create(connection, secret, _PRESET_NAME, Role.ADMIN)
+    if connection.scalar(select(keys.c.id).filter_by(digest=digest_of(secret))):
+        return False
+    earlier = keys.update().where(keys.c.name == _PRESET_NAME, IN_USE)
+    revoked = connection.execute(earlier.values(revoked_at=now())).rowcount
+    create(connection, secret, _PRESET_NAME, Role.ADMIN)
+    return bool(revoked)
 
 
 def get(connection: Connection, key_id: str) -> StoredKey:

@@ -4,6 +4,8 @@ import time
 from collections import Counter
 from typing import Annotated
 
+import anyio
+import prometheus_client
 from anyio import to_thread
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -15,6 +17,8 @@ from gaitway.errors import ForbiddenError, SlowDownError, UnauthenticatedError, 
 from gaitway.runtime.service import Context, context_of
 from gaitway.store import keys
 from gaitway.store.keys import Caller
+
+WRONG_KEY_DELAY_S = 1
 
 _bearer = HTTPBearer(scheme_name="key", auto_error=False)
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
@@ -36,6 +40,30 @@ class RateLimit:
             raise SlowDownError(f"A key may make {limits.REQUESTS_PER_S} requests a second.")
 
 
+class WrongKeys:
+    """Slows guessing with a token bucket. A right key never passes through it.
+
+    So nobody is locked out by another client with the same address, as all have behind a proxy.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self._tokens, self._counted_at_s = float(limits.WRONG_KEYS_AT_ONCE), time.monotonic()
+        self._total = prometheus_client.Counter(
+            "gaitway_wrong_keys", "Requests with a wrong key.", registry=context.registry
+        )
+
+    async def count(self) -> None:
+        self._total.inc()
+        now_s = time.monotonic()
+        refill = (now_s - self._counted_at_s) * limits.WRONG_KEYS_PER_S
+        self._tokens = min(self._tokens + refill, limits.WRONG_KEYS_AT_ONCE)
+        self._counted_at_s = now_s
+        if self._tokens < 1:
+            await anyio.sleep(WRONG_KEY_DELAY_S)
+            raise SlowDownError("This key is unknown or revoked, as too many have been lately.")
+        self._tokens -= 1
+
+
 def authenticate(context: Context, credentials: Credentials) -> Caller:
     """Asks the store every time, so that a revoked key stops working at once on every replica."""
     if credentials is None:
@@ -43,9 +71,9 @@ def authenticate(context: Context, credentials: Credentials) -> Caller:
     try:
         with context.database.read() as connection:
             caller = keys.find_caller(connection, credentials.credentials)
-    except UnavailableError:
+    except UnavailableError as error:
         # The cause names the database's host and user, and this caller may be anybody.
-        raise UnavailableError("The database is not available.") from None
+        raise UnavailableError("The database is not available.") from error
     if caller is None:
         raise UnauthenticatedError("This key is unknown or has been revoked.")
     return caller
@@ -59,9 +87,15 @@ class Allow(SecurityBase):
         self._roles = roles
 
     async def __call__(self, request: Request) -> Caller:
-        caller = await to_thread.run_sync(authenticate, context_of(request), await _bearer(request))
+        context, credentials = context_of(request), await _bearer(request)
+        try:
+            caller = await to_thread.run_sync(authenticate, context, credentials)
+        except UnauthenticatedError:
+            if credentials:
+                await context.shared(WrongKeys).count()
+            raise
         request.state.key_id = caller.key_id
-        context_of(request).shared(RateLimit).admit(caller.key_id)
+        context.shared(RateLimit).admit(caller.key_id)
         if caller.role not in self._roles:
             needed = " or ".join(self._roles)
             raise ForbiddenError(f"This needs the role {needed}; the key's role is {caller.role}.")

@@ -1,7 +1,6 @@
 """Puts services together as one app."""
 
 import asyncio
-import threading
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -10,25 +9,15 @@ from typing import Any
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
-from prometheus_client import Counter, ProcessCollector
+from prometheus_client import ProcessCollector
 
+from gaitway.runtime.jobs import JobRunner
 from gaitway.runtime.service import Context, Job, ServiceMaker
-from gaitway.store import keys
-from gaitway.store.migrations import migrate
 from gaitway.web import problems
 from gaitway.web.examples import with_examples
 from gaitway.web.health import health_router
 from gaitway.web.middleware import RequestMiddleware
 from gaitway.web.queries import check_query
-
-DRAIN_S = 10
-
-
-def prepare_store(context: Context) -> None:
-    migrate(context.database)
-    if preset := context.settings.admin_key:
-        with context.database.write() as connection:
-            keys.preset_admin(connection, preset.get_secret_value())
 
 
 def create_app(
@@ -42,13 +31,13 @@ def create_app(
     jobs = {job.name: job for service in services for job in service.jobs}
     checks = {name: check for service in services for name, check in service.checks.items()}
     routers = [router for service in services for router in service.routers]
-    routers.append(health_router({"database": context.database.check, **checks}))
+    routers.append(health_router(context.checks | checks))
     app = _app_with(routers, lifespan=lambda _: _running(context, list(jobs.values())))
     whole_api = _app_with([*routers, *served_elsewhere])
     app.openapi = lambda: with_examples(whole_api.openapi())  # type: ignore[method-assign]
     app.state.context = context
     ProcessCollector(registry=context.registry)
-    app.add_middleware(RequestMiddleware, registry=context.registry)
+    app.add_middleware(RequestMiddleware, context=context)
     if context.settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -83,19 +72,8 @@ def _app_with(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
 
 @asynccontextmanager
 async def _running(context: Context, jobs: Sequence[Job]) -> AsyncIterator[None]:
-    stop = threading.Event()
-    failures = Counter(
-        "gaitway_job_failures", "Steps of a job that failed.", ["job"], registry=context.registry
-    )
-    threads = [
-        threading.Thread(
-            target=job.run, args=(stop, failures.labels(job.name).inc), name=job.name, daemon=True
-        )
-        for job in jobs
-    ]
-    for thread in threads:
-        thread.start()
+    runner = JobRunner(jobs, context.registry)
+    runner.start()
     yield
-    stop.set()
-    await asyncio.gather(*(asyncio.to_thread(thread.join, DRAIN_S) for thread in threads))
+    await asyncio.to_thread(runner.stop)
     context.database.close()

@@ -3,19 +3,21 @@
 import logging
 import time
 
+import anyio
 from fastapi import Request
-from prometheus_client import CollectorRegistry, Histogram
+from prometheus_client import Histogram
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gaitway import limits
 from gaitway.errors import GaitwayError, InvalidInputError
+from gaitway.runtime.service import Context
 from gaitway.web.problems import problem_for
 
 log = logging.getLogger("gaitway.requests")
 
-_WORTH_A_LOOK = {401, 403, 413, 429, 500, 503}
+_LOGGED_STATUSES = {401, 403, 408, 413, 429, 500, 503}
 _BODY_LIMIT = "gaitway.body_limit"
 
 
@@ -25,13 +27,14 @@ def allow_body(request: Request, size_bytes: int) -> None:
 
 
 class RequestMiddleware:
-    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+    def __init__(self, app: ASGIApp, context: Context) -> None:
         self._app = app
+        self._timeout_s = context.settings.client_timeout_s
         self._seconds = Histogram(
             "gaitway_request_seconds",
             "Time until an answer starts.",
             ["route", "status"],
-            registry=registry,
+            registry=context.registry,
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,7 +58,7 @@ class RequestMiddleware:
             refusal = InvalidInputError("An address may hold no NUL.")
             return await problem_for(refusal)(scope, receive, answer)
         try:
-            await self._app(scope, _limited(scope, receive), answer)
+            await self._app(scope, _limited(scope, _timed(receive, self._timeout_s)), answer)
         except Exception:
             if answered:
                 raise
@@ -66,10 +69,16 @@ class RequestMiddleware:
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         route = _route(scope)
         self._seconds.labels(route, status).observe(seconds)
-        level = logging.INFO if status in _WORTH_A_LOOK else logging.DEBUG
+        level = logging.INFO if status in _LOGGED_STATUSES else logging.DEBUG
         if log.isEnabledFor(level):
-            key_id = scope.get("state", {}).get("key_id")
-            facts = {"status": status, "ms": round(seconds * 1000, 1), "key_id": key_id}
+            state = scope.get("state", {})
+            facts = {
+                "status": status,
+                "ms": round(seconds * 1000, 1),
+                "key_id": state.get("key_id"),
+            }
+            if "cause" in state:
+                facts["cause"] = state["cause"]
             log.log(level, route, extra=facts)
 
 
@@ -78,6 +87,27 @@ def _route(scope: Scope) -> str:
     route = scope.get("route")
     known = scope["method"] in (getattr(route, "methods", None) or ())
     return f"{scope['method']} {scope['route'].path}" if known else "other"
+
+
+def _timed(receive: Receive, timeout_s: float) -> Receive:
+    """Gives up on a body that stalls or trickles. Waiting uses time up, and bytes earn it back."""
+    left_s, has_ended = timeout_s, False
+
+    async def receive_in_time() -> Message:
+        nonlocal left_s, has_ended
+        if has_ended:  # A streamed answer listens for its client to leave, for as long as it runs.
+            return await receive()
+        with anyio.move_on_after(left_s) as waiting:
+            message = await receive()
+        if waiting.cancelled_caught:
+            detail = "The request's body stopped arriving, or came too slowly."
+            raise HTTPException(408, detail, {"Connection": "close"})
+        earned_s = len(message.get("body", b"")) / limits.BODY_BYTES_PER_S
+        left_s = min(waiting.deadline - anyio.current_time() + earned_s, timeout_s)
+        has_ended = not message.get("more_body")
+        return message
+
+    return receive_in_time
 
 
 def _limited(scope: Scope, receive: Receive) -> Receive:

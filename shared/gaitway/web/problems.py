@@ -63,7 +63,9 @@ def problem_for(error: errors.GaitwayError) -> Response:
     return problem(error.status, error.code, str(error))
 
 
-async def _gaitway_error(_: Request, error: errors.GaitwayError) -> Response:
+async def _gaitway_error(request: Request, error: errors.GaitwayError) -> Response:
+    if isinstance(error, errors.UnavailableError):
+        request.state.cause = str(error.__cause__ or error)  # For the request's line in the log.
     return problem_for(error)
 
 

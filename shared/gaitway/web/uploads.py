@@ -14,16 +14,21 @@ from starlette.datastructures import UploadFile
 
 from gaitway import limits
 from gaitway.documents.base import Label
-from gaitway.errors import InvalidInputError, UnreadableRecordingError, UnusableWalkError
+from gaitway.errors import (
+    InvalidInputError,
+    UnavailableError,
+    UnreadableRecordingError,
+    UnusableWalkError,
+)
 from gaitway.recordings import read_walks
 from gaitway.recordings.reading import FPS_RANGE
+from gaitway.recordings.sizes import unpacked_size
 from gaitway.runtime.service import Context, context_of
 from gaitway.walk import Walk
 from gaitway.web.middleware import allow_body
 
 # A larger upload is read by another process, so that it cannot hold this one's interpreter lock.
 HEAVY_BYTES = 2 * 2**20
-_BINARY_WEIGHT = 10
 
 Made = TypeVar("Made")
 Answer = TypeVar("Answer")
@@ -61,19 +66,15 @@ class Upload:
         """
         fps, body = self.fps if isinstance(self.fps, tuple) else (self.fps, self.body)
         read = partial(_read_passes, make, fps, body)
+        context = context_of(self.request)
         async with _files_in(self.request) as files:
-            if sum(map(_weight, files)) <= HEAVY_BYTES:
-                passes = await to_thread.run_sync(lambda: read(_contents(files)))
+            light_turns = context.shared(_light_turns)
+            if await to_thread.run_sync(_is_light, files, limiter=light_turns):
+                passes = await to_thread.run_sync(
+                    lambda: read(_contents(files)), limiter=light_turns
+                )
             else:
-                # An upload stays on disk until its turn comes.
-                async with context_of(self.request).shared(_heavy_turns):
-                    contents = await to_thread.run_sync(_contents, files)
-                    try:
-                        passes = await to_process.run_sync(read, contents)
-                    except anyio.BrokenWorkerProcess:
-                        raise UnreadableRecordingError(
-                            "The reader broke down on this file."
-                        ) from None
+                passes = await _in_another_process(context, read, files)
         return await to_thread.run_sync(conclude, passes)
 
 
@@ -156,11 +157,35 @@ def _read_passes(
     return passes
 
 
-def _weight(file: UploadFile) -> int:
-    """Archives and videos unpack to far more work than text of their size."""
-    is_binary = b"\0" in file.file.read(512)
-    file.file.seek(0)
-    return (file.size or 0) * (_BINARY_WEIGHT if is_binary else 1)
+def _is_light(files: Sequence[UploadFile]) -> bool:
+    """Judges by what the files unpack to, which a packed file's own size does not bound."""
+    left: float = HEAVY_BYTES
+    for file in files:
+        left -= unpacked_size(file.file.read(HEAVY_BYTES + 1), HEAVY_BYTES)
+        file.file.seek(0)
+        if left < 0 or (file.size or 0) > HEAVY_BYTES:
+            return False
+    return True
+
+
+async def _in_another_process(
+    context: Context, read: Callable[[list[tuple[str, bytes]]], Made], files: Sequence[UploadFile]
+) -> Made:
+    """An upload stays on disk until its turn comes."""
+    with anyio.move_on_after(limits.READING_S):
+        async with context.shared(_heavy_turns):
+            contents = await to_thread.run_sync(_contents, files)
+            try:
+                return await to_process.run_sync(read, contents, cancellable=True)
+            except anyio.BrokenWorkerProcess:
+                raise UnreadableRecordingError("The reader broke down on this file.") from None
+    raise UnavailableError(
+        f"This upload was not read within {limits.READING_S} s. Send it later, or a shorter one."
+    )
+
+
+def _light_turns(_: Context) -> anyio.CapacityLimiter:
+    return anyio.CapacityLimiter(limits.LIGHT_UPLOADS)
 
 
 def _heavy_turns(_: Context) -> anyio.Semaphore:
