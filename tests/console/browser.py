@@ -1,23 +1,18 @@
-"""A real Chromium on the console, and people walking past the site's cameras."""
+"""Drives the console in a real Chromium."""
 
 import os
 import re
 import shutil
-import threading
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gaitway.recordings import to_json
-from gaitway.streams.batch import encode
-from gaitway_capture.replay import ticks_of
-from tests.cameras import batches_of, push
-from tests.live.site import sightings
-from tests.servers import ADMIN_KEY, http_client, wait_for
+from tests.servers import ADMIN_KEY, wait_for
 
-PATIENCE_MS = 60_000
-KEEP_TO_ITSELF = [
+TIMEOUT_MS = 60_000
+NO_BACKGROUND_TRAFFIC = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
@@ -45,10 +40,10 @@ def chromium():
     if program is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("The console's tests need `chromium` on PATH.")
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=KEEP_TO_ITSELF) as browser,
+        playwright.chromium.launch(executable_path=program, args=NO_BACKGROUND_TRAFFIC) as browser,
     ):
         yield browser
 
@@ -59,7 +54,7 @@ class Console:
     def __init__(self, context, url):
         self.url, self.key, self.faults = url, ADMIN_KEY, []
         self.page = page = context.new_page()
-        page.set_default_timeout(PATIENCE_MS)
+        page.set_default_timeout(TIMEOUT_MS)
         page.on("console", lambda said: said.type == "error" and self.faults.append(said.text))
         page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
         page.on("dialog", lambda shown: (self.faults.append("a dialog"), shown.dismiss()))
@@ -162,32 +157,10 @@ def assert_moves(place):
     wait_for(lambda: figure_in(place) != first, "the figure to move")
 
 
-def walk_past(http, camera, walk):
-    """Returns the walk's sighting."""
-    earlier = {sighting["id"] for sighting in sightings(http, camera=camera)}
-    for batch in batches_of(ticks_of(walk, "walker", 0)):
-        push(http, camera, encode(batch)).raise_for_status()
-    return wait_for(lambda: [s for s in sightings(http, camera=camera) if s["id"] not in earlier])[
-        0
-    ]
-
-
 @contextmanager
-def walking(url, camera, walk):
-    """The walk goes past in real time, again and again."""
-    stop = threading.Event()
-
-    def keep_walking():
-        with http_client(url) as http:
-            while not stop.is_set():
-                for batch in batches_of(ticks_of(walk, "walker", 0)):
-                    push(http, camera, encode(batch)).raise_for_status()
-                    stop.wait(0.2)
-
-    thread = threading.Thread(target=keep_walking)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+def console_at(browser, url, **options):
+    with browser.new_context(locale="en-GB", timezone_id="Asia/Kolkata", **options) as context:
+        console = Console(context, url)
+        yield console
+        assert console.page.locator("img[src=x]").count() == 0
+        assert console.unforeseen_faults() == []
