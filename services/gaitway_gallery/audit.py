@@ -1,29 +1,24 @@
 """The route that reads the audit log."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-from gaitway.documents.base import Label, Number, Page
-from gaitway.documents.keys import AuditEntry
+from fastapi import APIRouter, Depends
+
+from gaitway.documents.base import Number, Page
+from gaitway.documents.keys import AuditEntry, AuditFilter
 from gaitway.runtime.service import Shared
-from gaitway.store import audit
+from gaitway.store import history
 from gaitway.web.access import Admin
 from gaitway.web.paging import Paging
-from gaitway.web.queries import STRICT_QUERY
 
 router = APIRouter(tags=["audit"])
 
 
-@router.get("/audit", dependencies=STRICT_QUERY)
+@router.get("/audit")
 def list_audit(
-    _: Admin,
-    context: Shared,
-    paging: Paging,
-    action: Label | None = None,
-    key_id: Label | None = None,
-    subject_uid: Label | None = None,
+    _: Admin, context: Shared, paging: Paging, wanted: Annotated[AuditFilter, Depends()]
 ) -> Page[AuditEntry]:
-    """The latest first."""
-    wanted = {"action": action, "key_id": key_id, "subject_uid": subject_uid}
+    """Lists entries, the latest first. `key_id` and `subject_uid` also take the start of an id."""
     with context.database.read() as connection:
-        found = audit.latest(connection, paging.limit + 1, paging.after(Number), **wanted)
+        found = history.latest(connection, wanted, paging.after(Number), paging.limit + 1)
     return paging.page(found, lambda entry: entry.id)

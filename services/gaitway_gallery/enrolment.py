@@ -1,19 +1,19 @@
 """Enrolment from an upload, from one sighting, or from a subject's confirmed sightings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from sqlalchemy import Connection
 
-from gaitway.documents.sightings import Review
-from gaitway.documents.subjects import Enrolment, OfferedWalk, Refresh
+from gaitway.documents.subjects import Enrolment, FromSighting, OfferedWalk, Refresh
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import Doubts
-from gaitway.runtime.replica import ReplicaSync
+from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
-from gaitway.store import audit, live_walks, sightings, state, subjects, verdicts, walks
+from gaitway.store import audit, live_walks, reviews, sightings, state, subjects, walks
 from gaitway.store.keys import Caller
-from gaitway.store.locks import Lock, hold
+from gaitway.store.subjects import SubjectRef
 from gaitway.store.walks import PreparedWalk
 from gaitway.web.uploads import Passes
 
@@ -25,38 +25,49 @@ class _Offer:
 
 
 def enroll_upload(
-    context: Context, caller: Caller, subject: str, passes: Passes[PreparedWalk]
+    context: Context, caller: Caller, subject: SubjectRef, passes: Passes[PreparedWalk]
 ) -> Enrolment:
     if not passes.usable:
         raise passes.refusals[0]
-    offers = _weigh(context, caller, subject, passes.usable)
+    offers = _with_doubts(context, caller, subject, passes.usable)
     with context.database.write() as connection:
+        state.lock(connection)
         return _store(connection, caller, subject, offers, passes.refusals)
 
 
-def enroll_sighting(context: Context, caller: Caller, subject: str, sighting_id: str) -> Enrolment:
+def enroll_sighting(
+    context: Context, caller: Caller, subject: SubjectRef, chosen: FromSighting
+) -> Enrolment:
     with context.database.read() as connection:
-        sighting, frames = sightings.with_frames(connection, sighting_id)
-    offers = _weigh(context, caller, subject, [walks.prepare(frames, f"camera {sighting.camera}")])
+        sighting, frames = sightings.with_frames(connection, chosen.sighting)
+    prepared = walks.prepare(frames, f"camera {sighting.camera}", sighting.id)
+    [offer] = _with_doubts(context, caller, subject, [prepared])
+    if sighting.enrolled_walk and offer.doubts.looks_like == sighting.reviewed_subject:
+        # It resembles that subject through the very walk that is about to leave them.
+        offer = _Offer(prepared, replace(offer.doubts, looks_like=None))
     with context.database.write() as connection:
-        hold(connection, Lock.SUBJECTS, shared=True)
-        reply = _store(connection, caller, subject, offers)
-        review = Review(decision="confirmed", subject=subject)
-        verdicts.review(connection, caller, sighting_id, review)
-    return reply
+        reviews.begin(connection)
+        uid = subjects.resolve(connection, subject)
+        reviews.confirm_for_enrolment(connection, caller, sighting.id, uid, chosen.sighting_etag)
+        return _store(connection, caller, subject, [offer])
 
 
-def refresh(context: Context, caller: Caller, subject: str, wanted: Refresh) -> Enrolment:
+def refresh(context: Context, caller: Caller, subject: SubjectRef, wanted: Refresh) -> Enrolment:
     with context.database.read() as connection:
-        passes = _latest_confirmed(connection, subjects.uid_of(connection, subject), wanted.walks)
+        passes = _latest_confirmed(connection, subjects.resolve(connection, subject), wanted.walks)
     if not passes.usable:
         raise ConflictError(
             "This subject has no confirmed sighting that is usable and whose frames are still held."
         )
-    offers = _weigh(context, caller, subject, passes.usable)
+    offers = _with_doubts(context, caller, subject, passes.usable)
     with context.database.write() as connection:
+        reviews.begin(connection)
+        uid = subjects.resolve(connection, subject)
+        chosen = {walk.sighting_id for walk in passes.usable}
+        if not chosen.issubset(sightings.ids_reviewed_as(connection, uid)):
+            raise ConflictError("One of these sightings has just been reviewed again. Try again.")
         if wanted.replace:
-            _retire_oldest(connection, caller, subject, passes.usable)
+            _retire_oldest(connection, caller, uid, passes.usable)
         return _store(connection, caller, subject, offers, passes.refusals)
 
 
@@ -64,52 +75,51 @@ def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[Pr
     passes: Passes[PreparedWalk] = Passes([], [])
     for sighting_id in sightings.ids_reviewed_as(connection, uid):
         if len(passes.usable) < count and (held := live_walks.get(connection, sighting_id)):
-            passes.attempt(walks.prepare, held[1], f"camera {held[0].camera}")
+            prepare = partial(walks.prepare, sighting_id=sighting_id)
+            passes.attempt(prepare, held[1], f"camera {held[0].camera}")
     return passes
 
 
-def _weigh(
-    context: Context, caller: Caller, subject: str, prepared: Sequence[PreparedWalk]
+def _with_doubts(
+    context: Context, caller: Caller, subject: SubjectRef, prepared: Sequence[PreparedWalk]
 ) -> list[_Offer]:
-    return context.shared(ReplicaSync).ask(
-        caller.gallery_revision,
-        lambda replica: [_Offer(w, replica.index.doubts(subject, w.signature)) for w in prepared],
-    )
+    def offers(replica: GalleryReplica) -> list[_Offer]:
+        return [_Offer(walk, replica.index.doubts(subject.id, walk.signature)) for walk in prepared]
+
+    return context.shared(ReplicaSync).ask(caller.gallery_revision, offers)
 
 
 def _store(
     connection: Connection,
     caller: Caller,
-    subject: str,
+    subject: SubjectRef,
     offers: Sequence[_Offer],
     refusals: Sequence[UnusableWalkError] = (),
 ) -> Enrolment:
-    state.lock(connection)
-    uid = subjects.uid_of(connection, subject)
+    """Adds the walks to the subject. The gallery must be locked."""
+    uid = subjects.resolve(connection, subject)
     offered = []
     for offer in offers:
-        stored, created = walks.add(connection, uid, offer.walk)
-        offered.append(OfferedWalk(**vars(stored), created=created, doubts=offer.doubts))
-    if new := [walk.id for walk in offered if walk.created]:
+        stored, change = walks.add(connection, uid, offer.walk)
+        facts = {"created": change == "created", "replaced": change == "replaced"}
+        offered.append(OfferedWalk(**vars(stored), **facts, doubts=offer.doubts))
+    if changed := [walk.id for walk in offered if walk.created or walk.replaced]:
         subjects.note_changed_walks(connection, uid)
-        audit.record(connection, caller, "enroll", uid, walks=new)
-    advice = subjects.get(connection, subject).advice
+        audit.record(connection, caller, "enroll", uid, walks=changed)
+    advice = subjects.get(connection, subject.id).advice
     return Enrolment(
-        subject=subject, walks=offered, skipped=list(map(str, refusals)), advice=advice
+        subject=subject.id, walks=offered, skipped=list(map(str, refusals)), advice=advice
     )
 
 
 def _retire_oldest(
-    connection: Connection, caller: Caller, subject: str, coming: Sequence[PreparedWalk]
+    connection: Connection, caller: Caller, uid: str, coming: Sequence[PreparedWalk]
 ) -> None:
-    state.lock(connection)
-    uid = subjects.uid_of(connection, subject)
-    stored = walks.ids_by_digest(connection, uid)
-    staying = {stored.get(walk.digest) for walk in coming}
+    """Deletes one old walk of the same kind for each walk that will be added."""
+    copies = {walk.digest: walks.stored_copy(connection, uid, walk) for walk in coming}
+    staying = {copy.id for copy in copies.values() if copy}
     old = [walk for walk in walks.of_subject(connection, uid) if walk.id not in staying]
-    new = {
-        walk.digest: walk.signature.quality.kinds for walk in coming if walk.digest not in stored
-    }
+    new = {walk.digest: walk.signature.quality.kinds for walk in coming if not copies[walk.digest]}
     for kinds in new.values():
         if oldest := next((walk for walk in old if walk.quality.kinds == kinds), None):
             old.remove(oldest)

@@ -6,10 +6,11 @@ import msgspec
 from sqlalchemy import Connection
 
 from gaitway.documents.export import Export, ExportedSighting, ExportedWalk
+from gaitway.documents.keys import AuditFilter
 from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import Subject
 from gaitway.recordings import to_json
-from gaitway.store import audit, live_walks, removals, sightings, walks
+from gaitway.store import history, live_walks, sightings, walks
 from gaitway.store.schema import now
 from gaitway.walk import Walk
 
@@ -27,25 +28,16 @@ def gather(snapshot: Connection, subject: Subject) -> Export:
         ],
         sightings=[_for_this_subject(snapshot, sighting, subject) for sighting in seen],
         candidacies=[place for place in places if place.sighting_id not in own],
-        audit=[
-            entry
-            for uid in (subject.uid, *removals.merged_into(snapshot, subject.uid))
-            for entry in audit.latest(snapshot, None, subject_uid=uid)
-        ],
+        audit=history.latest(snapshot, AuditFilter(subject=subject.id), None, None),
     )
 
 
 def _for_this_subject(snapshot: Connection, seen: Sighting, subject: Subject) -> ExportedSighting:
-    """An export is handed to its subject, so other people's names and walks stay out of it."""
+    """An export is handed to its subject, so other people's names stay out of it."""
     fields = vars(seen) | {"candidates": [c for c in seen.candidates if c.subject == subject.id]}
     if seen.subject_uid != subject.uid:
         fields |= dict.fromkeys(["subject", "subject_name", "subject_uid"])
-    if seen.reviewed_subject_uid != subject.uid:
-        fields |= dict.fromkeys(
-            ["reviewed_subject", "reviewed_subject_name", "reviewed_subject_uid"]
-        )
-    is_theirs = seen.reviewed_at is None or seen.reviewed_subject_uid == subject.uid
-    walk = live_walks.frames(snapshot, seen.id) if is_theirs else None
+    walk = live_walks.frames(snapshot, seen.id)
     return ExportedSighting(**fields, frames=walk and _frames(walk))
 
 

@@ -55,7 +55,7 @@ class Fitter:
         return is_quiet or time.monotonic() - self._settled_at_s >= quiet_s * QUIETS_TO_WAIT_AT_MOST
 
     def _fit(self) -> None:
-        with self._database.snapshot() as snapshot:
+        with self._database.snapshot(long=True) as snapshot:
             if not try_to_hold(snapshot, Lock.FIT):
                 return
             fitted_on = state.read(snapshot)
@@ -75,10 +75,10 @@ class Fitter:
         """After an upgrade. Replicas measure such walks by themselves until this has."""
         with self._database.read() as connection:
             ids = walks.outdated(connection, MEASURED_AT_A_TIME)
-            measured = {walk_id: walks.measured_again(connection, walk_id) for walk_id in ids}
+            measured = [walks.measured_again(connection, walk_id) for walk_id in ids]
         if measured:
             with self._database.write() as connection:
                 state.advance(connection, walks_changed=True)
-                for walk_id, columns in measured.items():
-                    walks.update(connection, walk_id, columns)
+                for walk in filter(None, measured):
+                    walks.update(connection, walk)
         return bool(measured)

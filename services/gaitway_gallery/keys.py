@@ -11,6 +11,7 @@ from gaitway.errors import UnavailableError
 from gaitway.runtime.service import Context, Shared
 from gaitway.runtime.streams import streams_of
 from gaitway.store import audit, keys
+from gaitway.store.issuing import issue_key, issued_keys
 from gaitway.store.locks import Lock, hold
 from gaitway.web.access import Admin, Anyone
 from gaitway.web.paging import Paging
@@ -28,22 +29,20 @@ def who_am_i(caller: Anyone, context: Shared) -> Key:
 @router.post("/keys", status_code=201)
 def create_key(caller: Admin, context: Shared, new: NewKey) -> IssuedKey:
     """A camera's key is also its password on Redis, for the user `camera-NAME`."""
-    secret = keys.new_secret()
     with context.database.write() as connection:
-        key = keys.create(connection, secret, new.name, new.role, new.camera)
-        audit.record(connection, caller, "create-key", key=key.id, role=key.role)
+        key = issue_key(connection, caller, new)
     if key.camera:
         # The secret can be shown only now. A job tells Redis once it is back.
         with suppress(UnavailableError):
             admit_cameras(context)
-    return IssuedKey(**vars(key), key=secret)
+    return key
 
 
 @router.get("/keys")
-def list_keys(_: Admin, context: Shared, paging: Paging) -> Page[Key]:
-    """Those that have not been revoked, the oldest first."""
+def list_keys(_: Admin, context: Shared, paging: Paging, revoked: bool = False) -> Page[Key]:
+    """Lists the keys in use, the oldest first. With `revoked`, it lists revoked keys too."""
     with context.database.read() as connection:
-        found = [Key.model_validate(key) for key in keys.in_use(connection)]
+        found = issued_keys(connection, with_revoked=revoked)
     return paging.page_of_all(found, lambda key: (key.created_at, key.id), tuple[Moment, Label])
 
 

@@ -30,7 +30,7 @@ def get_model(
     """The fit, its thresholds, the errors to expect here and those that reviews have found."""
     with context.database.snapshot() as snapshot:
         pending, fit = models.is_pending(snapshot), models.last_fit(snapshot)
-        traffic = Traffic(**_outcomes(snapshot, timedelta(days=1)))
+        traffic = counts.traffic(_outcomes(snapshot, timedelta(days=1)))
         reviews = Findings(**_outcomes(snapshot, timedelta(days=30)))
 
     def report(replica: GalleryReplica) -> ModelReport:

@@ -31,12 +31,12 @@ def sweep(database: Database) -> bool:
         hold(connection, Lock.RETENTION)
         kept = policy.read(connection)
         oldest = now() - timedelta(days=kept.sightings_days)
-        oldest_passer_by = max(oldest, now() - timedelta(hours=kept.passers_by_hours))
+        oldest_passer_by = now() - kept.passers_by_span
         oldest_frames = now() - timedelta(hours=kept.frames_hours)
         deleted = [
             live_walks.delete_before(connection, oldest_frames, ROWS_AT_A_TIME),
-            sightings.expire(connection, oldest_passer_by, ROWS_AT_A_TIME, passers_by=True),
-            sightings.expire(connection, oldest, ROWS_AT_A_TIME, passers_by=False),
+            sightings.expire(connection, oldest_passer_by, ROWS_AT_A_TIME, only_passers_by=True),
+            sightings.expire(connection, oldest, ROWS_AT_A_TIME, only_passers_by=False),
             events.expire(connection, oldest, ROWS_AT_A_TIME),
         ]
     if ROWS_AT_A_TIME in deleted:

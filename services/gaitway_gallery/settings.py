@@ -1,28 +1,36 @@
 """Routes for the settings that can change while Gaitway runs."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
 from gaitway.documents.policy import Policy
 from gaitway.runtime.service import Shared
-from gaitway.store import audit, policy, state
+from gaitway.store import audit, etags, policy, state
 from gaitway.web.access import Admin, Viewer
+from gaitway.web.preconditions import IfMatch
 
 router = APIRouter(tags=["settings"])
 
 
 @router.get("/settings")
-def get_settings(_: Viewer, context: Shared) -> Policy:
+def get_settings(_: Viewer, context: Shared, response: Response) -> Policy:
     with context.database.read() as connection:
-        return policy.read(connection)
+        current = policy.read(connection)
+    response.headers["ETag"] = etags.of(current)
+    return current
 
 
 @router.patch("/settings")
-def change_settings(caller: Admin, context: Shared, wanted: Policy) -> Policy:
+def change_settings(
+    caller: Admin, context: Shared, wanted: Policy, response: Response, if_match: IfMatch = None
+) -> Policy:
     """What is left out stays as it is. The next match, on any replica, follows the change."""
     changes = wanted.model_dump(exclude_unset=True)
     with context.database.write() as connection:
         state.lock(connection)
-        changed = policy.read(connection).model_copy(update=changes)
+        current = policy.read(connection)
+        etags.require(if_match, etags.of(current), "A setting")
+        changed = current.model_copy(update=changes)
         policy.write(connection, changed)
         audit.record(connection, caller, "change-settings", **changes)
+    response.headers["ETag"] = etags.of(changed)
     return changed

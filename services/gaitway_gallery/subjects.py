@@ -8,21 +8,23 @@ from gaitway.documents.base import Label, Page
 from gaitway.documents.export import Export
 from gaitway.documents.subjects import Merge, NewSubject, Subject, SubjectChange
 from gaitway.runtime.service import Shared
-from gaitway.store import audit, removals, subjects
+from gaitway.store import audit, removals, state, subjects
+from gaitway.store.subjects import SubjectRef
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
+from gaitway.web.preconditions import SubjectInPath
 from gaitway_gallery.export import gather
 
 router = APIRouter(tags=["subjects"])
 
 
 @router.post("/subjects", status_code=201)
-def create_subject(caller: Admin, context: Shared, new: NewSubject) -> Subject:
+def create_subject(caller: Admin, context: Shared, new: NewSubject, response: Response) -> Subject:
     """The caller chooses the id. One that is taken gets 409."""
     with context.database.write() as connection:
         subject = subjects.create(connection, new)
         audit.record(connection, caller, "create-subject", subject.uid)
-    return subject
+    return _with_etag(subject, response)
 
 
 @router.get("/subjects")
@@ -30,7 +32,10 @@ def list_subjects(
     _: Operator,
     context: Shared,
     paging: Paging,
-    q: Annotated[Label, Query(description="Words to find in the id or name, in any case.")] = "",
+    q: Annotated[
+        Label,
+        Query(description="Words to find in the id or name, whatever their case and accents."),
+    ] = "",
 ) -> Page[Subject]:
     """In the order of their ids."""
     with context.database.read() as connection:
@@ -39,51 +44,68 @@ def list_subjects(
 
 
 @router.get("/subjects/{subject}")
-def get_subject(_: Operator, context: Shared, subject: Label) -> Subject:
+def get_subject(_: Operator, context: Shared, subject: Label, response: Response) -> Subject:
     with context.database.read() as connection:
-        return subjects.get(connection, subject)
+        return _with_etag(subjects.get(connection, subject), response)
 
 
 @router.patch("/subjects/{subject}")
 def change_subject(
-    caller: Admin, context: Shared, subject: Label, change: SubjectChange
+    caller: Admin,
+    context: Shared,
+    subject: SubjectInPath,
+    change: SubjectChange,
+    response: Response,
 ) -> Subject:
     """Renames a subject, or sets its attributes, consent or expiry."""
     with context.database.write() as connection:
-        changed = subjects.change(connection, subject, change)
+        state.lock(connection)
+        subjects.resolve(connection, subject)
+        changed = subjects.change(connection, subject.id, change)
         fields = sorted(change.model_fields_set)
         audit.record(connection, caller, "change-subject", changed.uid, fields=fields)
-    return changed
+    return _with_etag(changed, response)
 
 
 @router.delete("/subjects/{subject}", status_code=204)
-def erase_subject(caller: Admin, context: Shared, subject: Label) -> None:
+def erase_subject(caller: Admin, context: Shared, subject: SubjectInPath) -> None:
     """Erases the subject, its walks and its sightings for good, and has the model fitted again."""
     with context.database.write() as connection:
         removals.begin(connection)
-        uid = subjects.uid_of(connection, subject)
+        uid = subjects.resolve(connection, subject)
         removals.erase(connection, uid)
         audit.record(connection, caller, "erase", uid)
     context.database.scrub(wait_s=0.5)
 
 
 @router.post("/subjects/{subject}/merge")
-def merge_subjects(caller: Admin, context: Shared, subject: Label, merge: Merge) -> Subject:
-    """For a person who was enrolled twice. The earlier of their two expiries holds."""
+def merge_subjects(
+    caller: Admin, context: Shared, subject: SubjectInPath, merge: Merge, response: Response
+) -> Subject:
+    """Joins two records of one person. Unless `expires_at` is given, the earlier expiry holds."""
     with context.database.write() as connection:
         removals.begin(connection)
-        kept, other = subjects.get(connection, subject), subjects.get(connection, merge.other)
-        merged = removals.merge(connection, kept, other)
+        for each in (subject, SubjectRef(merge.other, merge.other_etag)):
+            subjects.resolve(connection, each)
+        kept, other = subjects.get(connection, subject.id), subjects.get(connection, merge.other)
+        merged = removals.merge(connection, kept, other, merge)
         audit.record(connection, caller, "merge", kept.uid, other_uid=other.uid)
-    return merged
+    return _with_etag(merged, response)
 
 
 @router.get("/subjects/{subject}/export")
-def export_subject(caller: Admin, context: Shared, subject: Label, response: Response) -> Export:
+def export_subject(
+    caller: Admin, context: Shared, subject: SubjectInPath, response: Response
+) -> Export:
     """All that is held on the subject, frames included."""
     with context.database.snapshot() as snapshot:
-        export = gather(snapshot, subjects.get(snapshot, subject))
-    uid = export.subject.uid
+        uid = subjects.resolve(snapshot, subject)
+        export = gather(snapshot, subjects.get(snapshot, subject.id))
     audit.note(context.database, caller, "export", uid)
     response.headers["Content-Disposition"] = f'attachment; filename="subject-{uid}.json"'
     return export
+
+
+def _with_etag(subject: Subject, response: Response) -> Subject:
+    response.headers["ETag"] = subject.etag
+    return subject

@@ -3,16 +3,17 @@
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from gaitway.documents.base import Label, Moment, Page
 from gaitway.documents.subjects import EnrolledWalk, Enrolment, FromSighting, Refresh
 from gaitway.recordings import to_json
 from gaitway.runtime.service import Shared
-from gaitway.store import audit, state, subjects, walks
+from gaitway.store import audit, reviews, subjects, walks
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
-from gaitway.web.uploads import FRAMES_IN_OPENAPI, ReadingOptions, Upload
+from gaitway.web.preconditions import SubjectInPath
+from gaitway.web.uploads import FRAMES_IN_OPENAPI, RECORDING_IN_OPENAPI, Uploaded
 from gaitway_gallery import enrolment
 
 router = APIRouter(tags=["walks"])
@@ -26,23 +27,25 @@ _NOTHING_NEW: dict[int | str, dict[str, Any]] = {
     "/subjects/{subject}/walks",
     status_code=201,
     responses=_NOTHING_NEW,
-    openapi_extra=ReadingOptions.in_openapi(),
+    openapi_extra=RECORDING_IN_OPENAPI,
 )
 async def enroll(
-    caller: Admin, context: Shared, subject: Label, request: Request, response: Response
+    caller: Admin, context: Shared, subject: SubjectInPath, upload: Uploaded, response: Response
 ) -> Enrolment:
     """Enrols each usable pass, and says how good it was. With none, the answer is 422."""
-    recording = Upload(request, ReadingOptions.of(request))
     store = partial(enrolment.enroll_upload, context, caller, subject)
-    return _with_status(await recording.answer(walks.prepare, store), response)
+    return _with_status(await upload.answer(walks.prepare, store), response)
 
 
 @router.post("/subjects/{subject}/walks/from-sighting", status_code=201, responses=_NOTHING_NEW)
 def enroll_sighting(
-    caller: Admin, context: Shared, subject: Label, chosen: FromSighting, response: Response
+    caller: Admin, context: Shared, subject: SubjectInPath, chosen: FromSighting, response: Response
 ) -> Enrolment:
-    """Enrols a sighting's walk while its frames are held, and reviews it as this subject's."""
-    reply = enrolment.enroll_sighting(context, caller, subject, chosen.sighting)
+    """Enrols a sighting's walk while its frames are held, and reviews it as this subject's.
+
+    If the walk was enrolled under another subject, it moves to this one.
+    """
+    reply = enrolment.enroll_sighting(context, caller, subject, chosen)
     return _with_status(reply, response)
 
 
@@ -50,7 +53,7 @@ def enroll_sighting(
 def refresh(
     caller: Admin,
     context: Shared,
-    subject: Label,
+    subject: SubjectInPath,
     response: Response,
     wanted: Refresh | None = None,
 ) -> Enrolment:
@@ -78,16 +81,19 @@ def get_walk_frames(caller: Operator, context: Shared, subject: Label, walk: Lab
 
 
 @router.delete("/subjects/{subject}/walks/{walk}", status_code=204)
-def delete_walk(caller: Admin, context: Shared, subject: Label, walk: Label) -> None:
+def delete_walk(caller: Admin, context: Shared, subject: SubjectInPath, walk: Label) -> None:
+    """If it was enrolled from a sighting, that gets back the review that it had before."""
     with context.database.write() as connection:
-        state.lock(connection)
-        uid = subjects.uid_of(connection, subject)
-        walks.delete(connection, uid, walk)
+        reviews.begin(connection)
+        uid = subjects.resolve(connection, subject)
+        sighting_id = walks.delete(connection, uid, walk)
         subjects.note_changed_walks(connection, uid)
         audit.record(connection, caller, "delete-walk", uid, walk=walk)
+        if sighting_id:
+            reviews.undo_enrolment(connection, caller, sighting_id, uid)
 
 
 def _with_status(reply: Enrolment, response: Response) -> Enrolment:
-    if not any(walk.created for walk in reply.walks):
+    if not any(walk.created or walk.replaced for walk in reply.walks):
         response.status_code = 200
     return reply

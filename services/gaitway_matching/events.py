@@ -3,15 +3,16 @@
 import json
 import time
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from typing import Annotated
 
 import anyio
 from anyio import to_thread
-from fastapi import APIRouter, Header, Query
+from fastapi import APIRouter, Depends, Header, Query
 from fastapi.responses import StreamingResponse
 
-from gaitway.documents.base import Number
-from gaitway.documents.events import Event
+from gaitway.documents.base import Label, Number
+from gaitway.documents.events import Event, EventType
 from gaitway.errors import GaitwayError
 from gaitway.runtime.service import Context, Shared
 from gaitway.store import events, feed
@@ -26,6 +27,17 @@ EVENTS_AT_A_TIME = 200
 
 class EventStream(StreamingResponse):
     media_type = "text/event-stream"
+
+
+@dataclass(frozen=True)
+class EventFilter:
+    camera: Annotated[Label | None, Query(description="Leaves out other cameras' events.")] = None
+    type: Annotated[list[EventType] | None, Query(description="It may be repeated.")] = None
+
+    def admits(self, event: Event) -> bool:
+        """Merges and erasures have no camera, and concern the listeners of every camera."""
+        is_from_elsewhere = self.camera not in (None, event.data.get("camera", self.camera))
+        return not is_from_elsewhere and (self.type is None or event.type in self.type)
 
 
 class Newest:
@@ -45,6 +57,7 @@ def stream_events(
     _: Viewer,
     context: Shared,
     credentials: Credentials,
+    wanted: Annotated[EventFilter, Depends()],
     last_event_id: Annotated[Number | None, Header(description="Resume after this id.")] = None,
     after: Annotated[Number | None, Query(description="The same, for a first request.")] = None,
 ) -> EventStream:
@@ -57,10 +70,12 @@ def stream_events(
     given = after if last_event_id is None else last_event_id
     start = latest if given is None else min(given, latest)
     headers = {"X-Accel-Buffering": "no"}
-    return EventStream(_messages(context, credentials, start), headers=headers)
+    return EventStream(_messages(context, credentials, wanted, start), headers=headers)
 
 
-async def _messages(context: Context, credentials: Credentials, cursor: int) -> AsyncIterator[str]:
+async def _messages(
+    context: Context, credentials: Credentials, wanted: EventFilter, cursor: int
+) -> AsyncIterator[str]:
     # An id with no data, so that a listener can resume even before its first event.
     yield f"retry: 1000\nid: {cursor}\n\n"
     newest, spoke_at_s = context.shared(Newest), time.monotonic()
@@ -73,7 +88,7 @@ async def _messages(context: Context, credentials: Credentials, cursor: int) -> 
         except GaitwayError:
             # The key was revoked, or the store is down. The listener's next request is told which.
             return
-        yield "".join(map(_message, news)) or ": still here\n\n"
+        yield "".join(_message(e) for e in news if wanted.admits(e)) or ": still here\n\n"
         spoke_at_s = time.monotonic()
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 
 from gaitway.documents.base import Label, Moment, Page
@@ -10,15 +10,14 @@ from gaitway.documents.sightings import Count, Measured, Review, Sighting, Sight
 from gaitway.recognition import measure
 from gaitway.recordings import to_json
 from gaitway.runtime.service import Context, Shared
-from gaitway.store import audit, counts, sightings, subjects, verdicts, walks
+from gaitway.store import audit, counts, reviews, sightings, subjects, walks
 from gaitway.store.keys import Caller
-from gaitway.store.locks import Lock, hold
 from gaitway.walk import Walk
 from gaitway.web.access import Operator, Viewer
 from gaitway.web.paging import Paging
-from gaitway.web.queries import STRICT_QUERY
+from gaitway.web.preconditions import IfMatch
 from gaitway.web.uploads import FRAMES_IN_OPENAPI
-from gaitway_matching.spreadsheet import csv_chunks
+from gaitway_matching.spreadsheet import csv_chunks, time_zone
 
 router = APIRouter(tags=["sightings"])
 
@@ -29,7 +28,7 @@ class CsvResponse(StreamingResponse):
     media_type = "text/csv"
 
 
-@router.get("/sightings", dependencies=STRICT_QUERY)
+@router.get("/sightings")
 def list_sightings(
     caller: Viewer, context: Shared, wanted: Wanted, paging: Paging
 ) -> Page[Sighting]:
@@ -37,20 +36,28 @@ def list_sightings(
     before = paging.after(tuple[Moment, Label])
     with context.database.snapshot() as snapshot:
         found = sightings.latest(snapshot, wanted, before, paging.limit + 1)
-    if wanted.subject is not None:
+    if wanted.subject is not None or wanted.q.strip():
         _note_search(context, caller, "search-sightings", wanted)
     return paging.page(found, lambda sighting: (sighting.started_at, sighting.id))
 
 
-@router.get("/sightings.csv", response_class=CsvResponse, dependencies=STRICT_QUERY)
-def export_sightings(caller: Viewer, context: Shared, wanted: Wanted) -> Response:
+@router.get("/sightings.csv", response_class=CsvResponse)
+def export_sightings(
+    caller: Viewer,
+    context: Shared,
+    wanted: Wanted,
+    tz: Annotated[
+        Label, Query(description="The time zone of the local times, such as Europe/Paris.")
+    ] = "UTC",
+) -> Response:
     """All that the filters let through, as CSV in which no cell can be a formula."""
+    zone = time_zone(tz)
     _note_search(context, caller, "export-sightings", wanted)
     headers = {"Content-Disposition": 'attachment; filename="sightings.csv"'}
-    return CsvResponse(csv_chunks(context.database, wanted), headers=headers)
+    return CsvResponse(csv_chunks(context.database, wanted, zone), headers=headers)
 
 
-@router.get("/sightings/counts", dependencies=STRICT_QUERY)
+@router.get("/sightings/counts")
 def list_counts(
     _: Viewer, context: Shared, paging: Paging, camera: Label | None = None
 ) -> Page[Count]:
@@ -62,9 +69,11 @@ def list_counts(
 
 
 @router.get("/sightings/{sighting}")
-def get_sighting(_: Viewer, context: Shared, sighting: Label) -> Sighting:
+def get_sighting(_: Viewer, context: Shared, sighting: Label, response: Response) -> Sighting:
     with context.database.snapshot() as snapshot:
-        return sightings.get(snapshot, sighting)
+        found = sightings.get(snapshot, sighting)
+    response.headers["ETag"] = found.etag
+    return found
 
 
 @router.get("/sightings/{sighting}/frames", responses=FRAMES_IN_OPENAPI)
@@ -82,22 +91,35 @@ def get_sighting_measurements(caller: Operator, context: Shared, sighting: Label
 
 
 @router.post("/sightings/{sighting}/review")
-def review_sighting(caller: Operator, context: Shared, sighting: Label, review: Review) -> Sighting:
-    """Confirms a sighting or marks it wrong. A later review replaces an earlier one."""
+def review_sighting(
+    caller: Operator,
+    context: Shared,
+    sighting: Label,
+    review: Review,
+    response: Response,
+    if_match: IfMatch = None,
+) -> Sighting:
+    """Says who a sighting shows, or takes that back. A later review replaces an earlier one."""
     with context.database.write() as connection:
-        hold(connection, Lock.SUBJECTS, shared=True)
-        return verdicts.review(connection, caller, sighting, review)
+        reviews.begin(connection)
+        reviewed = reviews.review(connection, caller, sighting, review, if_match)
+    response.headers["ETag"] = reviewed.etag
+    return reviewed
 
 
 def _replay(context: Context, caller: Caller, action: str, sighting_id: str) -> Walk:
     with context.database.read() as connection:
         sighting, walk = sightings.with_frames(connection, sighting_id)
-    uid = sighting.reviewed_subject_uid or sighting.subject_uid
+        uid = subjects.find_uid(connection, sighting.who.subject) if sighting.who else None
     audit.note(context.database, caller, action, uid, sighting=sighting_id)
     return walk
 
 
 def _note_search(context: Context, caller: Caller, action: str, wanted: SightingFilter) -> None:
+    """The entry names the subject if the filters name exactly one."""
     with context.database.read() as connection:
         uid = subjects.find_uid(connection, wanted.subject or "")
+        if wanted.subject is None and wanted.q.strip():
+            found = subjects.search(connection, wanted.q, None, 2)
+            uid = found[0].uid if len(found) == 1 else None
     audit.note(context.database, caller, action, uid)

@@ -5,7 +5,6 @@ import redis
 from pydantic import SecretStr
 
 from gaitway.documents.keys import Role
-from gaitway.web import access
 from tests.servers import ADMIN_KEY, http_client
 from tests.site import client_with_role, items, match, ok, open_site, upload_of
 
@@ -110,8 +109,7 @@ def test_a_camera_key_opens_redis_until_it_is_revoked(embedded_settings, redis_s
 
 
 @pytest.mark.parametrize("upload", [upload_of(1), {"file": b"no recording"}])
-def test_a_key_that_has_just_matched_gets_no_answer_once_revoked(site, monkeypatch, upload):
-    monkeypatch.setattr(access, "PRESUMED_FOR_S", 3600)
+def test_a_key_that_has_just_matched_gets_no_answer_once_revoked(site, upload):
     with client_with_role(site, "operator") as operator:
         match(operator, 1)
         ok(site.delete(f"/keys/{operator.key_id}"), 204)

@@ -115,7 +115,7 @@ def test_the_false_alarm_rate_moves_the_threshold_and_the_wrong_names_a_day(embe
     assert match(site, 1)["threshold"] < cautious["threshold"]
     assert ok(site.get("/model"))["expectations"] == preview["expectations"]
     outlook = preview["expectations"][0]
-    assert preview["traffic"] == {"match": 0, "unknown": 4, "unusable": 0}
+    assert preview["traffic"] == {"match": 0, "unknown": 4, "named": 0, "unusable": 0}
     assert outlook["wrong_names_per_day"] == pytest.approx(4 * outlook["false_alarm_rate"])
     for bad in ({"false_alarm_rate": 0}, {"sightings_days": -1}, {"false_alarms": 0.1}):
         assert site.patch("/settings", json=bad).status_code == 422

@@ -12,6 +12,7 @@ def test_a_subject_is_created_once_changed_and_deleted(site):
 
     change = {"name": None, "expires_at": "2999-01-01T02:00:00+02:00"}
     changed = ok(site.patch("/subjects/007", json=change))
+    created["etag"] = changed["etag"]
     assert changed == created | {"name": None, "expires_at": "2999-01-01T00:00:00Z"}
     assert ok(site.get("/subjects/007")) == changed
 
@@ -125,7 +126,7 @@ def test_an_export_holds_everything_on_the_subject_and_nothing_on_others(site):
     export = ok(answer)
     assert export["subject"]["consent"] == "form 14"
     assert [len(walk["frames"]["frames"]) > 30 for walk in export["walks"]] == [True, True]
-    assert {s["id"]: bool(s["frames"]) for s in export["sightings"]} == {own: True, mistaken: False}
-    assert [place["sighting_id"] for place in export["candidacies"]] == [bobs]
+    assert {s["id"]: bool(s["frames"]) for s in export["sightings"]} == {own: True}
+    assert {place["sighting_id"] for place in export["candidacies"]} == {bobs, mistaken}
     assert {entry["action"] for entry in export["audit"]} == {"create-subject", "enroll"}
     assert "bob-other" not in answer.text

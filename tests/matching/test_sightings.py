@@ -139,7 +139,7 @@ def test_reviews_are_tallied_and_a_later_one_replaces_an_earlier(site):
     assert ok(review(wrong, "confirmed", "bob"))["review"] == "wrong"
     assert ok(review(missed, "confirmed", "bob"))["verdict"] == "unknown"
     assert ok(site.get("/model"))["reviews"] == {"confirmed": 1, "wrong": 1, "missed": 1}
-    refusals = [review(missed, "confirmed"), review(right, "wrong", "ada")]
+    refusals = [review(sighted(site), "confirmed"), review(right, "wrong", "ada")]
     refusals += [review(right, "wrong", "nobody"), review("nothing", "wrong")]
     assert [refusal.status_code for refusal in refusals] == [422, 422, 404, 404]
 

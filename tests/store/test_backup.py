@@ -57,7 +57,9 @@ def test_a_site_moves_between_stores_with_the_same_matches(
         assert restore(new, back_up(old, tmp_path / "backup")) == Restored(4, 8, 0, 0)
 
         assert answers(new) == expected
-        for path in ("/subjects", "/subjects/p2/walks", "/settings"):
+        restored, kept = ([s | {"etag": ""} for s in items(at, "/subjects")] for at in (new, old))
+        assert restored == kept
+        for path in ("/subjects/p2/walks", "/settings"):
             assert ok(new.get(path)) == ok(old.get(path))
         assert len(items(new, "/audit", action="enroll")) == 8
         with http_client(new.base_url, viewer_key) as viewer:
@@ -102,7 +104,7 @@ def test_a_failed_restore_changes_nothing(site, tmp_path):
         with pytest.raises(InvalidInputError, match="Nothing was changed"):
             restore(site, tmp_path / "damaged")
     with zipfile.ZipFile(tmp_path / "later", "w") as later:
-        later.writestr("manifest.json", json.dumps({"kind": "gaitway-backup", "format": 2}))
+        later.writestr("manifest.json", json.dumps({"kind": "gaitway-backup", "format": 3}))
     with pytest.raises(InvalidInputError, match="later release"):
         restore(site, tmp_path / "later")
     assert answers(site) == before

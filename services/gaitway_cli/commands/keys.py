@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gaitway.client import Client
-from gaitway.documents.keys import IssuedKey, Role
+from gaitway.documents.keys import IssuedKey, NewKey, Role
 from gaitway.errors import InvalidInputError
 from gaitway_cli.options import DataDir, Key, Url
 from gaitway_cli.output import AsJson, print_json, print_table, say
@@ -59,17 +59,15 @@ def revoke(
 def recover(data_dir: DataDir = None, as_json: AsJson = False) -> None:
     """Create an admin key straight on the store, for when the last has been lost."""
     from gaitway.settings import load_settings
-    from gaitway.store import audit, keys
     from gaitway.store.database import open_existing
+    from gaitway.store.issuing import issue_key
 
-    secret = keys.new_secret()
     with (
         closing(open_existing(load_settings(data_dir=data_dir))) as database,
         database.write() as connection,
     ):
-        key = keys.create(connection, secret, "recovered admin", Role.ADMIN)
-        audit.record(connection, None, "create-key", key=key.id, role=key.role)
-    _show(IssuedKey(**vars(key), key=secret), as_json)
+        issued = issue_key(connection, None, NewKey(role=Role.ADMIN, name="recovered admin"))
+    _show(issued, as_json)
 
 
 def _show(issued: IssuedKey, as_json: bool) -> None:
@@ -78,6 +76,8 @@ def _show(issued: IssuedKey, as_json: bool) -> None:
         print_json(issued)
     else:
         typer.echo(
-            f"Created the {issued.role} key {issued.id}. It is shown only this once:", err=True
+            f"Created the {issued.role} key {issued.id}, named {issued.name!r}. "
+            "It is shown only this once:",
+            err=True,
         )
         say(issued.key)

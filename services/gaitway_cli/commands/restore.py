@@ -32,7 +32,7 @@ def restore(
     settings = load_settings(data_dir=data_dir)
     with open_backup(file) as backup, closing(Database(settings)) as database:
         migrate(database)
-        with database.read() as connection:
+        with database.snapshot(long=True) as connection:
             missing = len(subjects_missing_from(connection, backup))
         if missing and not yes:
             _ask_before_removing(missing)
@@ -49,7 +49,10 @@ def restore(
 
 
 def _ask_before_removing(missing: int) -> None:
-    lack = f"The backup lacks {missing} of this store's subjects"
+    lack = (
+        f"The backup lacks {missing} of this store's subjects, "
+        "or has them only merged with somebody who was erased"
+    )
     if not sys.stdin.isatty():
         raise ConflictError(f"{lack}, so nothing was changed. Give --yes to remove them.")
     typer.confirm(f"{lack}. Remove them?", abort=True)

@@ -23,7 +23,8 @@ def allowed_addresses(url: str) -> list[str]:
             raise ValueError
         found = socket.getaddrinfo(target.raw_host, None, type=socket.SOCK_STREAM)
     except (httpx.InvalidURL, ValueError):
-        raise InvalidInputError(f"{url!r} is no http:// or https:// address.") from None
+        # The address is not quoted, since it may hold a password.
+        raise InvalidInputError("A webhook needs an address like https://HOST/PATH.") from None
     except OSError as error:
         raise UnavailableError(f"The host {target.host!r} was not found: {error}") from None
     addresses = [str(entry[4][0]) for entry in found]

@@ -24,7 +24,7 @@ def create_webhook(caller: Admin, context: Shared, new: NewWebhook) -> IssuedWeb
         allowed_addresses(new.url)
     with context.database.write() as connection:
         webhook = webhooks.create(connection, new)
-        audit.record(connection, caller, "create-webhook", webhook=webhook.id)
+        audit.record(connection, caller, "create-webhook", webhook=webhook.id, name=webhook.name)
     return webhook
 
 
@@ -39,5 +39,5 @@ def list_webhooks(_: Admin, context: Shared, paging: Paging) -> Page[Webhook]:
 @router.delete("/webhooks/{webhook}", status_code=204)
 def delete_webhook(caller: Admin, context: Shared, webhook: Label) -> None:
     with context.database.write() as connection:
-        webhooks.delete(connection, webhook)
-        audit.record(connection, caller, "delete-webhook", webhook=webhook)
+        deleted = webhooks.delete(connection, webhook)
+        audit.record(connection, caller, "delete-webhook", webhook=webhook, name=deleted.name)

@@ -38,6 +38,12 @@ def storable(text: str) -> str:
     return text
 
 
+def _trimmed(name: str) -> str:
+    if name.isspace():
+        raise ValueError("a name may not be only spaces")
+    return " ".join(name.split())
+
+
 def _in_utc(moment: datetime) -> datetime:
     if not 1970 <= moment.year < 9000:
         raise ValueError("the year must lie between 1970 and 8999")
@@ -45,6 +51,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 Label = Annotated[str, Field(max_length=limits.TEXT_LENGTH), AfterValidator(storable)]
+Name = Annotated[Label, AfterValidator(_trimmed)]
 Note = Annotated[str, Field(max_length=limits.NOTE_LENGTH), AfterValidator(storable)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Number = Annotated[int, Field(ge=0, le=2**53)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from gaitway.documents.base import Document, Note, Order
+from gaitway.documents.base import Document, Name, Note, Order
 
 
 class EventType(StrEnum):
@@ -29,12 +29,16 @@ class Event(Document):
 
 class NewWebhook(Order):
     url: Note = Field(examples=["https://doors.example.org/gaitway"])
+    name: Name = Field("", examples=["doors"])
+    """What lists and the audit log call it. If left out, it is the address's host."""
     events: list[EventType] = Field(list(EventType), min_length=1, max_length=len(EventType))
 
 
 class Webhook(Document):
     id: str
+    name: str
     url: str
+    """With `***` in place of a password."""
     events: list[EventType]
     created_at: datetime
     waiting: int = 0

@@ -1,12 +1,13 @@
 """Keys, and the audit log of what they did."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from gaitway.documents.base import CameraName, Document, Label, Order
+from gaitway.documents.base import CameraName, Document, Label, Name, Order
 
 
 class Role(StrEnum):
@@ -18,8 +19,8 @@ class Role(StrEnum):
 
 class NewKey(Order):
     role: Role
-    name: Label = Field("", examples=["front desk"])
-    """What the key is for."""
+    name: Name = Field("", examples=["front desk"])
+    """What the key is for. If a key in use has this name, the new one gets a number after it."""
     camera: CameraName | None = Field(None, examples=[None])
     """The camera that a camera key speaks for. If left out, it is `name`."""
 
@@ -43,6 +44,7 @@ class Key(Document):
     role: Role
     camera: str | None
     created_at: datetime
+    revoked_at: datetime | None = None
 
 
 class IssuedKey(Key):
@@ -58,4 +60,30 @@ class AuditEntry(Document):
     key_name: str | None
     action: str
     subject_uid: str | None
+    subject: str | None = None
+    """The id that this subject has now, through any merges. It is null once they are erased."""
+    subject_name: str | None = None
     detail: dict[str, Any]
+    target_name: str | None = None
+    """The name of the key or webhook in `detail`."""
+
+
+def _start_of_an_id(text: str) -> str:
+    if len(start := text.strip().rstrip(".…").lower()) < 4:
+        raise ValueError("give at least the first 4 characters of the id")
+    return start
+
+
+ShortId = Annotated[Label, AfterValidator(_start_of_an_id)]
+
+
+@dataclass(frozen=True)
+class AuditFilter:
+    """key_id, subject_uid: the id, or its start.
+    subject, subject_uid: entries about records that were merged with this one are included.
+    """
+
+    action: Label | None = None
+    key_id: ShortId | None = None
+    subject: Label | None = None
+    subject_uid: ShortId | None = None

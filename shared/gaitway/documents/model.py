@@ -22,11 +22,18 @@ class Outlook(Document):
 
 
 class Traffic(Document):
-    """Sightings in the last 24 hours."""
+    """Sightings in the last 24 hours. Each is in one of these numbers."""
 
     match: int = 0
     unknown: int = 0
+    """Nobody was matched, and no review has named anybody."""
+    named: int = 0
+    """Nobody was matched, and a review has named somebody."""
     unusable: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.match + self.unknown + self.named + self.unusable
 
 
 class Findings(Document):
@@ -36,7 +43,7 @@ class Findings(Document):
     wrong: int = 0
     """Matches that named the wrong person."""
     missed: int = 0
-    """Subjects who were not matched."""
+    """Walks that got `unknown`, of subjects who were enrolled at the time."""
 
 
 class ModelReport(Document):

@@ -1,5 +1,6 @@
 """The settings that an admin may change while Gaitway runs. All replicas share them."""
 
+from datetime import timedelta
 from typing import Annotated
 
 from pydantic import Field
@@ -24,3 +25,7 @@ class Policy(Order):
 
     passers_by_hours: Hours = 24
     """How long sightings of nobody known are kept. With 0 they are only counted."""
+
+    @property
+    def passers_by_span(self) -> timedelta:
+        return min(timedelta(hours=self.passers_by_hours), timedelta(days=self.sightings_days))

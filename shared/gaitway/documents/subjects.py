@@ -80,12 +80,16 @@ class Subject(Document):
     """The kinds of camera that can recognise this subject."""
     advice: list[str]
     """What the enrolment still lacks, the most helpful first."""
+    etag: str = ""
+    """Send it as `If-Match`. An edit, a merge or a restore changes it; enrolling does not."""
 
 
 class EnrolledWalk(Document):
     id: str
     source: str
-    """The file's name, or the camera's."""
+    """The file's name, or `camera NAME`."""
+    sighting: str | None = None
+    """The id of the sighting that it was enrolled from, which may have expired since."""
     created_at: datetime
     quality: Quality
     measurements: dict[str, float]
@@ -94,6 +98,8 @@ class EnrolledWalk(Document):
 class OfferedWalk(EnrolledWalk):
     created: bool
     """False if the subject had this walk already."""
+    replaced: bool = False
+    """The subject had these frames with other times, such as another `fps`. These now hold."""
     doubts: Doubts
 
 
@@ -108,10 +114,16 @@ class Enrolment(Document):
 class Merge(Order):
     other: SubjectId = Field(examples=["ada-again"])
     """The subject that gives up its walks and sightings, and is gone afterwards."""
+    other_etag: Label | None = Field(None, examples=[None])
+    """That subject's `etag`. If it is stale, the answer is 412."""
+    expires_at: Expiry | None = Field(None, examples=["2035-01-01T00:00:00Z"])
+    """When to erase the merged subject; null for never. If left out, the earlier expiry holds."""
 
 
 class FromSighting(Order):
     sighting: Label = Field(examples=["d728e916e17ebeb1"])
+    sighting_etag: Label | None = Field(None, examples=[None])
+    """That sighting's `etag`. If it is stale, the answer is 412."""
 
 
 class Refresh(Order):

@@ -1,6 +1,7 @@
 """The backup file: a zip archive of `manifest.json` and each table's rows, in MessagePack.
 
-Format 1 has the columns of migration 0001. A release that changes them must still read it.
+Format 1 has the columns of migration 0001, and format 2 those of 0003. Every release reads the
+formats before its own.
 Sightings are left out, so that a backup does not outlast their retention.
 """
 
@@ -17,25 +18,26 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Connection, Table, exc, func, select
+from sqlalchemy import Connection, Select, Table, exc, func, inspect, select
 
 from gaitway.errors import ConflictError, InvalidInputError
-from gaitway.store import policy, state
+from gaitway.store import policy
 from gaitway.store.audit import audit
 from gaitway.store.database import Database, cause_of
 from gaitway.store.keys import keys
 from gaitway.store.models import models
 from gaitway.store.removals import removals
 from gaitway.store.schema import now
+from gaitway.store.state import gallery_state
 from gaitway.store.subjects import subjects
-from gaitway.store.walks import walks
+from gaitway.store.walks import misfiled_walks, walks
 from gaitway.store.webhooks import webhooks
 
-FORMAT = 1
+FORMAT = 2
 ROWS_IN_A_BATCH = 200
 
 _MANIFEST = "manifest.json"
-_TABLES = (subjects, walks, removals, models, keys, webhooks, audit)
+_TABLES = (subjects, walks, misfiled_walks, removals, models, keys, webhooks, audit)
 
 Rows = list[dict[str, Any]]
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
@@ -58,7 +60,7 @@ class Backup:
     archive: zipfile.ZipFile
 
     def batch_count(self, table: Table) -> int:
-        return _batch_count(self.manifest.rows[table.name])
+        return _batch_count(self.manifest.rows.get(table.name, 0))
 
     def batches(self, table: Table) -> Iterator[Rows]:
         for number in range(self.batch_count(table)):
@@ -77,7 +79,7 @@ def write_backup(database: Database, file: Path, progress: Progress) -> dict[str
     descriptor, unfinished = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
     try:
         with os.fdopen(descriptor, "wb") as output:
-            with database.snapshot() as snapshot, zipfile.ZipFile(output, "w") as archive:
+            with database.snapshot(long=True) as snapshot, zipfile.ZipFile(output, "w") as archive:
                 manifest = _write_tables(snapshot, archive, progress)
             output.flush()
             os.fsync(descriptor)
@@ -106,23 +108,42 @@ def open_backup(file: Path) -> Iterator[Backup]:
 
 
 def _write_tables(snapshot: Connection, archive: zipfile.ZipFile, progress: Progress) -> Manifest:
+    queries = _queries(snapshot)
     rows = {
         table.name: snapshot.execute(select(func.count()).select_from(table)).scalar_one()
-        for table in _TABLES
+        for table in queries
     }
-    is_current = not state.read(snapshot).is_fit_due
-    settings = policy.read(snapshot).model_dump()
-    manifest = Manifest("gaitway-backup", FORMAT, now().isoformat(), rows, settings, is_current)
+    is_fitted = gallery_state.c.fitted_revision >= gallery_state.c.walks_revision
+    manifest = Manifest(
+        kind="gaitway-backup",
+        format=FORMAT if misfiled_walks in queries else 1,
+        created_at=now().isoformat(),
+        rows=rows,
+        policy=policy.read(snapshot).model_dump(),
+        model_is_current=bool(snapshot.scalar(select(is_fitted))),
+    )
     archive.writestr(_MANIFEST, json.dumps(vars(manifest), indent=2))
-    for name, data in progress(_members(snapshot), sum(map(_batch_count, rows.values()))):
+    for name, data in progress(_members(snapshot, queries), sum(map(_batch_count, rows.values()))):
         archive.writestr(name, data)
     return manifest
 
 
-def _members(snapshot: Connection) -> Iterator[tuple[str, bytes]]:
-    for table in _TABLES:
-        query = select(table).order_by(*table.primary_key)
-        with snapshot.execute(query.execution_options(yield_per=ROWS_IN_A_BATCH)) as result:
+def _queries(snapshot: Connection) -> dict[Table, Select[Any]]:
+    """Selects only what the store has, so that it can be backed up before it is migrated."""
+    schema = inspect(snapshot)
+    return {
+        table: select(*(table.c[column["name"]] for column in schema.get_columns(table.name)))
+        for table in _TABLES
+        if schema.has_table(table.name)
+    }
+
+
+def _members(
+    snapshot: Connection, queries: dict[Table, Select[Any]]
+) -> Iterator[tuple[str, bytes]]:
+    for table, query in queries.items():
+        streamed = query.order_by(*table.primary_key).execution_options(yield_per=ROWS_IN_A_BATCH)
+        with snapshot.execute(streamed) as result:
             names = list(map(str, result.keys()))
             for number, batch in enumerate(result.partitions()):
                 rows = [dict(zip(names, row, strict=True)) for row in batch]

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from sqlalchemy import BigInteger, Column, Connection, Table, Text, func, select, tuple_
 
-from gaitway.documents.sightings import Count
+from gaitway.documents.model import Traffic
+from gaitway.documents.sightings import Count, Outcome
 from gaitway.store.schema import Instant, metadata, upsert
 
 counts = Table(
@@ -48,6 +49,15 @@ def by_camera(connection: Connection, since: datetime) -> dict[str, Counter[str]
     for row in connection.execute(query.group_by(*columns)):
         found[row.camera][row.outcome] = int(row.total)
     return found
+
+
+def traffic(outcomes: Counter[str]) -> Traffic:
+    return Traffic(
+        match=outcomes[Outcome.MATCH] + outcomes[Outcome.CONFIRMED] + outcomes[Outcome.WRONG],
+        unknown=outcomes[Outcome.UNKNOWN],
+        named=outcomes[Outcome.MISSED] + outcomes[Outcome.NEWCOMER],
+        unusable=outcomes[Outcome.UNUSABLE],
+    )
 
 
 def latest(

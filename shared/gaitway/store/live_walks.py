@@ -40,6 +40,7 @@ live_walks = Table(
     Column("signature_version", Integer, nullable=False),
     Column("signature", LargeBinary),
     Column("frames", LargeBinary, nullable=False),
+    Column("received_at", Instant),
     Index(None, "pending", "stored_at"),
 )
 
@@ -49,6 +50,7 @@ class LiveWalk:
     """An unusable walk has a `reason` and a `cause` in place of its `signature`.
 
     revision: 1, and one more each time that more of the walk has arrived.
+    received_at: when its first frames reached the server, if that is known.
     """
 
     id: str
@@ -61,6 +63,7 @@ class LiveWalk:
     signature: bytes | None
     reason: str | None
     cause: str | None
+    received_at: datetime | None = None
 
 
 _FACTS = [live_walks.c[field.name] for field in fields(LiveWalk)]

@@ -3,14 +3,15 @@
 That tells replicas to drop the subject, and a restore not to bring an erased one back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Table, Text, select
 
+from gaitway import limits
 from gaitway.documents.events import EventType
-from gaitway.documents.subjects import Subject, SubjectChange
-from gaitway.errors import InvalidInputError
-from gaitway.store import events, sightings, state, subjects, walks
+from gaitway.documents.subjects import Merge, Subject, SubjectChange
+from gaitway.errors import ConflictError, InvalidInputError
+from gaitway.store import events, reviews, sightings, state, subjects, walks
 from gaitway.store.events import NewEvent
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import metadata
@@ -32,28 +33,36 @@ def begin(connection: Connection) -> None:
 
 
 def erase(connection: Connection, uid: str) -> None:
-    """Walks, candidates, events and waiting webhooks go by their links to what is deleted here."""
+    """Erases a subject. Foreign keys delete its walks, candidacies, events and waiting webhooks."""
+    if walks.ids_by_digest(connection, uid):
+        state.note_erasure(connection)
+    _delete_walks_filed_under_others(connection, uid)
     remove(connection, uid, erased=True)
     # Backups know the subjects that were merged into this one under their own uids.
-    connection.execute(removals.update().filter_by(merged_into=uid).values(erased=True))
+    reached: Sequence[str] = [uid]
+    while reached:
+        merged = removals.update().where(removals.c.merged_into.in_(reached), ~removals.c.erased)
+        reached = connection.scalars(merged.values(erased=True).returning(removals.c.uid)).all()
     events.publish(connection, [NewEvent(EventType.ERASURE, {"subject_uid": uid})])
 
 
-def merge(connection: Connection, kept: Subject, other: Subject) -> Subject:
-    """The kept subject's own values win, except that the earlier expiry holds for both."""
+def merge(connection: Connection, kept: Subject, other: Subject, wanted: Merge) -> Subject:
+    """The kept subject's name and attributes win, and both consent notes stay."""
     if kept.uid == other.uid:
         raise InvalidInputError("A subject cannot be merged with itself.")
     walks.move(connection, other.uid, kept.uid)
     sightings.move(connection, other.uid, kept.uid)
+    reviews.move(connection, other.uid, kept.uid)
     events.move(connection, other.uid, kept.uid)
     remove(connection, other.uid, merged_into=kept.uid)
     earlier = removals.update().filter_by(merged_into=other.uid)
     connection.execute(earlier.values(merged_into=kept.uid))
+    expiry = min(filter(None, [kept.expires_at, other.expires_at]), default=None)
     both = SubjectChange.model_construct(
         name=kept.name or other.name,
         attributes=other.attributes | kept.attributes,
-        consent=kept.consent or other.consent,
-        expires_at=min(filter(None, [kept.expires_at, other.expires_at]), default=None),
+        consent=_both_notes(kept.consent, other.consent),
+        expires_at=wanted.expires_at if "expires_at" in wanted.model_fields_set else expiry,
     )
     merged = subjects.change(connection, kept.id, both)
     facts = {"subject": kept.id, "subject_uid": kept.uid, "other": other.id, "other_uid": other.uid}
@@ -65,15 +74,42 @@ def remove(
     connection: Connection, uid: str, *, erased: bool = False, merged_into: str | None = None
 ) -> None:
     revision = state.advance(connection, walks_changed=True)
-    sightings.delete(connection, sightings.ids_of_subject(connection, uid))
+    sightings.forget_subject(connection, uid)
     connection.execute(subjects.subjects.delete().filter_by(uid=uid))
     mark = {"uid": uid, "revision": revision, "erased": erased, "merged_into": merged_into}
     connection.execute(removals.insert(), mark)
 
 
-def merged_into(connection: Connection, uid: str) -> Sequence[str]:
-    return connection.scalars(select(removals.c.uid).filter_by(merged_into=uid)).all()
+def with_merged(connection: Connection, uids: Collection[str]) -> set[str]:
+    """Returns these uids and those of all records that merges have joined with them."""
+    joined = select(removals.c.merged_into).where(removals.c.uid.in_(uids))
+    kept = {*uids, *filter(None, connection.scalars(joined))}
+    return kept.union(
+        connection.scalars(select(removals.c.uid).where(removals.c.merged_into.in_(kept)))
+    )
 
 
 def since(connection: Connection, revision: int) -> Sequence[str]:
     return connection.scalars(select(removals.c.uid).where(removals.c.revision > revision)).all()
+
+
+def _delete_walks_filed_under_others(connection: Connection, uid: str) -> None:
+    """Release 0.2 left such walks behind when it corrected an enrolled sighting."""
+    theirs = select(sightings.sightings.c.id).filter_by(who_uid=uid)
+    misfiled = select(*walks.walks.c["id", "subject_uid"]).where(
+        walks.walks.c.sighting_id.in_(theirs), walks.walks.c.subject_uid != uid
+    )
+    for walk_id, holder in connection.execute(misfiled).all():
+        walks.delete(connection, holder, walk_id)
+        walks.note_misfiled(connection, walk_id)
+        subjects.note_changed_walks(connection, holder)
+
+
+def _both_notes(first: str | None, second: str | None) -> str | None:
+    notes = "\n".join(dict.fromkeys(filter(None, [first, second])))
+    if len(notes) > limits.NOTE_LENGTH:
+        raise ConflictError(
+            f"Together, the two consent notes have over {limits.NOTE_LENGTH:,} characters. "
+            "Shorten one, and merge again."
+        )
+    return notes or None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, func, select
 
 from gaitway.documents.policy import Policy
 from gaitway.recognition import SIGNATURE_VERSION
@@ -11,8 +11,8 @@ from gaitway.store.backup import Backup, Progress, Rows
 from gaitway.store.database import Database
 from gaitway.store.keys import keys
 from gaitway.store.schema import in_batches, upsert
-from gaitway.store.subjects import subjects
-from gaitway.store.walks import walks
+from gaitway.store.subjects import search_text, subjects
+from gaitway.store.walks import misfiled_walks, walks
 from gaitway.store.webhooks import webhooks
 
 _removals = removals.removals
@@ -27,29 +27,30 @@ class Restored:
 
 
 def subjects_missing_from(connection: Connection, backup: Backup) -> set[str]:
-    return set(connection.scalars(select(subjects.c.uid))) - {
-        row["uid"] for row in backup.rows(subjects)
-    }
+    """Returns the uids of the store's subjects that a restore would remove."""
+    coming = {row["uid"] for row in backup.rows(subjects)} - _left_out(connection, backup)
+    return set(connection.scalars(select(subjects.c.uid))) - coming
 
 
 def restore_backup(database: Database, backup: Backup, progress: Progress) -> Restored:
-    with database.write() as connection:
+    with database.write(long=True) as connection:
         removals.begin(connection)
         # Elsewhere, old keys and webhooks could let back in whom an admin has since shut out.
         if _never_had_a_subject(connection):
             _restore_site(connection, backup)
-        missing = subjects_missing_from(connection, backup)
+        missing, erased = subjects_missing_from(connection, backup), _left_out(connection, backup)
         for uid in missing:
             removals.remove(connection, uid)
         policy.write(connection, Policy.model_validate(backup.manifest.policy))
         revision = state.advance(connection, walks_changed=True)
-        erased = _join_removals(connection, backup, revision)
+        _join_removals(connection, backup, revision)
         everyone = backup.rows(subjects)
-        people = [row | {"revision": revision} for row in everyone if row["uid"] not in erased]
-        _replace_subjects(connection, people)
+        people = [row for row in everyone if row["uid"] not in erased]
+        _replace_subjects(connection, people, revision)
         walk_count = _replace_walks(connection, backup, erased, progress)
         done = Restored(len(people), walk_count, len(everyone) - len(people), len(missing))
-        _replace_model(connection, backup, revision, fits=done.kept_erased == 0)
+        is_whole = walk_count == backup.manifest.rows[walks.name] and not done.kept_erased
+        _replace_model(connection, backup, revision, is_whole=is_whole)
         audit.record(connection, None, "restore", **vars(done))
     database.scrub()
     return done
@@ -67,22 +68,37 @@ def _restore_site(connection: Connection, backup: Backup) -> None:
         connection.execute(audit.audit.insert(), renumbered)
 
 
-def _join_removals(connection: Connection, backup: Backup, revision: int) -> set[str]:
-    """Returns the uids that either side has erased."""
+def _left_out(connection: Connection, backup: Backup) -> set[str]:
+    """Returns the uids of erased subjects, and of the backup's subjects that have one merged in.
+
+    A merged record holds the name, note and walks of both, which cannot be separated again.
+    """
+    erased = set(connection.scalars(select(_removals.c.uid).where(_removals.c.erased)))
+    return erased | {
+        row["merged_into"]
+        for row in backup.rows(_removals)
+        if row["uid"] in erased and not row["erased"]
+    }
+
+
+def _join_removals(connection: Connection, backup: Backup, revision: int) -> None:
     if theirs := [row | {"revision": revision} for row in backup.rows(_removals)]:
         insert = upsert(connection, _removals)
         joined = {
             "erased": _removals.c.erased | insert.excluded.erased,
-            "merged_into": insert.excluded.merged_into,
+            "merged_into": func.coalesce(insert.excluded.merged_into, _removals.c.merged_into),
         }
         connection.execute(
             insert.on_conflict_do_update(index_elements=["uid"], set_=joined), theirs
         )
-    return set(connection.scalars(select(_removals.c.uid).where(_removals.c.erased)))
 
 
-def _replace_subjects(connection: Connection, people: Rows) -> None:
+def _replace_subjects(connection: Connection, people: Rows, revision: int) -> None:
     """Rows are updated in place, so that their sightings stay."""
+    changed = {"revision": revision, "edit_revision": revision}
+    people = [
+        row | changed | {"search_text": search_text(row["id"], row["name"])} for row in people
+    ]
     # Ids may have changed hands since the backup. No real id holds a slash.
     connection.execute(subjects.update().values(id="/" + subjects.c.uid))
     if people:
@@ -99,20 +115,26 @@ def _replace_walks(
     connection: Connection, backup: Backup, erased: set[str], progress: Progress
 ) -> int:
     connection.execute(walks.delete())
+    _insert(connection, misfiled_walks, backup.rows(misfiled_walks))
+    misfiled = set(connection.scalars(select(misfiled_walks.c.id)))
     count = 0
     for batch in progress(backup.batches(walks), backup.batch_count(walks)):
-        kept = [row for row in batch if row["subject_uid"] not in erased]
+        kept = [
+            row for row in batch if row["subject_uid"] not in erased and row["id"] not in misfiled
+        ]
         _insert(connection, walks, kept)
         count += len(kept)
     return count
 
 
-def _replace_model(connection: Connection, backup: Backup, revision: int, *, fits: bool) -> None:
-    """A model that was fitted on anyone who is now erased is not brought back."""
+def _replace_model(
+    connection: Connection, backup: Backup, revision: int, *, is_whole: bool
+) -> None:
+    """Brings the backup's model back only if all that it was fitted on came back too."""
     for row in backup.rows(models.models):
         del row["version"]
         if (
-            fits
+            is_whole
             and backup.manifest.model_is_current
             and row["signature_version"] == SIGNATURE_VERSION
         ):

@@ -6,12 +6,12 @@ Rows name subjects by uid only, so a new name shows at once and erasure leaves n
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import (
     JSON,
     Boolean,
     Column,
-    ColumnElement,
     Connection,
     Double,
     Index,
@@ -24,12 +24,13 @@ from sqlalchemy import (
 )
 
 from gaitway.documents.export import Candidacy
-from gaitway.documents.sightings import Sighting, SightingFilter
+from gaitway.documents.sightings import ReviewState, Sighting, SightingFilter, Who
 from gaitway.errors import NotFoundError
 from gaitway.recognition.results import Candidate
-from gaitway.store import live_walks
+from gaitway.store import etags, live_walks
 from gaitway.store.schema import Instant, in_batches, link, metadata
-from gaitway.store.subjects import find_uid, subjects
+from gaitway.store.subjects import has_words, subjects
+from gaitway.store.walks import walks
 from gaitway.walk import Walk
 
 sightings = Table(
@@ -49,13 +50,19 @@ sightings = Table(
     Column("review", Text, nullable=False),
     Column("reviewed_subject_uid", Text, link("subjects.uid"), index=True),
     Column("reviewed_at", Instant),
-    Column("passer_by", Boolean, nullable=False),
+    Column("cause", Text),
+    # `who.derive` sets these two, and `review`.
+    Column("who_uid", Text),
+    Column("outcome", Text, nullable=False),
     Index(None, "started_at", "id"),
     Index(None, "camera", "started_at"),
     Index(None, "subject_uid", "started_at"),
     Index(None, "verdict", "started_at"),
     Index(None, "review", "started_at"),
-    Index(None, "passer_by", "created_at"),
+    Index(None, "cause", "started_at"),
+    Index(None, "who_uid", "started_at"),
+    Index(None, "who_uid", "created_at"),
+    Index(None, "created_at"),
 )
 candidates = Table(
     "candidates",
@@ -67,7 +74,10 @@ candidates = Table(
     Column("cues", JSON, nullable=False),
 )
 
-_matched, _reviewed = subjects.alias("matched"), subjects.alias("reviewed")
+_matched, _reviewed, _who = (subjects.alias(name) for name in ("matched", "reviewed", "walker"))
+_ENROLLED_WALK = select(walks.c.id).where(
+    walks.c.sighting_id == sightings.c.id, walks.c.subject_uid == sightings.c.who_uid
+)
 _WITH_NAMES = (
     select(
         sightings,
@@ -75,17 +85,32 @@ _WITH_NAMES = (
         _matched.c.name.label("subject_name"),
         _reviewed.c.id.label("reviewed_subject"),
         _reviewed.c.name.label("reviewed_subject_name"),
+        _who.c.id.label("who_id"),
+        _who.c.name.label("who_name"),
+        _ENROLLED_WALK.limit(1).scalar_subquery().label("enrolled_walk"),
     )
     .outerjoin_from(sightings, _matched, sightings.c.subject_uid == _matched.c.uid)
     .outerjoin(_reviewed, sightings.c.reviewed_subject_uid == _reviewed.c.uid)
+    .outerjoin(_who, sightings.c.who_uid == _who.c.uid)
     .order_by(sightings.c.started_at.desc(), sightings.c.id.desc())
 )
+_BASES: dict[str, Any] = {
+    ReviewState.UNREVIEWED: "matched",
+    ReviewState.CONFIRMED: "confirmed",
+    ReviewState.WRONG: "corrected",
+}
 
 
 def get(connection: Connection, sighting_id: str) -> Sighting:
     for sighting in by_ids(connection, [sighting_id]):
         return sighting
     raise NotFoundError(f"There is no sighting with the id {sighting_id!r}; it may have expired.")
+
+
+def lock(connection: Connection, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Returns the rows that exist, by id, and keeps others from changing them until the commit."""
+    query = select(sightings).where(sightings.c.id.in_(ids)).with_for_update()
+    return {row.id: row._asdict() for row in connection.execute(query)}
 
 
 def with_frames(connection: Connection, sighting_id: str) -> tuple[Sighting, Walk]:
@@ -112,13 +137,14 @@ def latest(
 def latest_rows(
     connection: Connection, wanted: SightingFilter, before: tuple[datetime, str] | None, limit: int
 ) -> Sequence[RowMapping]:
-    """With their subjects' names, but without candidates."""
-    equal = {"camera": wanted.camera, "verdict": wanted.verdict, "review": wanted.review}
+    """Returns rows with their subjects' names, but without candidates."""
+    equal = {name: getattr(wanted, name) for name in ("camera", "verdict", "cause", "review")}
     conditions = [sightings.c[name] == value for name, value in equal.items() if value is not None]
     if wanted.subject is not None:
-        if (uid := find_uid(connection, wanted.subject)) is None:
-            return []
-        conditions.append(_shows(uid))
+        uid = select(subjects.c.uid).filter_by(id=wanted.subject).scalar_subquery()
+        conditions.append(sightings.c.who_uid == uid)
+    if words := has_words(wanted.q):
+        conditions.append(sightings.c.who_uid.in_(select(subjects.c.uid).where(*words)))
     if wanted.since:
         conditions.append(sightings.c.started_at >= wanted.since)
     if wanted.until:
@@ -128,8 +154,15 @@ def latest_rows(
     return connection.execute(_WITH_NAMES.where(*conditions).limit(limit)).mappings().all()
 
 
+def who_of(row: RowMapping) -> Who | None:
+    """Reads `who` from one of the rows that `latest_rows` returns."""
+    if row.who_id is None:
+        return None
+    return Who(subject=row.who_id, name=row.who_name, basis=_BASES[row.review])
+
+
 def ids_of_subject(connection: Connection, uid: str) -> Sequence[str]:
-    return connection.scalars(select(sightings.c.id).where(_shows(uid))).all()
+    return connection.scalars(select(sightings.c.id).filter_by(who_uid=uid)).all()
 
 
 def ids_reviewed_as(connection: Connection, uid: str) -> Sequence[str]:
@@ -150,15 +183,21 @@ def delete(connection: Connection, ids: Sequence[str]) -> None:
         connection.execute(sightings.delete().where(sightings.c.id.in_(batch)))
 
 
-def expire(connection: Connection, before: datetime, limit: int, *, passers_by: bool) -> int:
-    old = select(sightings.c.id).filter_by(passer_by=passers_by).limit(limit)
-    ids = connection.scalars(old.where(sightings.c.created_at < before)).all()
+def forget_subject(connection: Connection, uid: str) -> None:
+    """Deletes the subject's sightings, and takes its name off matches that a review rejected."""
+    delete(connection, ids_of_subject(connection, uid))
+    connection.execute(sightings.update().filter_by(subject_uid=uid).values(subject_uid=None))
+
+
+def expire(connection: Connection, before: datetime, limit: int, *, only_passers_by: bool) -> int:
+    old = select(sightings.c.id).where(sightings.c.created_at < before).limit(limit)
+    ids = connection.scalars(old.filter_by(who_uid=None) if only_passers_by else old).all()
     delete(connection, ids)
     return len(ids)
 
 
 def move(connection: Connection, from_uid: str, to_uid: str) -> None:
-    for column in sightings.c["subject_uid", "reviewed_subject_uid"]:
+    for column in sightings.c["subject_uid", "reviewed_subject_uid", "who_uid"]:
         connection.execute(sightings.update().where(column == from_uid).values({column: to_uid}))
     # Where both were candidates, the better place is kept.
     both, rival = [from_uid, to_uid], candidates.alias("rival")
@@ -173,10 +212,6 @@ def move(connection: Connection, from_uid: str, to_uid: str) -> None:
     connection.execute(moved)
 
 
-def _shows(uid: str) -> ColumnElement[bool]:
-    return (sightings.c.subject_uid == uid) | (sightings.c.reviewed_subject_uid == uid)
-
-
 def _described(connection: Connection, rows: Sequence[RowMapping]) -> list[Sighting]:
     ranked = defaultdict(list)
     for sighting_id, *candidate in connection.execute(
@@ -188,4 +223,9 @@ def _described(connection: Connection, rows: Sequence[RowMapping]) -> list[Sight
         .order_by(candidates.c.sighting_id, candidates.c.rank)
     ):
         ranked[sighting_id].append(Candidate(*candidate))
-    return [Sighting(**row, **row.result, candidates=ranked[row.id]) for row in rows]
+    found = [
+        Sighting(**row, **row.result, who=who_of(row), candidates=ranked[row.id]) for row in rows
+    ]
+    for sighting in found:
+        sighting.etag = etags.of(sighting)
+    return found

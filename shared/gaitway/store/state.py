@@ -21,18 +21,23 @@ gallery_state = Table(
     Column("fitted_revision", BigInteger, nullable=False),
     Column("model_version", BigInteger, nullable=False),
     Column("policy", JSON, nullable=False),
+    Column("erased_at", Instant),
 )
 
 
 @dataclass(frozen=True)
 class State:
-    """`walks_revision` is the last change to what a fit reads; `fitted_revision`, what it read."""
+    """walks_revision: the last change to what a fit reads.
+    fitted_revision: the `walks_revision` that the current model was fitted on.
+    erased_at: when a subject who had walks was last erased.
+    """
 
     revision: int
     walks_revision: int
     walks_changed_at: datetime
     fitted_revision: int
     model_version: int
+    erased_at: datetime | None
 
     @property
     def is_fit_due(self) -> bool:
@@ -47,6 +52,10 @@ def read(connection: Connection) -> State:
 def lock(connection: Connection) -> None:
     """Waits for other changes to the gallery, and holds off later ones until the commit."""
     connection.execute(select(gallery_state.c.id).with_for_update())
+
+
+def note_erasure(connection: Connection) -> None:
+    connection.execute(gallery_state.update().values(erased_at=now()))
 
 
 def advance(connection: Connection, *, walks_changed: bool = False) -> int:

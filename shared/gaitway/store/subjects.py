@@ -1,5 +1,7 @@
 """Subjects. Each row carries the revision of its last change, walks included, for replicas."""
 
+import unicodedata
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -18,7 +20,7 @@ from sqlalchemy import (
 from gaitway.documents.subjects import NewSubject, Subject, SubjectChange
 from gaitway.errors import ConflictError, NotFoundError
 from gaitway.recognition.quality import advice
-from gaitway.store import state, walks
+from gaitway.store import etags, state, walks
 from gaitway.store.schema import Instant, metadata, now, random_id
 
 subjects = Table(
@@ -33,7 +35,21 @@ subjects = Table(
     Column("expires_at", Instant, index=True),
     Column("created_at", Instant, nullable=False),
     Column("revision", BigInteger, nullable=False, index=True),
+    Column("edit_revision", BigInteger, nullable=False, server_default="0"),
 )
+
+# Unicode does not split these letters into a base letter and a mark.
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
+)
+
+
+@dataclass(frozen=True)
+class SubjectRef:
+    """A subject as a request names it: by id, and optionally by the `etag` that it must have."""
+
+    id: str
+    if_match: str | None = None
 
 
 class Member(msgspec.Struct, frozen=True, gc=False):
@@ -48,8 +64,8 @@ def create(connection: Connection, new: NewSubject) -> Subject:
     revision = state.advance(connection)
     _refuse_if_taken(connection, new.id)
     ours = {"uid": random_id(), "created_at": now(), "revision": revision}
-    search_text = _search_text(new.id, new.name)
-    connection.execute(subjects.insert(), {**new.model_dump(), **ours, "search_text": search_text})
+    ours |= {"edit_revision": revision, "search_text": search_text(new.id, new.name)}
+    connection.execute(subjects.insert(), new.model_dump() | ours)
     return get(connection, new.id)
 
 
@@ -61,9 +77,9 @@ def change(connection: Connection, subject_id: str, wanted: SubjectChange) -> Su
     subject = get(connection, subject_id)
     if new_id != subject_id:
         _refuse_if_taken(connection, new_id)
-    search_text = _search_text(new_id, values.get("name", subject.name))
+    values["search_text"] = search_text(new_id, values.get("name", subject.name))
     update = subjects.update().filter_by(uid=subject.uid)
-    connection.execute(update.values(**values, revision=revision, search_text=search_text))
+    connection.execute(update.values(**values, revision=revision, edit_revision=revision))
     return get(connection, new_id)
 
 
@@ -76,10 +92,17 @@ def find_uid(connection: Connection, subject_id: str) -> str | None:
     return _first_uid(connection, subjects.c.id == subject_id)
 
 
+def resolve(connection: Connection, ref: SubjectRef) -> str:
+    """Returns the subject's uid. The precondition holds for as long as the gallery is locked."""
+    query = select(subjects.c.uid, subjects.c.edit_revision).filter_by(id=ref.id)
+    if (row := connection.execute(query).first()) is None:
+        raise no_such_subject(ref.id)
+    etags.require(ref.if_match, _etag(*row), f"The subject with the id {ref.id!r}")
+    return str(row.uid)
+
+
 def uid_of(connection: Connection, subject_id: str) -> str:
-    if (uid := find_uid(connection, subject_id)) is None:
-        raise no_such_subject(subject_id)
-    return uid
+    return resolve(connection, SubjectRef(subject_id))
 
 
 def get(connection: Connection, subject_id: str) -> Subject:
@@ -89,12 +112,19 @@ def get(connection: Connection, subject_id: str) -> Subject:
 
 
 def search(connection: Connection, text: str, after_id: str | None, limit: int) -> list[Subject]:
-    query = select(subjects).order_by(subjects.c.id).limit(limit)
-    for word in text.casefold().split():
-        query = query.where(subjects.c.search_text.contains(word, autoescape=True))
+    query = select(subjects).where(*has_words(text)).order_by(subjects.c.id).limit(limit)
     if after_id is not None:
         query = query.where(subjects.c.id > after_id)
     return _described(connection, query)
+
+
+def has_words(text: str) -> list[ColumnElement[bool]]:
+    """Returns the conditions under which a subject's id or name holds every word of `text`."""
+    return [subjects.c.search_text.contains(word, autoescape=True) for word in _fold(text).split()]
+
+
+def search_text(subject_id: str, name: str | None) -> str:
+    return _fold(f"{subject_id} {name or ''}")
 
 
 def changed_since(connection: Connection, revision: int) -> list[Member]:
@@ -120,14 +150,20 @@ def _described(connection: Connection, query: Select[Any]) -> list[Subject]:
             walks=len(own := qualities.get(row.uid, [])),
             kinds=sorted({kind for quality in own for kind in quality.kinds}),
             advice=advice(own),
+            etag=_etag(row.uid, row.edit_revision),
         )
         for row in rows
     ]
 
 
-def _search_text(subject_id: str, name: str | None) -> str:
-    """Folded here, since SQLite knows the case of ASCII letters only."""
-    return f"{subject_id} {name or ''}".casefold()
+def _etag(uid: str, edit_revision: int) -> str:
+    return f'"{uid}-{edit_revision}"'
+
+
+def _fold(text: str) -> str:
+    """Removes case and accents. SQLite could fold only the case of ASCII letters."""
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _refuse_if_taken(connection: Connection, subject_id: str) -> None:

@@ -4,14 +4,17 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from sqlalchemy import (
     JSON,
     Column,
     Connection,
     Integer,
     LargeBinary,
+    Row,
     Table,
     Text,
     UniqueConstraint,
@@ -25,7 +28,7 @@ from gaitway.recognition import SIGNATURE_VERSION, Quality, Signature, measure, 
 from gaitway.store.schema import Instant, link, metadata, now, random_id, upsert
 from gaitway.walk import Walk
 
-# The large columns come last, since SQLite reads a row from the left.
+# The large columns come late, since SQLite reads a row from the left.
 walks = Table(
     "walks",
     metadata,
@@ -39,8 +42,14 @@ walks = Table(
     Column("signature", LargeBinary),
     Column("samples", LargeBinary),
     Column("frames", LargeBinary, nullable=False),
+    Column("sighting_id", Text, index=True),
     UniqueConstraint("subject_uid", "digest"),
 )
+# Walks that a review found to be somebody else's. No restore brings them back.
+misfiled_walks = Table("misfiled_walks", metadata, Column("id", Text, primary_key=True))
+
+SAME_TIME_S = 0.002
+"""Times that differ by less are the same times, written with fewer digits."""
 
 IS_CURRENT = walks.c.signature_version == SIGNATURE_VERSION
 _SIGNATURE_OR_FRAMES = (
@@ -57,21 +66,55 @@ class PreparedWalk:
     digest: str
     signature: Signature
     columns: dict[str, Any]
+    sighting_id: str | None = None
 
 
-def prepare(walk: Walk, source: str) -> PreparedWalk:
+class Remeasured(NamedTuple):
+    """What this release derives from a walk that an earlier one stored."""
+
+    id: str
+    digest: str
+    columns: dict[str, Any]
+
+
+class TiedWalk(NamedTuple):
+    """A walk that was enrolled from a sighting."""
+
+    id: str
+    subject_uid: str
+
+
+def prepare(walk: Walk, source: str, sighting_id: str | None = None) -> PreparedWalk:
     signature = measure(walk)
     columns = {"source": source, "frames": walk.to_bytes(), **_derived(walk, signature)}
-    return PreparedWalk(walk.digest(), signature, columns)
+    return PreparedWalk(walk.digest(), signature, columns, sighting_id)
 
 
-def add(connection: Connection, subject_uid: str, walk: PreparedWalk) -> tuple[EnrolledWalk, bool]:
-    """Also says whether the walk is new to this subject."""
-    identity = {"subject_uid": subject_uid, "digest": walk.digest}
-    row = {"id": random_id(), "created_at": now(), **identity, **walk.columns}
-    connection.execute(upsert(connection, walks).on_conflict_do_nothing(), row)
-    [stored] = _described(connection, **identity)
-    return stored, stored.id == row["id"]
+def add(
+    connection: Connection, subject_uid: str, walk: PreparedWalk
+) -> tuple[EnrolledWalk, Literal["created", "replaced", "unchanged"]]:
+    """Stores the walk, or updates the subject's copy of it. The gallery must be locked."""
+    columns = walk.columns | {"digest": walk.digest}
+    stored = stored_copy(connection, subject_uid, walk)
+    if stored is None:
+        row = {"id": (walk_id := random_id()), "subject_uid": subject_uid, "created_at": now()}
+        connection.execute(walks.insert(), row | columns | {"sighting_id": walk.sighting_id})
+        return _described(connection, id=walk_id)[0], "created"
+    if stored.digest == walk.digest and (
+        walk.sighting_id or _have_the_same_times(stored.frames, walk.columns["frames"])
+    ):
+        return _described(connection, id=stored.id)[0], "unchanged"
+    connection.execute(walks.update().filter_by(id=stored.id).values(columns))
+    return _described(connection, id=stored.id)[0], "replaced"
+
+
+def stored_copy(connection: Connection, subject_uid: str, walk: PreparedWalk) -> Row[Any] | None:
+    """Finds the subject's walk with the same bodies, or else an earlier part of its sighting."""
+    own = select(*walks.c["id", "digest", "frames"]).filter_by(subject_uid=subject_uid)
+    same = connection.execute(own.filter_by(digest=walk.digest)).first()
+    if same or walk.sighting_id is None:
+        return same
+    return connection.execute(own.filter_by(sighting_id=walk.sighting_id)).first()
 
 
 def of_subject(connection: Connection, subject_uid: str) -> list[EnrolledWalk]:
@@ -90,10 +133,22 @@ def frames(connection: Connection, subject_uid: str, walk_id: str) -> Walk:
     return Walk.from_bytes(data)
 
 
-def delete(connection: Connection, subject_uid: str, walk_id: str) -> None:
+def tied_to(connection: Connection, sighting_id: str) -> list[TiedWalk]:
+    query = select(*walks.c[*TiedWalk._fields]).filter_by(sighting_id=sighting_id)
+    return [TiedWalk(*row) for row in connection.execute(query)]
+
+
+def delete(connection: Connection, subject_uid: str, walk_id: str) -> str | None:
+    """Returns the id of the sighting that the walk was enrolled from, if any."""
     deletion = walks.delete().filter_by(subject_uid=subject_uid, id=walk_id)
-    if not connection.execute(deletion).rowcount:
+    if (row := connection.execute(deletion.returning(walks.c.sighting_id)).first()) is None:
         raise _no_such_walk(walk_id)
+    sighting_id: str | None = row.sighting_id
+    return sighting_id
+
+
+def note_misfiled(connection: Connection, walk_id: str) -> None:
+    connection.execute(upsert(connection, misfiled_walks).on_conflict_do_nothing(), {"id": walk_id})
 
 
 def move(connection: Connection, from_uid: str, to_uid: str) -> None:
@@ -101,6 +156,13 @@ def move(connection: Connection, from_uid: str, to_uid: str) -> None:
     new = walks.c.digest.not_in(list(ids_by_digest(connection, to_uid)))
     moved = walks.update().where(walks.c.subject_uid == from_uid, new).values(subject_uid=to_uid)
     connection.execute(moved)
+
+
+def kinds_before(connection: Connection, subject_uid: str, moment: datetime) -> set[str]:
+    """Returns the kinds of the subject's walks that were already enrolled at that moment."""
+    query = select(walks.c.quality).filter_by(subject_uid=subject_uid)
+    earlier = connection.scalars(query.where(walks.c.created_at < moment))
+    return {kind for quality in earlier for kind in quality["kinds"]}
 
 
 def qualities(connection: Connection, subject_uids: Sequence[str]) -> dict[str, list[Quality]]:
@@ -133,21 +195,38 @@ def outdated(connection: Connection, limit: int) -> Sequence[str]:
     return connection.scalars(select(walks.c.id).where(old).limit(limit)).all()
 
 
-def measured_again(connection: Connection, walk_id: str) -> dict[str, Any]:
-    """The columns for `update`. A walk that this release finds unusable keeps its frames."""
+def measured_again(connection: Connection, walk_id: str) -> Remeasured | None:
+    """Returns None if the walk is gone. One that this release finds unusable keeps its frames."""
     data = connection.scalar(select(walks.c.frames).filter_by(id=walk_id))
-    if data and (signature := _signature(None, data)):
-        return _derived(Walk.from_bytes(data), signature)
-    return {"signature_version": SIGNATURE_VERSION, "signature": None, "samples": None}
+    if data is None:
+        return None
+    walk, signature = Walk.from_bytes(data), _signature(None, data)
+    unusable = {"signature_version": SIGNATURE_VERSION, "signature": None, "samples": None}
+    return Remeasured(walk_id, walk.digest(), _derived(walk, signature) if signature else unusable)
 
 
-def update(connection: Connection, walk_id: str, columns: dict[str, Any]) -> None:
-    connection.execute(walks.update().filter_by(id=walk_id).values(columns))
+def update(connection: Connection, walk: Remeasured) -> None:
+    """Stores the new measurements, unless an enrolment has replaced the walk meanwhile.
+
+    If another walk of the subject has the new digest, this one keeps its old one, and both stay.
+    """
+    twin = walks.alias("twin")
+    taken = select(1).where(twin.c.subject_uid == walks.c.subject_uid, twin.c.digest == walk.digest)
+    digest = case((taken.exists(), walks.c.digest), else_=walk.digest)
+    still_outdated = walks.update().where(walks.c.id == walk.id, ~IS_CURRENT)
+    connection.execute(still_outdated.values(**walk.columns, digest=digest))
 
 
 def measurements_of(signature: Signature | None) -> dict[str, float]:
     found = signature.measurements if signature else {}
     return {name: value for name, value in found.items() if math.isfinite(value)}
+
+
+def _have_the_same_times(stored: bytes, offered: bytes) -> bool:
+    """Compares the frames of two walks with one digest. The clocks' origins do not matter."""
+    first, second = Walk.from_bytes(stored), Walk.from_bytes(offered)
+    pairs = (first.skeletons, second.skeletons), (first.masks, second.masks)
+    return all(np.ptp(a.times_s - b.times_s) < SAME_TIME_S for a, b in pairs if a and b)
 
 
 def _derived(walk: Walk, signature: Signature) -> dict[str, Any]:
@@ -170,7 +249,10 @@ def _signature(stored: bytes | None, recording: bytes | None) -> Signature | Non
 
 
 def _described(connection: Connection, **equal: str) -> list[EnrolledWalk]:
-    columns = walks.c["id", "source", "created_at", "quality"]
+    columns = (
+        *walks.c["id", "source", "created_at", "quality"],
+        walks.c.sighting_id.label("sighting"),
+    )
     query = select(*columns, *_SIGNATURE_OR_FRAMES).filter_by(**equal).order_by(*_OLDEST_FIRST)
     return [
         EnrolledWalk(**row, measurements=measurements_of(_signature(row.signature, row.frames)))

@@ -5,7 +5,9 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
+import httpx
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -33,6 +35,7 @@ webhooks = Table(
     Column("created_at", Instant, nullable=False),
     Column("last_attempt_at", Instant),
     Column("last_error", Text),
+    Column("name", Text),
 )
 deliveries = Table(
     "deliveries",
@@ -58,18 +61,20 @@ def create(connection: Connection, new: NewWebhook) -> IssuedWebhook:
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     row = {"id": random_id(), "secret": secret, "created_at": now(), **new.model_dump(mode="json")}
     connection.execute(webhooks.insert(), row)
-    return IssuedWebhook.model_validate(row)
+    return IssuedWebhook(**vars(_described(row)), secret=secret)
 
 
 def every(connection: Connection) -> list[Webhook]:
     waiting = select(func.count()).where(deliveries.c.webhook_id == webhooks.c.id)
     query = select(webhooks, waiting.label("waiting")).order_by(webhooks.c.created_at)
-    return [Webhook.model_validate(row) for row in connection.execute(query).mappings()]
+    return [_described(row) for row in connection.execute(query).mappings()]
 
 
-def delete(connection: Connection, webhook_id: str) -> None:
-    if not connection.execute(webhooks.delete().where(webhooks.c.id == webhook_id)).rowcount:
-        raise NotFoundError(f"There is no webhook with the id {webhook_id!r}.")
+def delete(connection: Connection, webhook_id: str) -> Webhook:
+    deletion = webhooks.delete().filter_by(id=webhook_id).returning(webhooks)
+    for row in connection.execute(deletion).mappings().all():
+        return _described(row)
+    raise NotFoundError(f"There is no webhook with the id {webhook_id!r}.")
 
 
 def enqueue(connection: Connection, types_by_event: Mapping[int, EventType]) -> None:
@@ -116,6 +121,16 @@ def settle(
         connection.execute(done.filter_by(event_id=delivery.event_id))
     else:
         _put_off(connection, delivery, retry_in)
+
+
+def _described(row: Mapping[Any, Any]) -> Webhook:
+    """Hides the address's password. A user name without a password may be a token, so it is too."""
+    url, shown = httpx.URL(row["url"]), row["url"]
+    if url.userinfo:
+        user, _, password = url.userinfo.partition(b":")
+        login = f"{user.decode()}:***" if password else "***"
+        shown = str(url.copy_with(userinfo=b"")).replace("://", f"://{login}@", 1)
+    return Webhook.model_validate({**row, "url": shown, "name": row["name"] or url.netloc.decode()})
 
 
 def _put_off(connection: Connection, delivery: Delivery, delay: timedelta) -> None:

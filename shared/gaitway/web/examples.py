@@ -13,6 +13,7 @@ _QUALITY = {
 _WALK = {
     "id": "4415b943323162a0",
     "source": "ada-1.csv",
+    "sighting": None,
     "created_at": "2027-01-02T06:25:55Z",
     "quality": _QUALITY,
     "measurements": {"height_m": 1.5353, "stride_length_m": 0.8948, "stride_time_s": 1.2286},
@@ -41,7 +42,12 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "Enrolment": {
         "subject": "ada",
         "walks": [
-            _WALK | {"created": True, "doubts": {"looks_like": None, "unlike_own_walks": False}}
+            _WALK
+            | {
+                "created": True,
+                "replaced": False,
+                "doubts": {"looks_like": None, "unlike_own_walks": False},
+            }
         ],
         "skipped": [],
         "advice": _ADVICE,
@@ -57,9 +63,12 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "walks": 1,
         "kinds": ["kinect-v2"],
         "advice": _ADVICE,
+        "etag": '"116d5ce47693c4af-24"',
     },
     "Sighting": {
         "id": "d728e916e17ebeb1",
+        "who": {"subject": "ada", "name": "Ada", "basis": "matched"},
+        "cause": None,
         "camera": "lobby",
         "started_at": "2027-01-02T06:26:24Z",
         "ended_at": "2027-01-02T06:26:26Z",
@@ -73,6 +82,8 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "review": "unreviewed",
         **dict.fromkeys(["reviewed_subject", "reviewed_subject_name", "reviewed_subject_uid"]),
         "reviewed_at": None,
+        "enrolled_walk": None,
+        "etag": '"5f0c1b7e9a3d2c48"',
     },
     "Key": {
         "id": "b56d0ecde0fcaeef",
@@ -80,6 +91,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "role": "camera",
         "camera": "lobby",
         "created_at": "2027-01-02T06:26:22Z",
+        "revoked_at": None,
     },
     "AuditEntry": {
         "id": 28,
@@ -88,7 +100,10 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "key_name": "first admin",
         "action": "enroll",
         "subject_uid": "116d5ce47693c4af",
+        "subject": "ada",
+        "subject_name": "Ada",
         "detail": {"walks": ["4415b943323162a0"]},
+        "target_name": None,
     },
 }
 
