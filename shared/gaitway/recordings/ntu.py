@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from gaitway import limits
-from gaitway.errors import TooLargeError, UnreadableRecordingError
+from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.skeletons.anatomy import no_body_error
 from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
 from gaitway.recordings.tables.dialect import LONGEST_LINE
@@ -23,8 +23,7 @@ def is_ntu(data: bytes) -> bool:
 
 
 def read_ntu(data: bytes) -> Rows:
-    if data.count(b"\n") > (_JOINTS + 4) * limits.FRAMES:
-        raise TooLargeError(f"This recording has more than {limits.FRAMES:,} frames: split it.")
+    check_frames(data.count(b"\n") // (_JOINTS + 4))
     file = io.BytesIO(data)
     lines = filter(bytes.strip, iter(lambda: file.readline(LONGEST_LINE), b""))
     try:

@@ -12,7 +12,7 @@ from gaitway import limits
 from gaitway.errors import GaitwayError, InvalidInputError, TooLargeError, UnreadableRecordingError
 from gaitway.recordings import archives, npy
 from gaitway.recordings.json.decoding import check_json, decode, is_json, with_nulls
-from gaitway.recordings.json.frame_format import Envelope, read_frames
+from gaitway.recordings.json.frame_format import FrameFile, read_frames
 from gaitway.recordings.json.other_tools import read_azure, read_kinectron
 from gaitway.recordings.ntu import is_ntu, read_ntu
 from gaitway.recordings.skeletons.anatomy import find_joint_columns
@@ -147,7 +147,7 @@ def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
     data = with_nulls(data)
     if data[:_HEAD_BYTES].lstrip().startswith(b"["):
         return _walker_in(read_kinectron(decode(data, list[msgspec.Raw], "This JSON")), fps, body)
-    file = decode(data, Envelope, "This JSON")
+    file = decode(data, FrameFile, "This JSON")
     if file.version is None and b'"bodies"' in data:
         return _walker_in(read_azure(file.frames), fps, body)
     return Recording(*read_frames(file, fps, body))

@@ -34,7 +34,7 @@ _SUBPIXEL_BITS = 4
 
 
 def draw_body(joints_m: Floats, girth: float = 1.0) -> Bools:
-    """(25, 3) joints in camera space as a (424, 512) mask. `girth` scales every part's radius."""
+    """Draws (25, 3) joints in camera space as a (424, 512) mask. `girth` scales every radius."""
     scales = FOCAL_LENGTH_PX / joints_m[:, 2]
     pixels = joints_m[:, :2] * scales[:, None] * [1, -1] + [WIDTH_PX / 2, HEIGHT_PX / 2]
     points = np.rint(pixels * 2**_SUBPIXEL_BITS).astype(int).tolist()

@@ -24,7 +24,7 @@ _SHOULDERS_AHEAD_DEG = 7.0
 
 
 def pose(person: Person, phases: Floats) -> Floats:
-    """The joints, (frames, 25, 3) in metres."""
+    """Returns the joints at these phases, (frames, 25, 3) in metres."""
     base = _pelvis(person, phases)
     base[:, 2] += _pelvis_height_m(person)
     spine = _spine(person, phases, base)
@@ -38,7 +38,7 @@ def pose(person: Person, phases: Floats) -> Floats:
 
 
 def _pelvis(person: Person, phases: Floats) -> Floats:
-    """Highest, and furthest to the side, as it passes over the standing foot."""
+    """The pelvis is highest, and furthest to the side, as it passes over the standing foot."""
     gait = person.gait
     return _vectors(
         -gait.sway_m * _wave(phases - 0.3),
@@ -48,7 +48,7 @@ def _pelvis(person: Person, phases: Floats) -> Floats:
 
 
 def _pelvis_height_m(person: Person) -> float:
-    """As high as lets both legs reach their feet throughout the stride."""
+    """Returns the greatest height at which both legs reach their feet throughout the stride."""
     hips = _hips(person, _ONE_STRIDE, _pelvis(person, _ONE_STRIDE))
     right, forward, up = np.moveaxis(_feet(person, _ONE_STRIDE)[0] - hips, -1, 0)
     reach_m = 0.995 * person.body.leg_m
@@ -61,7 +61,7 @@ def _hips(person: Person, phases: Floats, base: Floats) -> Floats:
 
 
 def _feet(person: Person, phases: Floats) -> tuple[Floats, Floats]:
-    """Ankles and feet. The foot joint stays put in stance, and the heel rises round it."""
+    """Returns the ankles and feet. In stance the foot joint stays put, and the heel rises."""
     gait = person.gait
     strides, within = np.divmod(phases - _PHASE_LAG, 1)
     swing = np.clip((within - gait.stance_share) / (1 - gait.stance_share), 0, 1)
@@ -147,9 +147,7 @@ def _sideways(forward_deg: Floats | float, down_deg: Floats | float) -> Floats:
 
 
 def _vectors(right: Floats, forward: Floats, up: Floats) -> Floats:
-    vectors = np.empty((*np.broadcast(right, forward, up).shape, 3))
-    vectors[..., 0], vectors[..., 1], vectors[..., 2] = right, forward, up
-    return vectors
+    return np.stack(np.broadcast_arrays(right, forward, up), axis=-1)
 
 
 def _wave(phases: Floats) -> Floats:
@@ -157,5 +155,5 @@ def _wave(phases: Floats) -> Floats:
 
 
 def _ease(progress: Floats) -> Floats:
-    """From 0 to 1, starting and ending at rest."""
+    """Cosine easing: rises from 0 to 1, starting and ending at rest."""
     return (1 - _wave(np.clip(progress, 0, 1) / 2)) / 2

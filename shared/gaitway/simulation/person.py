@@ -1,4 +1,4 @@
-"""Who walks: a body's proportions and a manner of walking.
+"""A simulated person: a body's proportions and a manner of walking.
 
 The defaults are a typical adult as a Kinect v2 places the joints, after the medians of the normal
 walks in the GIST recordings (Jun, Lee, Lee, Lee and Kim, IEEE Access 8, 2020).
@@ -11,7 +11,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Body:
+class Proportions:
     """Each length is the distance between two neighbouring joints, alike on both sides."""
 
     lower_spine_m: float = 0.318
@@ -63,6 +63,7 @@ class Gait:
         )
 
 
+# The standard deviation of each parameter between people.
 _GAIT_SPREAD = {
     "stride_length_m": 0.08,
     "stride_time_s": 0.07,
@@ -86,15 +87,15 @@ _GAIT_SPREAD = {
 
 @dataclass(frozen=True)
 class Person:
-    body: Body = Body()
+    body: Proportions = Proportions()
     gait: Gait = Gait()
 
     @classmethod
     def random(cls, seed: int) -> Self:
         random = np.random.default_rng(seed)
         size = 1 + 0.05 * float(np.clip(random.standard_normal(), -2.5, 2.5))
-        typical = Body()
-        body = Body(
+        typical = Proportions()
+        body = Proportions(
             **{
                 name: length_m * size * random.normal(1, 0.04)
                 for name, length_m in asdict(typical).items()

@@ -12,7 +12,7 @@ from gaitway.walk import Skeletons, Walk
 
 _DAY_TO_DAY = 0.2
 _NEAREST_M = 1.5
-_WANDER_PERIOD_S = 0.15
+_DRIFT_PERIOD_S = 0.15
 
 # Frame-to-frame jitter of each kind of joint, about as in the GIST recordings. The slow errors are
 # multiples of it. A real tracker errs more than this, and in step with the stride.
@@ -49,7 +49,7 @@ def simulate_walk(
     distance_m: float = 3.0,
     offset_m: float = 0.0,
 ) -> Walk:
-    """One straight pass in Kinect v2 camera space, timed from 0, with its floor plane.
+    """Simulates one straight walk in Kinect v2 camera space, timed from 0, with its floor plane.
 
     heading_deg: 0 is towards the sensor, 90 across it towards +X and 180 away. Seen from behind,
         left and right are exchanged, as the real tracker has them.
@@ -83,7 +83,7 @@ def simulate_walk(
 
 
 def _placed(joints_m: Floats, heading: float, middle_m: Floats) -> Floats:
-    """From the walker's axes to those of a level sensor."""
+    """Moves the joints from the walker's axes to those of a level sensor."""
     start_m, end_m = joints_m[[0, -1], Joint.SPINE_BASE, 1]
     centred_m = joints_m - [0, (start_m + end_m) / 2, 0]
     cos, sin = np.cos(heading), np.sin(heading)
@@ -93,25 +93,25 @@ def _placed(joints_m: Floats, heading: float, middle_m: Floats) -> Floats:
 
 
 def _inferred(random: np.random.Generator, times_s: Floats, heading: float) -> Bools:
-    """Runs of guessed joints: rare, but common on the limbs that a side view hides."""
+    """Marks runs of inferred joints. They are rare, except on the limbs that a side view hides."""
     hidden: Floats = np.clip(_SIDE * np.sin(heading), 0, 1) ** 2
-    return _IS_LIMB & (_wander(random, times_s, (len(Joint),)) > 1.8 - 2 * hidden)
+    return _IS_LIMB & (_drift(random, times_s, (len(Joint),)) > 1.8 - 2 * hidden)
 
 
 def _errors_m(random: np.random.Generator, times_s: Floats, inferred: Bools) -> Floats:
-    """Jitter, a slow wander, and a bias that lasts the whole walk, as clothes give."""
+    """Adds up jitter, a slow drift, and a bias that lasts the whole walk, as clothes cause."""
     shape = (len(Joint), 3)
     jitter = random.standard_normal((len(times_s), *shape))
-    passing = (jitter + 3.0 * _wander(random, times_s, shape)) * (1 + inferred[..., None])
+    passing = (jitter + 3.0 * _drift(random, times_s, shape)) * (1 + inferred[..., None])
     errors_m: Floats = (passing + 1.5 * random.standard_normal(shape)) * _JITTER_M[:, None]
     return errors_m
 
 
-def _wander(random: np.random.Generator, times_s: Floats, shape: tuple[int, ...]) -> Floats:
-    """Noise that changes slowly, shaped (frames, *shape): straight lines between normal draws."""
-    knot, share = np.divmod(times_s / _WANDER_PERIOD_S, 1)
+def _drift(random: np.random.Generator, times_s: Floats, shape: tuple[int, ...]) -> Floats:
+    """Returns slow noise, (frames, *shape), by linear interpolation between normal draws."""
+    knot, share = np.divmod(times_s / _DRIFT_PERIOD_S, 1)
     before = knot.astype(int)
     draws = random.standard_normal((before[-1] + 2, *shape))
     share = share.reshape(-1, *[1] * len(shape))
-    wander: Floats = draws[before] * (1 - share) + draws[before + 1] * share
-    return wander
+    drift: Floats = draws[before] * (1 - share) + draws[before + 1] * share
+    return drift

@@ -22,8 +22,6 @@ from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 VERSION = 1
 LAYOUT = "Gaitway frames"
 
-Floor = tuple[float, float, float, float]
-
 
 class Mask(msgspec.Struct, omit_defaults=True):
     """64 × 64 grey values, row by row, in base64; and the body's box in the camera's picture."""
@@ -43,20 +41,20 @@ class Frame(msgspec.Struct, omit_defaults=True):
 
 
 class FrameFile(msgspec.Struct, omit_defaults=True, kw_only=True):
-    """One recording."""
+    """One recording, with its frames still encoded. Azure's JSON has this shape, and no version."""
 
-    version: int
+    version: int | None = None
     skeleton: SkeletonModel | None = None
-    floor: Floor | None = None
-    frames: list[Frame]
+    floor: tuple[float, float, float, float] | None = None
+    frames: list[msgspec.Raw]
 
 
 def to_json(walk: Walk) -> bytes:
     """Writes a walk in the frame format. A skeleton and a mask of one instant share a frame."""
-    file = FrameFile(version=VERSION, frames=[])
+    file, frames = FrameFile(version=VERSION, frames=[]), []
     if (skeletons := walk.skeletons) is not None:
         file.skeleton, file.floor = skeletons.model, skeletons.floor
-        file.frames = [
+        frames = [
             Frame(time_s, "1", joints, states)
             for time_s, joints, states in zip(
                 skeletons.times_s.tolist(),
@@ -66,12 +64,13 @@ def to_json(walk: Walk) -> bytes:
             )
         ]
     if (masks := walk.masks) is not None:
-        unmasked = {frame.time_s: frame for frame in file.frames}
+        unmasked = {frame.time_s: frame for frame in frames}
         boxes = _in_fewest_digits(masks.boxes_px).tolist()
         for time_s, image, box in zip(masks.times_s.tolist(), masks.images, boxes, strict=True):
             if (frame := unmasked.pop(time_s, None)) is None:
-                file.frames.append(frame := Frame(time_s, "1"))
+                frames.append(frame := Frame(time_s, "1"))
             frame.mask = Mask(image.tobytes(), tuple(box))
+    file.frames = [msgspec.Raw(msgspec.json.encode(frame)) for frame in frames]
     return msgspec.json.encode(file)
 
 
@@ -84,16 +83,7 @@ _Masked = list[tuple[float | None, str, Mask]]
 """Each mask with its time and its body."""
 
 
-class Envelope(msgspec.Struct):
-    """A `FrameFile`, or Azure's JSON, with its frames still undecoded."""
-
-    frames: list[msgspec.Raw]
-    version: int | None = None
-    skeleton: SkeletonModel | None = None
-    floor: Floor | None = None
-
-
-def read_frames(file: Envelope, fps: float | None, body: str | None) -> tuple[list[Walk], Reading]:
+def read_frames(file: FrameFile, fps: float | None, body: str | None) -> tuple[list[Walk], Reading]:
     if file.version != VERSION:
         raise UnreadableRecordingError(
             f'Gaitway\'s frame format has "version": {VERSION}; this has {file.version or "none"}.'

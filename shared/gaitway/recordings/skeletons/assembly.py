@@ -66,8 +66,9 @@ def _joints_m(rows: Rows, unit_m: float) -> Floats:
     for joint, other, share in joint_map.blends:
         joints[:, joint] += share * (rows.numbers[:, columns[other]] - joints[:, joint])
     if joint_map.model is SkeletonModel.AZURE_KINECT:
-        joints[..., :2] *= -1  # its y points down; this turn gives the Kinect v2's camera space
-    joints_m = (joints * unit_m).astype(np.float32)
+        joints[..., :2] *= -1  # Its y points down. This gives the Kinect v2's camera space.
+    joints *= unit_m
+    joints_m = joints.astype(np.float32)
     joints_m[~(np.abs(joints_m) < FARTHEST).all(axis=2) | (joint_map.sources < 0)] = np.nan
     return joints_m
 
@@ -80,7 +81,7 @@ def _states(rows: Rows, joints_m: Floats) -> Bytes:
 
 
 def _floor(rows: Rows, unit_m: float) -> tuple[float, float, float, float] | None:
-    """A Kinect that finds no floor reports zeros."""
+    """Converts the floor as the joints are converted. A Kinect that finds none reports zeros."""
     if rows.floor is None or not 0.9 < hypot(*rows.floor[:3]) < 1.1:
         return None
     x, y, z, distance = rows.floor
@@ -97,7 +98,7 @@ def _bodies(rows: Rows, joints_m: Floats, frames: np.ndarray) -> list[Body]:
     found = timed[np.isfinite(centres_m[timed, 0])]
     if not found.size:
         return [Body("1", "", timed)]
-    bodies = tracking.follow(tracking.rows_by_id(rows.ids, found), centres_m, frames)
+    bodies = tracking.split_into_tracks(tracking.rows_by_id(rows.ids, found), centres_m, frames)
     if len(bodies[0].rows) == len(found) > len(timed) / 2 and len(bodies) == 1:
         # Frames in which the one body was lost stay, so that they are counted with their reason.
         return [Body(bodies[0].name, bodies[0].id, timed)]

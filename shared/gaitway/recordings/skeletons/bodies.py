@@ -14,7 +14,7 @@ from gaitway.recordings.skeletons.clock import PAUSE_STEPS
 from gaitway.skeleton.joints import Joint
 
 REACH_M = 0.45
-"""How far a trunk moves between frames at most. Two people stand farther apart."""
+"""A trunk moves at most this far between frames. Two people stand farther apart."""
 REACH_PER_LOST_FRAME_M = 0.05
 FARTHEST_REACH_M = 1.5
 FRAGMENT_FRAMES = 8
@@ -62,7 +62,7 @@ def _label(value: bytes | float | str) -> str:
     return "".join(filter(str.isprintable, text)).strip()[: limits.TEXT_LENGTH]
 
 
-def follow(groups: dict[str, Ints], centres_m: Floats, frames: Floats) -> list[Body]:
+def split_into_tracks(groups: dict[str, Ints], centres_m: Floats, frames: Floats) -> list[Body]:
     """Splits each id's rows into unbroken tracks. frames: (rows,) the time, in frames."""
     tracks = {label: _tracks(rows, centres_m, frames) for label, rows in groups.items()}
     least = min(FRAGMENT_FRAMES, max(len(rows) for each in tracks.values() for rows in each))

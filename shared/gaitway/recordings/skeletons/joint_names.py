@@ -32,7 +32,7 @@ _AZURE = [
     *_sides("eye", "ear"),
 ]
 SDK_ORDERS = {32: _AZURE, 25: _V2, 21: _V2[:21], 20: _V1}
-"""By the number of joints; 21 is a Kinect v2 without hand tips and thumbs."""
+"""The SDKs' orders of joints, by their number; 21 is a Kinect v2 without hand tips and thumbs."""
 
 _JOINTS = {
     **dict(zip(_V2, Joint, strict=True)),
@@ -101,16 +101,14 @@ def _model_of(names: Sequence[str]) -> SkeletonModel:
 
 def find_joint(label: str) -> tuple[str, str] | None:
     """Splits a label into its joint and the rest: "L_Knee (x)" gives "kneeleft" and "x"."""
-    spellings, pattern = _spellings()
     bare = bare_name(label)
     # The longest match wins, since "sensor_KneeLeft" holds "rknee" too.
-    if spelling := max(pattern.findall(bare), key=len, default=""):
-        return spellings[spelling], bare.replace(spelling, "", 1)
+    if spelling := max(_ANY_SPELLING.findall(bare), key=len, default=""):
+        return _SPELLINGS[spelling], bare.replace(spelling, "", 1)
     return None
 
 
-@cache
-def _spellings() -> tuple[dict[str, str], re.Pattern[str]]:
+def _spellings() -> dict[str, str]:
     spellings = {name: name for name in (*_V1, *_V2, *_AZURE)}
     for name in list(spellings):
         if found := re.fullmatch("(.+)(left|right|center)", name):
@@ -119,6 +117,9 @@ def _spellings() -> tuple[dict[str, str], re.Pattern[str]]:
             spellings |= {both: name for word in words for both in (part + word, word + part)}
         elif name.startswith("spine"):
             spellings[name.removeprefix("spine") + "spine"] = name
-    spellings["spinenaval"] = "spinenavel"  # as early Azure SDKs spelt it
-    longest_first = "|".join(sorted(spellings, key=len, reverse=True))
-    return spellings, re.compile(f"(?=({longest_first}))")  # Looking ahead lets finds overlap.
+    return spellings | {"spinenaval": "spinenavel"}  # Early Azure SDKs spelt it so.
+
+
+_SPELLINGS = _spellings()
+# The lookahead lets matches overlap.
+_ANY_SPELLING = re.compile(f"(?=({'|'.join(sorted(_SPELLINGS, key=len, reverse=True))}))")

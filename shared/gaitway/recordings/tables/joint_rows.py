@@ -69,12 +69,13 @@ def _joint_named(label: bytes) -> str | None:
 
 
 def _named_joints(labels: Texts) -> tuple[tuple[str, ...], Ints]:
-    distinct, places = np.unique(labels, return_inverse=True)
+    distinct = np.unique(labels)
     if len(distinct) > 256:
         raise UnreadableRecordingError(f"This table names {len(distinct):,} different joints.")
     named = [_joint_named(label) for label in distinct]
     names = tuple(dict.fromkeys(name for name in named if name))
-    return names, np.array([names.index(name) if name else -1 for name in named])[places]
+    places = np.array([names.index(name) if name else -1 for name in named])
+    return names, places[distinct.searchsorted(labels)]
 
 
 def _first_whole_frame(joints: Ints, names: tuple[str, ...]) -> int:

@@ -62,7 +62,7 @@ def _shifts(table: Table, header: Header) -> range:
 
 def _columns_of(joints: dict[str, dict[str, int]]) -> JointColumns:
     columns = np.array([[fields[axis] for axis in AXES] for fields in joints.values()])
-    return JointColumns(map_joints(tuple(joints)), columns)
+    return JointColumns(map_joints(list(joints)), columns)
 
 
 def _shifted(header: Header, shift: int, width: int) -> dict[str, dict[str, int]]:
