@@ -79,6 +79,19 @@ def install_from_conda_forge(package):
     return prefix
 
 
+def _children_of(parent):
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            if f"\nPPid:\t{parent}\n" in status.read_text():
+                yield int(status.parent.name)
+
+
+def _signal_all(pids, number):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
 class Process:
     """A server that a test may `kill` and `start` again, on the same port and the same data."""
 
@@ -126,6 +139,18 @@ class Process:
             return self.process.wait(60)
         finally:
             self.process.kill()
+
+    @contextmanager
+    def frozen(self):
+        """Stops the server and its children, whose connections stay open. It needs Linux."""
+        parent = self.process.pid
+        os.kill(parent, signal.SIGSTOP)
+        pids = [parent, *_children_of(parent)]
+        try:
+            _signal_all(pids, signal.SIGSTOP)
+            yield
+        finally:
+            _signal_all(pids, signal.SIGCONT)
 
     def close(self):
         if self.process:
@@ -228,6 +253,12 @@ def http_client(url, key=ADMIN_KEY):
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     # Building the default TLS context takes longer than most tests, and loopback has no TLS.
     return httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False, verify=False)
+
+
+def metric(http, prefix):
+    """The sum of the server's metrics whose lines start so."""
+    lines = http.get("/metrics").raise_for_status().text.splitlines()
+    return sum(float(line.split()[-1]) for line in lines if line.startswith(prefix))
 
 
 class Gaitway(Process):

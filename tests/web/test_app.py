@@ -1,17 +1,22 @@
 import itertools
 import json
 import logging
+from contextlib import closing
 
 import pytest
 from fastapi import APIRouter
+from pydantic import SecretStr
 
 from gaitway import limits
-from gaitway.errors import UnavailableError
+from gaitway.errors import InvalidInputError, UnavailableError
 from gaitway.runtime import jobs
 from gaitway.runtime.logs import JsonLines
-from gaitway.runtime.service import Job, Service
+from gaitway.runtime.service import Context, Job, Service
+from gaitway.runtime.startup import prepare_store
+from gaitway.settings import load_settings
+from gaitway.web import access
 from gaitway.web.access import Viewer
-from tests.servers import serving, wait_for
+from tests.servers import ADMIN_KEY, http_client, metric, serving, wait_for
 
 
 def test_health_needs_no_key_and_metrics_do(settings):
@@ -75,6 +80,37 @@ def test_a_key_that_asks_too_often_is_told_to_slow_down(embedded_settings, monke
         refusal = next(answer for answer in answers if answer.status_code != 200)
         assert (refusal.status_code, refusal.headers["Retry-After"]) == (429, "1")
         wait_for(lambda: http.get("/metrics").is_success)
+
+
+def test_wrong_keys_are_slowed_and_a_right_one_from_the_same_address_is_not(
+    embedded_settings, monkeypatch
+):
+    monkeypatch.setattr(limits, "WRONG_KEYS_PER_S", 0)
+    monkeypatch.setattr(access, "WRONG_KEY_DELAY_S", 0.01)
+    with serving(embedded_settings) as http, http_client(http.base_url, "a guess") as guesser:
+        statuses = [guesser.get("/metrics").status_code for _ in range(30)]
+        assert statuses == [401] * limits.WRONG_KEYS_AT_ONCE + [429] * 10
+        assert metric(http, "gaitway_wrong_keys_total") == 30
+
+
+@pytest.mark.parametrize("key", ["a", "short-and-easy", "a" * 39 + "b", "password" * 3])
+def test_a_weak_admin_key_is_refused_and_not_quoted(key):
+    with pytest.raises(InvalidInputError, match="GAITWAY_ADMIN_KEY: this key could be") as refusal:
+        load_settings(admin_key=key)
+    assert key not in str(refusal.value).split()
+
+
+def test_a_new_or_revoked_admin_key_is_explained(embedded_settings, caplog):
+    other = embedded_settings.model_copy(update={"admin_key": SecretStr(ADMIN_KEY[::-1])})
+    warnings = []
+    for settings in (embedded_settings, embedded_settings, other, embedded_settings):
+        caplog.clear()
+        with closing((context := Context(settings)).database):
+            prepare_store(context)
+        warnings.append(" ".join(caplog.messages))
+    assert warnings[:2] == ["", ""]
+    assert "The one before is revoked" in warnings[2]
+    assert "has been revoked and does not work" in warnings[3]
 
 
 @pytest.mark.parametrize("origins", [(), ("https://wall.example",)])

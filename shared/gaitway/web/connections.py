@@ -106,7 +106,7 @@ def _most_connections() -> int:
         return limits.CONNECTIONS
     import resource
 
-    wanted = 2 * limits.CONNECTIONS
+    wanted = 2 * limits.CONNECTIONS + RESERVED_DESCRIPTORS
     soft, hard = (
         wanted if limit == resource.RLIM_INFINITY else min(limit, wanted)
         for limit in resource.getrlimit(resource.RLIMIT_NOFILE)
