@@ -25,7 +25,7 @@ def test_every_route_refuses_an_unknown_parameter_and_a_repeat_of_a_single_one(e
                         repeated.add((pattern, each["name"]))
         assert ok(http.get("/cameras/live?camera=a&camera=b"))["items"] == []
         assert http.get("/?from=bookmark").status_code == 200
-    assert {("/match", "top"), ("/match", "fps"), ("/audit", "limit")} < repeated
+    assert {("/match", "top"), ("/subjects/{subject}/walks", "fps"), ("/audit", "limit")} < repeated
 
 
 def test_the_fields_of_a_query_model_count_as_parameters(embedded_settings):

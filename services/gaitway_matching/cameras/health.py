@@ -1,4 +1,4 @@
-"""Routes that tell how each camera is."""
+"""Routes for the health of cameras."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,7 +9,6 @@ from fastapi import APIRouter
 from gaitway.documents.base import CameraName, Page
 from gaitway.documents.cameras import Camera, RejectedEntry
 from gaitway.errors import NotFoundError
-from gaitway.recognition.results import Verdict
 from gaitway.runtime.replica import ReplicaSync
 from gaitway.runtime.service import Shared
 from gaitway.store import audit, cameras, counts, keys
@@ -35,7 +34,7 @@ def list_cameras(_: Viewer, context: Shared, paging: Paging) -> Page[Camera]:
     found = {name: Camera(name=name, online=False, problem=NEVER_HEARD) for name in keyed}
     for health, _announced in heard:
         problem = problem_of(health, context.settings.camera_offline_s)
-        found[health.name] = _described(health, problem, outcomes[health.name], subjects)
+        found[health.name] = _describe(health, problem, outcomes[health.name], subjects)
     return paging.page_of_all([found[name] for name in sorted(found)], lambda c: c.name, str)
 
 
@@ -56,14 +55,14 @@ def list_rejected_entries(_: Operator, context: Shared, name: CameraName) -> Pag
     return Page(items=[RejectedEntry(**vars(each), head_hex=each.head.hex()) for each in found])
 
 
-def _described(
+def _describe(
     health: Health, problem: str | None, outcomes: Counter[str], subjects: Mapping[str, int]
 ) -> Camera:
-    walks = sum(outcomes[verdict] for verdict in Verdict)
+    traffic = counts.traffic(outcomes)
     return Camera(
         **vars(health) | {"problem": problem, "fps": None if problem else health.fps},
         online=problem is None,
         recognisable_subjects=max((subjects.get(kind, 0) for kind in health.kinds), default=0),
-        walks=walks,
-        unusable_share=outcomes[Verdict.UNUSABLE] / walks if walks else None,
+        walks=traffic.total,
+        unusable_share=traffic.unusable / traffic.total if traffic.total else None,
     )

@@ -4,12 +4,11 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter
-from sqlalchemy import Connection, Engine, Insert, exc, inspect
+from sqlalchemy import Connection, Engine, exc, inspect
 
 from gaitway.errors import NotFoundError, NotReadyError, UnavailableError
 from gaitway.settings import Settings
@@ -109,10 +108,6 @@ class Database:
                 "A write was slow. Another process may have held a lock.",
                 extra={"seconds": round(took_s, 1)},
             )
-
-    def jot(self, insert: Insert, values: Mapping[str, Any]) -> Any:
-        with self.write(synced=False) as connection:
-            connection.execute(insert, values)
 
     def scrub(self, wait_s: float = 0.01) -> None:
         """Empties SQLite's write-ahead log, which holds copies of deleted rows.

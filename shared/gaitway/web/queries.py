@@ -17,8 +17,6 @@ async def check_query(request: Request) -> None:
     if not (query and route.include_in_schema):  # The console's files are no part of the API.
         return
     known = dict(_parameters(route.dependant))
-    if route.name == "enroll":  # Until that route takes `Uploaded`.
-        known = {"fps": float, "body": str} | known
     for name in query:
         if name not in known:
             takes = f"only {', '.join(known)}" if known else "no query"
@@ -41,6 +39,3 @@ def _parameters(dependant: Dependant) -> Iterator[tuple[str, Any]]:
 
 def _is_list(kind: Any) -> bool:
     return get_origin(kind) in (list, set, tuple) or any(map(_is_list, get_args(kind)))
-
-
-STRICT_QUERY: list[Any] = []

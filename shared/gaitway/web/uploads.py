@@ -53,8 +53,8 @@ class Upload:
     """A request whose body has not been read yet."""
 
     request: Request
-    fps: Any
-    body: str | None = None
+    fps: float | None
+    body: str | None
 
     async def answer(
         self, make: Callable[[Walk, str], Made], conclude: Callable[[Passes[Made]], Answer]
@@ -64,8 +64,7 @@ class Upload:
         `make` may be run by another process, so it must be a module's own function, or a partial
         of one.
         """
-        fps, body = self.fps if isinstance(self.fps, tuple) else (self.fps, self.body)
-        read = partial(_read_passes, make, fps, body)
+        read = partial(_read_passes, make, self.fps, self.body)
         context = context_of(self.request)
         async with _files_in(self.request) as files:
             light_turns = context.shared(_light_turns)
@@ -76,19 +75,6 @@ class Upload:
             else:
                 passes = await _in_another_process(context, read, files)
         return await to_thread.run_sync(conclude, passes)
-
-
-class ReadingOptions:
-    """To be deleted once the enrolment route takes `Uploaded`."""
-
-    @staticmethod
-    def of(request: Request) -> Any:
-        fps = request.query_params.get("fps")
-        return fps and float(fps), request.query_params.get("body")
-
-    @staticmethod
-    def in_openapi() -> dict[str, Any]:
-        return RECORDING_IN_OPENAPI
 
 
 async def _upload(
@@ -149,7 +135,7 @@ def _read_passes(
     passes: Passes[Made] = Passes([], [])
     for name, data in files:
         try:
-            # Whoever sent one file knows which one an error is about.
+            # An error names its file only if there are several.
             for walk in read_walks(data, name=name if len(files) > 1 else "", fps=fps, body=body):
                 passes.attempt(make, walk, name)
         except UnusableWalkError as refusal:
