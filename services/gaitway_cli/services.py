@@ -37,7 +37,7 @@ EVERYTHING = [maker for makers in MAKERS.values() for maker in makers]
 
 
 def address_of(listener: socket) -> str:
-    """As this machine's own browser would reach it."""
+    """Returns the URL at which a browser on this machine reaches the listener."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -13,7 +13,7 @@ KEY_DIFFERENT_CHARACTERS = 6
 
 
 class Settings(BaseSettings):
-    """What cannot change while a process runs. The rest is `gaitway.documents.policy`."""
+    """The settings that are fixed at start. Those in `documents.policy` can change later."""
 
     model_config = SettingsConfigDict(env_prefix="GAITWAY_", env_ignore_empty=True, frozen=True)
 

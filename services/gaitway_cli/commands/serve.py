@@ -43,7 +43,7 @@ def _makers_of(service: ServiceName, settings: Settings) -> list[str]:
 
 
 def _wait_for_the_database(context: Context) -> None:
-    """It is often started at the same moment as the services."""
+    """Postgres is often started at the same moment as the services."""
     deadline_s = time.monotonic() + DATABASE_WAIT_S
     while time.monotonic() < deadline_s:
         try:

@@ -1,4 +1,4 @@
-"""Frames from nodes that do not speak Redis."""
+"""Routes by which camera nodes send frames over HTTP."""
 
 from typing import Annotated, Any
 

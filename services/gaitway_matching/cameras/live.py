@@ -1,4 +1,4 @@
-"""What cameras see right now. It is read from the streams, so any replica can answer."""
+"""The route for cameras' live views. It reads the streams, so any replica can answer."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -22,7 +22,7 @@ router = APIRouter(tags=["cameras"])
 
 CAMERAS_AT_ONCE = 64
 NEWEST_FRAMES = 200
-"""Of each camera: a second of six bodies."""
+"""The most frames shown for one camera, which is about a second of six bodies."""
 
 _FRAME = {"time_s": 12.5, "body": "7", "joints": [[0.1, -0.2, 3.0]] * 25, "states": [2] * 25}
 _VIEW = {"camera": "lobby", "skeleton": "kinect-v2", "floor": [0, 1, 0, 1], "frames": [_FRAME]}
@@ -64,7 +64,7 @@ def _view(camera: str, entries: list[Entry]) -> dict[str, Any] | None:
 
 
 def _fresh_pieces(entries: Iterable[Entry]) -> Iterator[Piece]:
-    """What a camera sends late or again is not live."""
+    """Leaves out the frames that a camera has sent late or again."""
     for entry in entries:
         with suppress(GaitwayError):
             batch = decode(entry.data)

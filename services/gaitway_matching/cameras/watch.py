@@ -1,4 +1,4 @@
-"""A dead camera must not look like an empty corridor."""
+"""Notices cameras that go offline, so that one is not mistaken for an empty corridor."""
 
 import time
 from collections.abc import Mapping
@@ -37,25 +37,25 @@ class Watch:
             heard = cameras.every(connection)
         self._watching_since_s = since_s
         # After a start or an outage of the database, cameras get time to be heard again.
-        may_blame = time.monotonic() - since_s > self._offline_s
+        grace_is_over = time.monotonic() - since_s > self._offline_s
         self._online.clear()
-        news = {}
+        changes = {}
         for health, announced_online in heard:
             problem = problem_of(health, self._offline_s)
             self._online.labels(health.name).set(problem is None)
-            is_sure = may_blame or problem in (None, health.problem)
+            is_sure = grace_is_over or problem in (None, health.problem)
             if is_sure and announced_online != (problem is None):
-                news[health.name] = problem
-        if news:
-            self._announce(news)
+                changes[health.name] = problem
+        if changes:
+            self._announce(changes)
 
     def _announce(self, problems: Mapping[str, str | None]) -> None:
         with self._database.write() as connection:
-            well = [name for name, problem in problems.items() if problem is None]
-            back = cameras.announce(connection, well, online=True)
-            gone = cameras.announce(connection, problems.keys() - well, online=False)
-            news = [NewEvent(EventType.CAMERA_ONLINE, {"camera": name}) for name in back] + [
+            online = [name for name, problem in problems.items() if problem is None]
+            back = cameras.announce(connection, online, online=True)
+            gone = cameras.announce(connection, problems.keys() - online, online=False)
+            changes = [NewEvent(EventType.CAMERA_ONLINE, {"camera": name}) for name in back] + [
                 NewEvent(EventType.CAMERA_OFFLINE, {"camera": name, "problem": problems[name]})
                 for name in gone
             ]
-            events.publish(connection, news)
+            events.publish(connection, changes)

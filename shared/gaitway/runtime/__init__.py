@@ -1,1 +1,1 @@
-"""Runs services in a process: their jobs, their logs, their streams and the gallery's replica."""
+"""What a process keeps running beside HTTP: jobs, logs, streams and the gallery's replica."""

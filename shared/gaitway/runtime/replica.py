@@ -35,8 +35,8 @@ class GalleryReplica:
         self.index.add((self._ids[uid], each) for uid, each in walks.signatures(snapshot, None))
 
     def catch_up(self, snapshot: Connection) -> None:
-        """Costs as much as the changes, whatever the gallery's size. It keeps its model."""
-        # All is read first, so that a lost connection leaves the replica as it was.
+        """Applies the changes since this revision, and keeps the model."""
+        # Everything is read first, so that a lost connection leaves the replica as it was.
         revision, newest_policy = state.read(snapshot).revision, policy.read(snapshot)
         removed = removals.since(snapshot, self.revision)
         changed = subjects.changed_since(snapshot, self.revision)
@@ -62,12 +62,13 @@ class GalleryReplica:
         return self.stamp(result, candidates=named)
 
     def stamp(self, result: Result, **changes: Any) -> Result:
+        """Returns the result with this replica's revision and model version."""
         changes |= {"gallery_revision": self.revision, "model_version": self.model_version}
         return replace(result, **changes)
 
 
 class ReplicaSync:
-    """Answers from a replica that is never older than the asker's revision.
+    """Answers from a replica that is never older than the revision that a caller has seen.
 
     Changes to subjects are applied on demand. A new model needs a whole new replica, which a job
     builds while the old one goes on answering.
@@ -84,7 +85,7 @@ class ReplicaSync:
         context.checks["index"] = self.check
         self.jobs = [
             Job("follow the gallery", self._follow, 0.2),
-            Job("report the model in use", self._report, REPORT_EVERY_S, finish=self._leave),
+            Job("report the model in use", self._report, REPORT_EVERY_S, finish=self._unregister),
         ]
         for name, meaning, read in (
             ("gallery_revision", "The revision in memory.", lambda: self._replica.revision),
@@ -94,9 +95,13 @@ class ReplicaSync:
             Gauge(f"gaitway_{name}", meaning, registry=context.registry).set_function(read)
 
     def ask(self, revision: int, question: Callable[[GalleryReplica], Answer]) -> Answer:
-        """Questions run side by side. One that an edit cut across is asked again, alone."""
-        with self._alone():
-            self._reach(revision)
+        """Calls `question` on the replica once that has reached `revision`.
+
+        Reads are optimistic: they run in parallel, and one that overlapped an edit is repeated
+        under the lock.
+        """
+        with self._locked():
+            self._catch_up_to(revision)
             replica, edits = self._replica, self._edits
         try:
             answer = question(replica)
@@ -105,7 +110,7 @@ class ReplicaSync:
         except Exception:
             if self._edits == edits:
                 raise
-        with self._alone():
+        with self._locked():
             return question(self._replica)
 
     def subjects_by_kind(self) -> dict[str, int]:
@@ -118,7 +123,7 @@ class ReplicaSync:
         self._editing.release()
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         if not self._editing.acquire(timeout=CATCH_UP_WAIT_S):
             raise UnavailableError("The index is catching up with the gallery.")
         try:
@@ -126,7 +131,7 @@ class ReplicaSync:
         finally:
             self._editing.release()
 
-    def _reach(self, revision: int, *, long: bool = False) -> None:
+    def _catch_up_to(self, revision: int, *, long: bool = False) -> None:
         if self._replica.revision < revision:
             self._edits += 1
             with self._database.snapshot(long=long) as snapshot:
@@ -136,15 +141,15 @@ class ReplicaSync:
         with self._database.read() as connection:
             current = state.read(connection)
         if current.model_version == self._replica.model_version:
-            with self._alone():
-                self._reach(current.revision, long=True)
+            with self._locked():
+                self._catch_up_to(current.revision, long=True)
         else:
-            self._take_up_the_new_model()
+            self._switch_model()
 
-    def _take_up_the_new_model(self) -> None:
+    def _switch_model(self) -> None:
         with self._database.snapshot(long=True) as snapshot:
             successor = GalleryReplica(snapshot)
-        with self._alone(), self._database.snapshot(long=True) as snapshot:
+        with self._locked(), self._database.snapshot(long=True) as snapshot:
             successor.catch_up(snapshot)
             self._replica = successor
         self._report()
@@ -153,6 +158,6 @@ class ReplicaSync:
         with self._database.write() as connection:
             replicas.report(connection, self._id, self._replica.model_version)
 
-    def _leave(self) -> None:
+    def _unregister(self) -> None:
         with self._database.write() as connection:
             replicas.forget(connection, self._id)

@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry
 from gaitway.settings import Settings
 from gaitway.store.database import Database
 
-Part = TypeVar("Part")
+Resource = TypeVar("Resource")
 
 
 class Context:
@@ -27,17 +27,17 @@ class Context:
         self.database = Database(settings, self.registry)
         self.closing = threading.Event()
         self.checks: dict[str, Callable[[], object]] = {"database": self.database.check}
-        self._parts: dict[object, Any] = {}
-        self._making_a_part = threading.RLock()
+        self._resources: dict[object, Any] = {}
+        self._creating = threading.RLock()
 
-    def shared(self, make: Callable[["Context"], Part]) -> Part:
-        """The one `make(context)` of this process, such as the index or the stream transport."""
-        if make not in self._parts:
-            with self._making_a_part:
-                if make not in self._parts:
-                    self._parts[make] = make(self)
-        part: Part = self._parts[make]
-        return part
+    def shared(self, make: Callable[["Context"], Resource]) -> Resource:
+        """Calls `make` once in this process, and returns its result from then on."""
+        if make not in self._resources:
+            with self._creating:
+                if make not in self._resources:
+                    self._resources[make] = make(self)
+        resource: Resource = self._resources[make]
+        return resource
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Service:
-    """checks: by name, what `/readyz` calls; each raises `UnavailableError` if all is not well."""
+    """checks: the service's own readiness checks, beside those of the context."""
 
     routers: Sequence[APIRouter] = ()
     jobs: Sequence[Job] = ()
@@ -72,7 +72,7 @@ def context_of(request: Request) -> Context:
 
 
 async def _shared(request: Request) -> Context:
-    """FastAPI would call a plain function in a thread."""
+    """This is async only because FastAPI would call a plain function in a thread."""
     return context_of(request)
 
 

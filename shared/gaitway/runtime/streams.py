@@ -1,4 +1,4 @@
-"""The transport of a process: `context.shared(streams_of)`."""
+"""Opens a process's stream transport. Services get it with `context.shared(streams_of)`."""
 
 from gaitway.runtime.service import Context
 from gaitway.streams.local import LocalStreams

@@ -1,4 +1,4 @@
-"""What each camera last said of itself, and what was set aside from its stream."""
+"""Each camera's last report on its health, and the malformed entries of its stream."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
@@ -45,7 +45,7 @@ rejected_entries = Table(
 )
 
 REJECTED_KEPT = 100
-"""For each camera."""
+"""How many rejected entries are kept for each camera."""
 
 
 @dataclass(frozen=True)
@@ -89,13 +89,13 @@ def report(connection: Connection, healths: Sequence[Health]) -> None:
 
 
 def every(connection: Connection) -> list[tuple[Health, bool]]:
-    """Each camera that has been heard, and whether the last event called it online."""
+    """Returns each camera's health, and whether the last event about it said it was online."""
     rows = connection.execute(select(cameras.c.announced_online, *_HEALTH))
     return [(Health(*row[1:]), row[0]) for row in rows]
 
 
 def announce(connection: Connection, names: Collection[str], *, online: bool) -> list[str]:
-    """The cameras of which this is news. Among several replicas, one is told so."""
+    """Stores the state, and returns the cameras whose state changed. Only one replica gets each."""
     unlocked = select(cameras.c.name).where(
         cameras.c.name.in_(names), cameras.c.announced_online != online
     )

@@ -42,7 +42,7 @@ class StoredKey:
 
 @dataclass(frozen=True)
 class Caller:
-    """Who is asking, and the gallery's revision at that moment, which saves a match a query."""
+    """The key of a request, and the gallery's revision when the key was checked."""
 
     key_id: str
     role: Role
@@ -75,7 +75,7 @@ def create(
 
 
 def create_first_admin(connection: Connection) -> str | None:
-    """The new key, or None if there is an admin key already."""
+    """Returns the new key, or None if there is an admin key already."""
     hold(connection, Lock.KEYS)
     if _admins(connection):
         return None

@@ -18,7 +18,7 @@ class Lock(IntEnum):
     KEYS = 3
     RETENTION = 4
     SUBJECTS = 5
-    """Shared by whoever writes rows that name a subject; held alone to take a subject away."""
+    """Shared by whoever writes rows that name a subject; held exclusively to remove a subject."""
 
 
 def hold(connection: Connection, lock: Lock, *, shared: bool = False) -> None:

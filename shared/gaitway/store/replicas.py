@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, Column, Connection, Table, Text, select
 from gaitway.store.schema import Instant, metadata, now, upsert
 
 SILENCE = timedelta(seconds=8)
-"""One that has not reported for so long is taken to have ended."""
+"""A process that has not reported for this long is taken to have ended."""
 
 replicas = Table(
     "replicas",
@@ -25,7 +25,7 @@ def report(connection: Connection, replica_id: str, model_version: int) -> None:
 
 
 def forget(connection: Connection, replica_id: str) -> None:
-    """And with it those that ended without a word."""
+    """Deletes this replica's row, and those of replicas that have been silent for a day."""
     gone = (replicas.c.id == replica_id) | (replicas.c.seen_at < now() - timedelta(days=1))
     connection.execute(replicas.delete().where(gone))
 

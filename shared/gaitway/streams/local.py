@@ -1,4 +1,4 @@
-"""Streams within one process. They die with it, and the cameras then send their frames again."""
+"""Streams within one process. When it ends they are lost, and cameras send their frames again."""
 
 import threading
 import time
@@ -80,13 +80,13 @@ class LocalStreams:
             }, now_ms
 
     def leave(self) -> None:
-        """There is nobody to hand over to."""
+        """There is no other worker to hand the cameras to."""
 
     def admit(self, cameras: Mapping[str, Collection[str]]) -> None:
         """Cameras reach these streams only over HTTP, which checks their keys."""
 
     def ping(self) -> None:
-        """It is there as long as the process is."""
+        """Streams in the same process are always reachable."""
 
     def close(self) -> None:
-        """It holds nothing but memory."""
+        """There is no connection to close."""

@@ -1,4 +1,4 @@
-"""Writing to Redis or Valkey: all that a camera's own credentials allow."""
+"""Publishes batches to Redis or Valkey, which is all that a camera's credentials allow."""
 
 import uuid
 from collections.abc import Iterator
@@ -46,14 +46,14 @@ class RedisPublisher:
         self._epoch = ""
 
     def publish(self, camera: str, data: bytes) -> Receipt:
-        with self._answering():
+        with self._publishing_errors():
             backlog = self.backlog(camera)
             check_backlog(camera, backlog)
             self._redis.xadd(STREAM_PREFIX + camera, {FIELD: data})
         return Receipt(self._epoch, backlog + 1, self.is_durable)
 
     def backlog(self, camera: str) -> int:
-        with self._answering():
+        with self._publishing_errors():
             return self._redis.xlen(STREAM_PREFIX + camera)
 
     def close(self) -> None:
@@ -68,8 +68,8 @@ class RedisPublisher:
         return uuid.uuid4().hex
 
     @contextmanager
-    def _answering(self) -> Iterator[None]:
-        with reachable():
+    def _publishing_errors(self) -> Iterator[None]:
+        with redis_errors():
             try:
                 yield
             except redis.AuthenticationError as error:
@@ -82,7 +82,8 @@ class RedisPublisher:
 
 
 @contextmanager
-def reachable() -> Iterator[None]:
+def redis_errors() -> Iterator[None]:
+    """Turns the Redis client's errors into Gaitway's."""
     try:
         yield
     except redis.OutOfMemoryError as error:

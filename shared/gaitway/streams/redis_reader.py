@@ -1,4 +1,4 @@
-"""A worker's reading of Redis streams.
+"""Reads Redis streams for one feature worker.
 
 A consumer group deals entries to whoever asks, but a track's frames must reach one worker in order.
 So each camera is leased to one worker, which first takes over what others left unacknowledged.
@@ -10,7 +10,7 @@ from typing import Any
 
 import redis
 
-from gaitway.streams.redis_publisher import FIELD, STREAM_PREFIX, reachable
+from gaitway.streams.redis_publisher import FIELD, STREAM_PREFIX, redis_errors
 from gaitway.streams.transport import CAMERA_NAME, LEASE_S, Entry
 
 GROUP = "features"
@@ -85,7 +85,7 @@ class RedisReader:
         self._cursors: dict[str, str] = {}
 
     def lease(self) -> set[str]:
-        with self._starting_over_on_failure():
+        with self._rewinding_on_failure():
             held, taken = self._lease(
                 [WORKERS, LEASES, *self._streams()], [self._worker, GROUP, LEASE_S]
             )
@@ -96,7 +96,7 @@ class RedisReader:
     def read(self, wait_s: float) -> dict[str, list[Entry]]:
         if not self._cursors:
             return {}
-        with self._starting_over_on_failure():
+        with self._rewinding_on_failure():
             reply = self._redis.xreadgroup(
                 GROUP,
                 self._worker,
@@ -111,13 +111,13 @@ class RedisReader:
         return read
 
     def acknowledge(self, ids: Mapping[str, Sequence[str]]) -> None:
-        with self._starting_over_on_failure():
+        with self._rewinding_on_failure():
             self._acknowledge(
                 [STREAM_PREFIX + camera for camera in ids], [GROUP, *map(" ".join, ids.values())]
             )
 
     def leave(self) -> None:
-        with reachable():
+        with redis_errors():
             self._redis.zrem(WORKERS, self._worker)
 
     def _streams(self) -> list[bytes]:
@@ -126,10 +126,13 @@ class RedisReader:
         return sorted({key for key in found if CAMERA_NAME.fullmatch(_camera_of(key))})
 
     @contextmanager
-    def _starting_over_on_failure(self) -> Iterator[None]:
-        """Entries may have been dealt in a reply that never came, or a restart may have undone
-        acknowledgements."""
-        with reachable():
+    def _rewinding_on_failure(self) -> Iterator[None]:
+        """After a failure, reads all pending entries again.
+
+        Some may have been in a reply that never came, or a restart may have undone their
+        acknowledgement.
+        """
+        with redis_errors():
             try:
                 yield
             except redis.RedisError:

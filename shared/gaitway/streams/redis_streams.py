@@ -1,4 +1,4 @@
-"""The servers' side of Redis or Valkey."""
+"""Redis or Valkey as the services use it: they also read streams and manage cameras' users."""
 
 import logging
 import re
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import redis
 
-from gaitway.streams.redis_publisher import STREAM_PREFIX, RedisPublisher, reachable
+from gaitway.streams.redis_publisher import STREAM_PREFIX, RedisPublisher, redis_errors
 from gaitway.streams.redis_reader import RedisReader, entries_by_camera
 from gaitway.streams.transport import PREVIEW_MS, Entry, Reader
 
@@ -27,7 +27,7 @@ class RedisStreams(RedisPublisher):
     def preview(
         self, cameras: Collection[str], since_ms: int
     ) -> tuple[dict[str, list[Entry]], int]:
-        with reachable():
+        with redis_errors():
             seconds, microseconds = self._redis.time()
             now_ms = seconds * 1000 + microseconds // 1000
             after = f"{max(since_ms, now_ms - PREVIEW_MS) - 1}-{_LAST_SEQUENCE}"
@@ -40,7 +40,7 @@ class RedisStreams(RedisPublisher):
         }, now_ms
 
     def admit(self, cameras: Mapping[str, Collection[str]]) -> None:
-        with reachable():
+        with redis_errors():
             try:
                 if self._set_users(cameras):
                     self._redis.acl_save()
@@ -49,7 +49,7 @@ class RedisStreams(RedisPublisher):
                 log.warning("Redis did not save the cameras' users: %s", error)
 
     def ping(self) -> None:
-        with reachable():
+        with redis_errors():
             self._redis.ping()
 
     def _set_users(self, cameras: Mapping[str, Collection[str]]) -> bool:
@@ -75,13 +75,13 @@ class RedisStreams(RedisPublisher):
         return bool(changes.execute())
 
     def _epoch_of(self, connection: redis.Connection) -> str:
-        """The same on every replica, so that a camera may be passed from one to another."""
+        """Returns Redis's run id, so that a camera sees the same epoch through every replica."""
         connection.send_command("INFO", "server")  # type: ignore[no-untyped-call]
         info: bytes = connection.read_response()
         return info.partition(b"run_id:")[2].split()[0].decode()
 
     @contextmanager
-    def _answering(self) -> Iterator[None]:
+    def _publishing_errors(self) -> Iterator[None]:
         """If Redis refuses the server's own credentials, that is no fault of the camera's."""
-        with reachable():
+        with redis_errors():
             yield

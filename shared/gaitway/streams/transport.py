@@ -1,4 +1,4 @@
-"""What carries batches from cameras to workers: one stream for each camera."""
+"""The interface that carries batches from cameras to workers, in one stream for each camera."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -45,7 +45,7 @@ class Reader(Protocol):
         """Renews the worker's hold on its fair share of the cameras, and names them."""
 
     def read(self, wait_s: float) -> dict[str, list[Entry]]:
-        """The next entries of those cameras, in order. Unacknowledged ones may come again."""
+        """Returns those cameras' next entries, in order. Unacknowledged ones may come again."""
 
     def acknowledge(self, ids: Mapping[str, Sequence[str]]) -> None:
         """Removes entries, by camera. Nothing else ever does."""
@@ -68,7 +68,7 @@ class Streams(Protocol):
     def preview(
         self, cameras: Collection[str], since_ms: int
     ) -> tuple[dict[str, list[Entry]], int]:
-        """Recent entries that are still held, and the `since_ms` of the next call."""
+        """Returns recent entries that are still held, and the `since_ms` of the next call."""
 
     def admit(self, cameras: Mapping[str, Collection[str]]) -> None:
         """Lets these cameras and no others write directly, by the SHA-256 of each of their keys."""

@@ -1,1 +1,1 @@
-"""What the HTTP services share: the app, jobs, keys, problems, paging and uploads."""
+"""The HTTP side of a service: the server, the app, keys, errors, paging and uploads."""

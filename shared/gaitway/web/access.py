@@ -80,7 +80,7 @@ def authenticate(context: Context, credentials: Credentials) -> Caller:
 
 
 class Allow(SecurityBase):
-    """The caller, if its key has one of these roles."""
+    """A dependency that returns the caller if its key has one of these roles."""
 
     def __init__(self, *roles: Role) -> None:
         self.model, self.scheme_name = _bearer.model, _bearer.scheme_name

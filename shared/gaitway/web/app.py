@@ -1,4 +1,4 @@
-"""Puts services together as one app."""
+"""Builds one FastAPI app from several services."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence

@@ -1,4 +1,4 @@
-"""What every request passes through: limits on the way in, logs and metrics on the way out."""
+"""Limits each request's body, and logs and times each answer."""
 
 import logging
 import time
@@ -83,7 +83,7 @@ class RequestMiddleware:
 
 
 def _route(scope: Scope) -> str:
-    """The route's pattern and never the path, which may name a subject."""
+    """Returns the route's pattern. The path is never used, since it may name a subject."""
     route = scope.get("route")
     known = scope["method"] in (getattr(route, "methods", None) or ())
     return f"{scope['method']} {scope['route'].path}" if known else "other"

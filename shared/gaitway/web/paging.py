@@ -22,7 +22,7 @@ class PageWanted:
     cursor: Annotated[str | None, Query(description="The `next` of the page before.")] = None
 
     def after(self, key_type: Any) -> Any:
-        """The sort key that the page starts after; None for the first page."""
+        """Returns the sort key that the page starts after, or None for the first page."""
         if not self.cursor:
             return None
         try:
@@ -31,7 +31,7 @@ class PageWanted:
             raise InvalidInputError("This cursor did not come from this list.") from None
 
     def page(self, items: Sequence[Item], key: Callable[[Item], object]) -> Page[Item]:
-        """Give it up to `limit + 1` items: the last only tells that another page follows."""
+        """Makes a page of up to `limit + 1` items. The extra one shows that a page follows."""
         if len(items) <= self.limit:
             return Page(items=list(items))
         cursor = base64.urlsafe_b64encode(to_json(key(items[self.limit - 1])))
@@ -40,7 +40,7 @@ class PageWanted:
     def page_of_all(
         self, items: Sequence[Item], key: Callable[[Item], Any], key_type: Any
     ) -> Page[Item]:
-        """For a list that is short enough to be read whole."""
+        """Cuts the page from a list that is short enough to be read whole."""
         after = self.after(key_type)
         rest = [item for item in sorted(items, key=key) if after is None or key(item) > after]
         return self.page(rest, key)

@@ -69,7 +69,7 @@ async def _gaitway_error(request: Request, error: errors.GaitwayError) -> Respon
     return problem_for(error)
 
 
-async def _invalid(_: Request, error: RequestValidationError) -> Response:
+async def _validation_error(_: Request, error: RequestValidationError) -> Response:
     if isinstance(error.body, bytes):
         return problem_for(
             errors.InvalidInputError("Send JSON as `Content-Type: application/json`.")
@@ -100,15 +100,15 @@ async def _http_error(_: Request, error: HTTPException) -> Response:
     return problem(error.status_code, code, error.detail, error.headers)
 
 
-async def _hung_up(_: Request, error: ClientDisconnect) -> Response:
+async def _client_disconnect(_: Request, error: ClientDisconnect) -> Response:
     return problem_for(errors.InvalidInputError("The body ended early."))
 
 
 HANDLERS: dict[Any, Any] = {
     errors.GaitwayError: _gaitway_error,
-    RequestValidationError: _invalid,
+    RequestValidationError: _validation_error,
     HTTPException: _http_error,
-    ClientDisconnect: _hung_up,
+    ClientDisconnect: _client_disconnect,
 }
 
 _SCHEMA = Problem.model_json_schema()

@@ -85,6 +85,9 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: object) -> None:
-        """Uvicorn's own skips the drain on a second signal, which make and timeout do send, and
-        raises the signal again at the end, which skips the caller's clean-up."""
+        """Treats every signal as a request to drain.
+
+        Uvicorn's own handler skips the drain on a second signal, which `make` and `timeout` send.
+        It also raises the signal again at the end, which skips the caller's clean-up.
+        """
         self.should_exit = True

@@ -30,20 +30,20 @@ from gaitway.web.middleware import allow_body
 # A larger upload is read by another process, so that it cannot hold this one's interpreter lock.
 HEAVY_BYTES = 2 * 2**20
 
-Made = TypeVar("Made")
+Measured = TypeVar("Measured")
 Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class Passes(Generic[Made]):
-    """What was made of each usable pass, and why the others were unusable."""
+class Passes(Generic[Measured]):
+    """What was measured in each usable pass, and why the others were unusable."""
 
-    usable: list[Made]
+    usable: list[Measured]
     refusals: list[UnusableWalkError]
 
-    def attempt(self, make: Callable[[Walk, str], Made], walk: Walk, source: str) -> None:
+    def attempt(self, measure: Callable[[Walk, str], Measured], walk: Walk, source: str) -> None:
         try:
-            self.usable.append(make(walk, source))
+            self.usable.append(measure(walk, source))
         except UnusableWalkError as refusal:
             self.refusals.append(refusal)
 
@@ -57,14 +57,16 @@ class Upload:
     body: str | None
 
     async def answer(
-        self, make: Callable[[Walk, str], Made], conclude: Callable[[Passes[Made]], Answer]
+        self,
+        measure: Callable[[Walk, str], Measured],
+        conclude: Callable[[Passes[Measured]], Answer],
     ) -> Answer:
-        """Calls `make` on each pass and its file's name, then `conclude`, off the event loop.
+        """Calls `measure` on each pass and its file's name, then `conclude`, off the event loop.
 
-        `make` may be run by another process, so it must be a module's own function, or a partial
+        `measure` may be run by another process, so it must be a module's own function, or a partial
         of one.
         """
-        read = partial(_read_passes, make, self.fps, self.body)
+        read = partial(_read_passes, measure, self.fps, self.body)
         context = context_of(self.request)
         async with _files_in(self.request) as files:
             light_turns = context.shared(_light_turns)
@@ -101,7 +103,7 @@ async def _files_in(request: Request) -> AsyncIterator[list[UploadFile]]:
     allow_body(request, limits.UPLOAD_BYTES)
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         async with request.form(max_files=limits.FILES, max_fields=limits.FILES) as form:
-            yield _files_among(form.multi_items())
+            yield _file_parts(form.multi_items())
     else:
         spool: Any
         with SpooledTemporaryFile(HEAVY_BYTES) as spool:
@@ -112,7 +114,7 @@ async def _files_in(request: Request) -> AsyncIterator[list[UploadFile]]:
             yield [whole]
 
 
-def _files_among(parts: Sequence[tuple[str, UploadFile | str]]) -> list[UploadFile]:
+def _file_parts(parts: Sequence[tuple[str, UploadFile | str]]) -> list[UploadFile]:
     files = [part for name, part in parts if name == "file" and isinstance(part, UploadFile)]
     if not files or len(files) < len(parts):
         raise InvalidInputError(
@@ -123,21 +125,21 @@ def _files_among(parts: Sequence[tuple[str, UploadFile | str]]) -> list[UploadFi
 
 
 def _contents(files: Sequence[UploadFile]) -> list[tuple[str, bytes]]:
-    return [(_clean(file.filename or ""), file.file.read()) for file in files]
+    return [(_printable_name(file.filename or ""), file.file.read()) for file in files]
 
 
 def _read_passes(
-    make: Callable[[Walk, str], Made],
+    measure: Callable[[Walk, str], Measured],
     fps: float | None,
     body: str | None,
     files: Sequence[tuple[str, bytes]],
-) -> Passes[Made]:
-    passes: Passes[Made] = Passes([], [])
+) -> Passes[Measured]:
+    passes: Passes[Measured] = Passes([], [])
     for name, data in files:
         try:
             # An error names its file only if there are several.
             for walk in read_walks(data, name=name if len(files) > 1 else "", fps=fps, body=body):
-                passes.attempt(make, walk, name)
+                passes.attempt(measure, walk, name)
         except UnusableWalkError as refusal:
             passes.refusals.append(refusal)
     return passes
@@ -155,8 +157,10 @@ def _is_light(files: Sequence[UploadFile]) -> bool:
 
 
 async def _in_another_process(
-    context: Context, read: Callable[[list[tuple[str, bytes]]], Made], files: Sequence[UploadFile]
-) -> Made:
+    context: Context,
+    read: Callable[[list[tuple[str, bytes]]], Measured],
+    files: Sequence[UploadFile],
+) -> Measured:
     """An upload stays on disk until its turn comes."""
     with anyio.move_on_after(limits.READING_S):
         async with context.shared(_heavy_turns):
@@ -178,7 +182,7 @@ def _heavy_turns(_: Context) -> anyio.Semaphore:
     return anyio.Semaphore(limits.HEAVY_UPLOADS)
 
 
-def _clean(file_name: str) -> str:
+def _printable_name(file_name: str) -> str:
     return "".join(filter(str.isprintable, file_name[-limits.TEXT_LENGTH :]))
 
 
