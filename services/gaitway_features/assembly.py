@@ -6,9 +6,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gaitway import limits
+from gaitway.continuity import END_FRAMES, continues
 from gaitway.streams.batch import Batch
-from gaitway_features.continuity import END_FRAMES, LONGEST_BREAK_S, continues
 from gaitway_features.tracks import Track
+
+LONGEST_BREAK_S = 1.5
+"""A track that has been absent for longer has left."""
 
 SILENCE_S = 3.0
 """After this long without a frame a walk is stored as it is, though more of it may yet come."""
@@ -50,7 +53,7 @@ class Assembler:
             key = f"{self._camera}/{batch.run}/{piece.track}"
             if key not in run and piece.times_s:
                 origin_s = self._kept_in_order(origin_s, batch.run, piece.times_s[0])
-                run[key] = Track(key, origin_s)
+                run[key] = Track(key, origin_s, received_s)
             if key in run:
                 run[key].add(piece, origin_s, serial, now_s)
         return self._close_finished(run, batch.sensor_s) + self._close_surplus(run)

@@ -77,10 +77,7 @@ class Camera:
     def _note(self, batch: Batch, made_s: float) -> None:
         self._newest = batch, made_s
         for piece in batch.pieces:
-            if piece.joints:
-                self._kinds.add(piece.skeleton.value)
-            if piece.masks:
-                self._kinds.add("silhouette")
+            self._kinds.update(piece.kinds)
             if piece.times_s:
                 self._last_frame_s = made_s
 

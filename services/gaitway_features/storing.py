@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from gaitway import limits
 from gaitway.arrays import Ints
+from gaitway.continuity import split_by_person
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, measure
 from gaitway.store import consumed, live_walks
@@ -21,7 +22,6 @@ from gaitway.store.live_walks import LiveWalk
 from gaitway.store.schema import now, random_id
 from gaitway.walk import Walk
 from gaitway_features.assembly import Closing, Passage
-from gaitway_features.continuity import split_at_jumps
 from gaitway_features.tracks import merged, span_s
 
 log = logging.getLogger(__name__)
@@ -83,7 +83,7 @@ def _outcome(connection: Connection, passage: Passage, known: Mapping[str, list[
     stored = live_walks.get(connection, earlier.walk_id)
     if stored is None:
         return Outcome("erased", (), _ranges(numbers, earlier.walk_id, earlier.walk_start_s))
-    return _walks_of(passage, merged([stored[1], walk]), numbers, stored[0])
+    return _walks_of(passage, walk, numbers, stored)
 
 
 def _range_to_extend(ranges: Sequence[Range], walk: Walk) -> Range | None:
@@ -100,10 +100,18 @@ def _range_to_extend(ranges: Sequence[Range], walk: Walk) -> Range | None:
 
 
 def _walks_of(
-    passage: Passage, walk: Walk, numbers: Mapping[str, Ints], before: LiveWalk | None
+    passage: Passage, walk: Walk, numbers: Mapping[str, Ints], stored: tuple[LiveWalk, Walk] | None
 ) -> Outcome:
-    first, *others = parts = split_at_jumps(walk)
-    rows = [_row(passage, first, before), *(_row(passage, other, None) for other in others)]
+    """Makes one walk for each person in the frames. The first of them may extend `stored`."""
+    before = None
+    if stored is None:
+        parts = split_by_person(walk)
+    else:
+        before, earlier = stored
+        parts = split_by_person(merged([earlier, walk]))
+        if len(parts) > 1 and parts[0].digest() == earlier.digest():
+            before, parts = None, parts[1:]
+    rows = [_row(passage, part, None if n else before) for n, part in enumerate(parts)]
     return Outcome(
         "extended" if before else "new",
         [(row, part.to_bytes()) for row, part in zip(rows, parts, strict=True)],
@@ -119,6 +127,7 @@ def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
         datetime.fromtimestamp(min(first.origin_s + time_s, last_seen_s), UTC)
         for time_s in span_s(walk)
     )
+    received_s = min(track.received_s for track in passage.tracks)
     return LiveWalk(
         before.id if before else random_id(),
         before.revision + 1 if before else 1,
@@ -128,6 +137,7 @@ def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
         now(),
         SIGNATURE_VERSION,
         *_measured(walk),
+        received_at=before.received_at if before else datetime.fromtimestamp(received_s, UTC),
     )
 
 

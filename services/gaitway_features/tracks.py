@@ -1,17 +1,17 @@
 """A track's pieces, and the frames in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
+from gaitway.arrays import Ints
+from gaitway.continuity import END_FRAMES, End, end_of
 from gaitway.store.consumed import Range
 from gaitway.streams.batch import Piece
-from gaitway.walk import Masks, Skeletons, Walk
-from gaitway_features.continuity import END_FRAMES, End, end_of
+from gaitway.walk import Frames, Walk
 
 
 @dataclass(eq=False)
@@ -20,6 +20,7 @@ class Track:
 
     key: `camera/run/track`.
     origin_s: the server's Unix time when the sensor's clock read zero.
+    received_s: the server's Unix time when it received the first piece.
     last_seen_s: the server's Unix time of the newest frame.
     heard_s: when the newest piece was read, on the worker's monotonic clock.
     unstored_from: the serial number of the oldest entry with frames that are not yet stored.
@@ -27,6 +28,7 @@ class Track:
 
     key: str
     origin_s: float
+    received_s: float
     pieces: dict[tuple[int, int], Piece] = field(default_factory=dict)
     frames: int = 0
     first_s: float = inf
@@ -63,89 +65,45 @@ class Track:
         return self._end(slice(-END_FRAMES, None))
 
     def fresh(self, consumed: Sequence[Range]) -> tuple[Ints, Walk]:
-        """The numbers of the frames that no walk has consumed, and those frames, each once."""
-        pieces = self._in_order()
-        numbers, _ = _fresh(pieces, consumed)
-        skeletons = _skeletons_in(pieces, consumed)
-        masks = _masks_in(pieces, consumed)
-        if skeletons and masks:
-            # Where a frame has only one of the two, a blank stands in for the other.
-            shown = masks[np.asarray(masks.images.any(axis=(1, 2)))]
-            posed = skeletons[np.asarray(~np.isnan(skeletons.joints_m).all(axis=(1, 2)))]
-            skeletons, masks = (posed, shown) if posed or shown else (skeletons, None)
-        return numbers, Walk(skeletons or None, masks or None)
+        """Returns the numbers of the frames that no stored walk has consumed, and those frames."""
+        numbers: list[Ints] = []
+        parts: list[Frames] = []
+        unseen_from = 0
+        for piece in self._in_order():
+            own = piece.first_frame + np.arange(len(piece.times_s))
+            is_fresh = own >= unseen_from
+            for done in consumed:
+                is_fresh &= (own < done.first_frame) | (own > done.last_frame)
+            unseen_from = max(unseen_from, own[-1] + 1)
+            numbers.append(own[is_fresh])
+            parts += [frames[is_fresh] for frames in piece.parts()]
+        return np.concatenate(numbers), _without_padding(Walk.of(parts))
 
     def _end(self, frames: slice) -> End | None:
-        pieces = [piece for piece in self._in_order()[frames] if piece.joints]
-        return end_of(_times_s(pieces)[frames], _joints_m(pieces)[frames]) if pieces else None
+        walk = Walk.of(part for piece in self._in_order()[frames] for part in piece.parts())
+        return end_of(_without_padding(walk).parts[0][frames])
 
     def _in_order(self) -> list[Piece]:
         return [self.pieces[place] for place in sorted(self.pieces)]
 
 
 def merged(walks: Sequence[Walk]) -> Walk:
-    """All their frames, in order of time."""
+    """Returns all their frames, in order of time."""
     if len(walks) == 1:
         return walks[0]
-    skeletons = masks = None
-    if posed := [walk.skeletons for walk in walks if walk.skeletons]:
-        times_s, joints_m, states = _in_time([(s.times_s, s.joints_m, s.states) for s in posed])
-        skeletons = replace(posed[-1], times_s=times_s, joints_m=joints_m, states=states)
-    if masked := [walk.masks for walk in walks if walk.masks]:
-        masks = Masks(*_in_time([(m.times_s, m.images, m.boxes_px) for m in masked]))
-    return Walk(skeletons, masks)
+    joined = Walk.of(frames for walk in walks for frames in walk.parts)
+    return Walk.of(frames[frames.times_s.argsort(kind="stable")] for frames in joined.parts)
 
 
 def span_s(walk: Walk) -> tuple[float, float]:
-    """When a walk that has frames starts and ends, on the sensor's clock."""
-    times_s = np.concatenate([part.times_s for part in (walk.skeletons, walk.masks) if part])
+    """Returns when a walk that has frames starts and ends, on the sensor's clock."""
+    times_s = np.concatenate([frames.times_s for frames in walk.parts])
     return float(times_s.min()), float(times_s.max())
 
 
-def _skeletons_in(pieces: Sequence[Piece], consumed: Sequence[Range]) -> Skeletons | None:
-    pieces = [piece for piece in pieces if piece.joints]
-    if not pieces:
-        return None
-    return Skeletons(
-        pieces[0].skeleton,
-        _times_s(pieces),
-        _joints_m(pieces),
-        np.concatenate([piece.tracking_states() for piece in pieces]),
-        next((piece.floor for piece in reversed(pieces) if piece.floor), None),
-    )[_fresh(pieces, consumed)[1]]
-
-
-def _masks_in(pieces: Sequence[Piece], consumed: Sequence[Range]) -> Masks | None:
-    pieces = [piece for piece in pieces if piece.masks]
-    if not pieces:
-        return None
-    return Masks(
-        _times_s(pieces),
-        np.concatenate([piece.images() for piece in pieces]),
-        np.array([box for piece in pieces for box in piece.boxes_px], np.float32).reshape(-1, 4),
-    )[_fresh(pieces, consumed)[1]]
-
-
-def _fresh(pieces: Sequence[Piece], consumed: Sequence[Range]) -> tuple[Ints, Ints]:
-    """Unconsumed frames' numbers, and where each first stands among the pieces' frames."""
-    every = [n for p in pieces for n in range(p.first_frame, p.first_frame + len(p.times_s))]
-    numbers, places = np.unique(every, return_index=True)
-    for done in consumed:
-        kept = (numbers < done.first_frame) | (numbers > done.last_frame)
-        numbers, places = numbers[kept], places[kept]
-    return numbers, places
-
-
-def _times_s(pieces: Sequence[Piece]) -> Floats:
-    return np.array([time_s for piece in pieces for time_s in piece.times_s], np.float64)
-
-
-def _joints_m(pieces: Sequence[Piece]) -> Floats:
-    return np.concatenate([piece.joints_m() for piece in pieces])
-
-
-def _in_time(parts: Sequence[tuple[np.ndarray, ...]]) -> list[np.ndarray]:
-    """Joins parts column by column, sorted by the first."""
-    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    order = np.argsort(columns[0], kind="stable")
-    return [column[order] for column in columns]
+def _without_padding(walk: Walk) -> Walk:
+    """Drops the blanks that a batch holds where a frame has only one of the walk's kinds."""
+    if len(walk.parts) < 2:
+        return walk
+    shown = Walk.of(frames[~frames.is_blank()] for frames in walk.parts)
+    return shown if shown.parts else Walk.of(walk.parts[:1])

@@ -12,6 +12,7 @@ from tests.cameras import batches_of, seen, ticks_with, walk_of
 from tests.data import real_data
 
 WALK = walk_of(duration_s=3)
+LONG = walk_of(duration_s=7)
 
 
 def broken(walk, lost, found):
@@ -132,6 +133,35 @@ def test_an_id_that_jumps_to_a_newcomer_gives_each_their_own_walk(bench):
     newcomer = walk_of(2, offset_m=0.8)
     stored = bench.watch(ticks_with(seen(WALK, "a") | seen(newcomer, "a", start=90)))
     assert [walk.digest() for _, walk in stored] == [WALK.digest(), newcomer.digest()]
+
+
+@pytest.mark.parametrize("gap", [30, 44, 90])
+@pytest.mark.parametrize("who", ["from the start of the path", "taller, on the very same course"])
+def test_an_id_that_passes_to_a_newcomer_after_a_gap_gives_two_walks(bench, gap, who):
+    """A gap of 90 frames closes the first walk before the newcomer appears."""
+    newcomer = seen(walk_of(2), "a", start=60 + gap)
+    if who.startswith("taller"):
+        newcomer = seen(scaled(LONG, 1.08), "a", frames=slice(60 + gap, None))
+    stored = bench.watch(ticks_with(seen(LONG, "a", frames=slice(60)) | newcomer))
+    assert bench.lengths() == [60, len(newcomer)]
+    assert [facts.revision for facts, _ in stored] == [1, 1]
+
+
+@pytest.mark.parametrize("gap", [15, 30, 60])
+def test_a_walker_who_is_hidden_for_a_moment_gives_one_walk(bench, gap):
+    parts = (seen(LONG, "a", frames=each) for each in (slice(60), slice(60 + gap, None)))
+    bench.watch(ticks_with(next(parts) | next(parts)))
+    assert bench.lengths() == [210 - gap]
+
+
+@pytest.mark.parametrize("new_id", ["a", "b"])
+@pytest.mark.parametrize(("shift_px", "lengths"), [(0, [80]), (-150, [40, 40])])
+def test_masks_are_joined_across_a_gap_only_on_course(bench, new_id, shift_px, lengths):
+    mask = np.full((64, 64), 255, np.uint8)
+    body = {tick: Frame("a", mask=mask, box_px=(3 * tick, 20, 40, 120)) for tick in range(40)}
+    for tick in range(70, 110):
+        body[tick] = Frame(new_id, mask=mask, box_px=(3 * tick + shift_px, 20, 40, 120))
+    assert [len(walk.masks) for _, walk in bench.watch(ticks_with(body))] == lengths
 
 
 def test_a_glitch_of_a_few_frames_is_no_newcomer(bench):

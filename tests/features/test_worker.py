@@ -233,7 +233,7 @@ def test_frames_from_long_before_a_walk_are_no_part_of_it(bench):
 
 def test_a_fault_in_one_passage_holds_up_no_other(bench, monkeypatch, caplog):
     with monkeypatch.context() as patch:
-        patch.setattr(storing, "split_at_jumps", lambda walk: [][0])
+        patch.setattr(storing, "split_by_person", lambda walk: [][0])
         assert bench.send(passing()) == 0
     assert "A passage had to be given up" in caplog.text
     bench.send(passing())

@@ -7,9 +7,8 @@ the far one, and a fit would otherwise learn where the camera stood instead of w
 from functools import cache
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from gaitway.arrays import Floats
+from gaitway.arrays import Floats, Ints
 from gaitway.skeleton.clips import CLIP_FRAMES, Clips
 from gaitway.skeleton.joints import OPPOSITES, SPINE, Joint, chain
 from gaitway.skeleton.orientation import FORWARD, RIGHT
@@ -129,24 +128,24 @@ def _poses(signals: Floats) -> Floats:
     # The mirror image's left side is this one's right. Every other frame is enough.
     left = signals[:, :, : len(_SPREADS), ::2]
     poses = np.concatenate([left, left[:, ::-1]], axis=2).transpose(2, 0, 1, 3)
-    frequencies, phases = _waves()
-    angles = frequencies @ poses.reshape(len(poses), -1)
-    angles += phases[:, None]
+    inputs, frequencies, phases = _waves()
+    angles = frequencies[:, None] @ poses.reshape(len(poses), -1)[inputs]
+    angles += phases[:, None, None]
     sums = np.einsum("wcsf->csw", np.cos(angles, out=angles).reshape(WAVES, *poses.shape[1:]))
     return np.asarray(sums / poses.shape[3])
 
 
 @cache
-def _waves() -> tuple["csr_array[np.float32]", Floats]:
-    """Returns (waves, signals of both sides) frequencies, four to a wave, and each wave's phase."""
+def _waves() -> tuple[Ints, Floats, Floats]:
+    """Returns each wave's four signals, of either side, their frequencies, and its phase."""
     # Stored signatures depend on these draws, and only RandomState's never change.
     random = np.random.RandomState(0)
-    spreads = np.tile(_SPREADS, 2)[:, None]
-    is_used = random.rand(len(spreads), WAVES).argsort(axis=0).argsort(axis=0) < 4
-    frequencies = is_used * random.randn(len(spreads), WAVES)
-    frequencies *= 1.3 / np.linalg.norm(frequencies, axis=0) / spreads
+    spreads = np.tile(_SPREADS, 2)
+    inputs = random.rand(len(spreads), WAVES).argsort(axis=0)[:4]
+    frequencies = np.take_along_axis(random.randn(len(spreads), WAVES), inputs, axis=0)
+    frequencies *= 1.3 / np.linalg.norm(frequencies, axis=0) / spreads[inputs]
     phases = random.uniform(0, 2 * np.pi, WAVES)
-    return csr_array(frequencies.T.astype(np.float32)), phases.astype(np.float32)
+    return inputs.T.copy(), frequencies.T.astype("f4", "C"), phases.astype("f4")
 
 
 def _harmonics(signals: Floats, phases: Floats) -> Floats:

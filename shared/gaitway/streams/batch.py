@@ -14,7 +14,7 @@ from gaitway import limits
 from gaitway.arrays import Bytes, Floats
 from gaitway.errors import InvalidInputError, TooLargeError
 from gaitway.skeleton.joints import Joint, SkeletonModel, TrackingState
-from gaitway.walk import MASK_SIZE_PX
+from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Frames, Masks, Skeletons
 
 JOINTS = len(Joint)
 _STATES = bytes(TrackingState)
@@ -65,6 +65,23 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
             raise ValueError(f"`states` must hold {JOINTS} of 0, 1 or 2 for each of {frames} times")
         if len(self.boxes_px) != (frames if self.masks else 0):
             raise ValueError("`boxes_px` must hold one box for each mask")
+
+    def parts(self) -> list[Frames]:
+        """Returns the piece's frames of each kind that it has."""
+        times_s = np.array(self.times_s, np.float64)
+        parts: list[Frames] = []
+        if self.joints:
+            states = self.tracking_states()
+            parts.append(Skeletons(self.skeleton, times_s, self.joints_m(), states, self.floor))
+        if self.masks:
+            boxes_px = np.array(self.boxes_px, np.float32).reshape(-1, 4)
+            parts.append(Masks(times_s, self.images(), boxes_px))
+        return parts
+
+    @property
+    def kinds(self) -> list[str]:
+        held = {self.skeleton.value: self.joints, SILHOUETTE: self.masks}
+        return [kind for kind, frames in held.items() if frames]
 
     def joints_m(self) -> Floats:
         """(frames, 25, 3), or no frames where the piece has only masks."""
