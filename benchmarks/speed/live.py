@@ -24,7 +24,7 @@ from gaitway.client import Client
 from gaitway.simulation import Person, simulate_walk
 from gaitway.streams.batch import Batch, Piece, encode
 from gaitway.streams.redis_publisher import FIELD, STREAM_PREFIX
-from gaitway_features.continuity import LONGEST_BREAK_S
+from gaitway_features.assembly import LONGEST_BREAK_S
 from tests.live.site import metric
 from tests.servers import ADMIN_KEY, Gaitway, Redis, wait_for
 

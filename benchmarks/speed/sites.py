@@ -45,7 +45,7 @@ def _fill(database: Database, size: int, stand_in: Walk) -> None:
     """The mixed signatures have no frames of their own; their digests keep them out of any fit."""
     simulated, frames = crowds.simulated(), stand_in.to_bytes()
     crowd = enumerate(crowds.crowd(size))
-    with database.write() as connection:
+    with database.write(long=True) as connection:
         revision = state.advance(connection, walks_changed=True)
         while batch := [(random_id(), n, *each) for n, each in islice(crowd, 1000)]:
             common = {"created_at": now(), "attributes": {}, "revision": revision}
