@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gaitway.continuity import split_by_person
-from gaitway.recordings import read_walks
+from gaitway.recordings import read_walks, to_json
 from gaitway.simulation import Person, simulate_walk
 from gaitway.walk import Masks, Walk
 from tests.data import real_data
@@ -60,6 +60,18 @@ def test_masks_are_cut_where_their_skeletons_are():
     masks = replace(masks_of(np.zeros(240), 5), times_s=skeletons.times_s)
     parts = split_by_person(Walk(skeletons, masks))
     assert [(len(part.skeletons), len(part.masks)) for part in parts] == [(120, 120)] * 2
+
+
+@pytest.mark.parametrize("form", ["JSON frames", "array with empty frames"])
+@pytest.mark.parametrize(("size", "expected"), [(1, 1), (1.08, 2)])
+def test_a_file_is_split_where_its_body_changes_after_a_gap(tmp_path, form, size, expected):
+    hips_m, joints_m = BODY.joints_m[75:, :1], BODY.joints_m.copy()
+    joints_m[45:75], joints_m[75:] = 0, hips_m + (joints_m[75:] - hips_m) * size
+    if form == "JSON frames":
+        source = to_json(Walk(replace(BODY, joints_m=joints_m)[np.r_[:45, 75:120]]))
+    else:
+        np.save(source := tmp_path / "walk.npy", joints_m)
+    assert len(read_walks(source)) == expected
 
 
 def test_a_spike_or_a_few_stray_frames_cut_nothing():

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from gaitway import limits
+from gaitway.continuity import split_by_person
 from gaitway.errors import GaitwayError, InvalidInputError, TooLargeError, UnreadableRecordingError
 from gaitway.recordings import archives, npy
 from gaitway.recordings.json.decoding import check_json, decode, is_json, with_nulls
@@ -40,7 +41,7 @@ class Recording:
 def read_walks(
     source: Source, *, name: str = "", fps: float | None = None, body: str | None = None
 ) -> list[Walk]:
-    """Returns one person's walks, in metres and seconds. A video may give several.
+    """Returns one person's walks, in metres and seconds. A video or a broken track gives several.
 
     name: put before the message of any error.
     fps: the frame rate of a file that has no times.
@@ -150,9 +151,16 @@ def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
     file = decode(data, FrameFile, "This JSON")
     if file.version is None and b'"bodies"' in data:
         return _walker_in(read_azure(file.frames), fps, body)
-    return Recording(*read_frames(file, fps, body))
+    return _split(*read_frames(file, fps, body))
 
 
 def _walker_in(rows: Rows, fps: float | None, body: str | None) -> Recording:
     skeletons, _, reading = assemble(rows, fps, body)
-    return Recording([Walk(skeletons)], reading)
+    return _split([Walk(skeletons)], reading)
+
+
+def _split(walks: list[Walk], reading: Reading) -> Recording:
+    """Splits each walk where its person may change, unless the user has joined its bodies."""
+    if len(reading.used) > 1:
+        return Recording(walks, reading)
+    return Recording([part for walk in walks for part in split_by_person(walk)], reading)
