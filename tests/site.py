@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections import Counter
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
@@ -13,7 +14,9 @@ from gaitway.recognition import SIGNATURE_VERSION, Candidate, Result, Verdict, m
 from gaitway.recordings import to_json
 from gaitway.simulation import Person, simulate_walk
 from gaitway.store import live_walks, subjects, verdicts
+from gaitway.store.backup import open_backup, write_backup
 from gaitway.store.live_walks import LiveWalk
+from gaitway.store.restore import restore_backup
 from gaitway.store.schema import now
 from gaitway_gallery import fitter
 from gaitway_gallery.service import service as gallery
@@ -115,11 +118,45 @@ def sighted(http, subject=None, others=(), person=1, take=50, **facts):
     return walk.id
 
 
+def review(http, sighting, decision, subject=None, headers=None, **fields):
+    document = {"decision": decision, "subject": subject, **fields}
+    return http.post(f"/sightings/{sighting}/review", json=document, headers=headers)
+
+
+def enroll_sighting(http, subject, sighting, **fields):
+    document = {"sighting": sighting, **fields}
+    return http.post(f"{path_of(subject)}/walks/from-sighting", json=document)
+
+
+def who(http, sighting):
+    """The id of who walked and the basis for it, or None."""
+    found = ok(http.get(f"/sightings/{sighting}"))["who"]
+    return found and (found["subject"], found["basis"])
+
+
+def counted(http):
+    """Sightings by outcome, over all hours and cameras."""
+    tally = Counter()
+    for count in items(http, "/sightings/counts"):
+        tally[count["outcome"]] += count["sightings"]
+    return tally
+
+
+def back_up(http, file):
+    write_backup(http.context.database, file, lambda steps, _: steps)
+    return file
+
+
+def restore(http, file):
+    with open_backup(file) as backup:
+        return restore_backup(http.context.database, backup, lambda steps, _: steps)
+
+
 @contextmanager
-def listening(http, last_event_id=None):
+def listening(http, last_event_id=None, **query):
     """Yields an iterator over `/events`, once the server has fixed where it starts."""
     headers = {} if last_event_id is None else {"Last-Event-ID": str(last_event_id)}
-    with http.stream("GET", "/events", headers=headers) as answer:
+    with http.stream("GET", "/events", headers=headers, params=query) as answer:
         assert answer.headers["content-type"].startswith("text/event-stream")
         yield (event for _, event in messages(answer.iter_lines()) if event)
 

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from gaitway.recordings import read_walks, to_json
 from gaitway.walk import Walk
@@ -106,3 +107,24 @@ def test_a_refresh_takes_confirmed_sightings_only_and_may_replace_the_oldest_wal
     expected = {oldest_first[2], *(walk["id"] for walk in reply["walks"])}
     assert {walk["id"] for walk in items(site, "/subjects/ada/walks")} == expected
     assert len(expected) == 3
+
+
+def test_the_same_frames_at_another_rate_correct_the_stored_walk(site):
+    enroll(site, "ada", 1, takes=())
+    joints = walk_of(1).skeletons.joints_m.reshape(-1, 75).copy()
+
+    def upload(status, zero=0.0, **query):
+        joints[0, 63] = zero
+        text = "\n".join(",".join(map(str, frame)) for frame in joints)
+        answer = site.post("/subjects/ada/walks", files={"file": ("ada.csv", text)}, params=query)
+        return ok(answer, status)["walks"][0]
+
+    first, slower = upload(201), upload(201, fps=20)
+
+    assert (slower["id"], slower["created"], slower["replaced"]) == (first["id"], False, True)
+    [stored] = items(site, "/subjects/ada/walks")
+    assert stored["quality"]["duration_s"] == pytest.approx(
+        1.5 * first["quality"]["duration_s"], 0.05
+    )
+    assert (stored["source"], stored["measurements"]) == ("ada.csv", slower["measurements"])
+    assert not upload(200, zero=-0.0, fps=20)["replaced"]

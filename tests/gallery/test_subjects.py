@@ -130,3 +130,18 @@ def test_an_export_holds_everything_on_the_subject_and_nothing_on_others(site):
     assert {place["sighting_id"] for place in export["candidacies"]} == {bobs, mistaken}
     assert {entry["action"] for entry in export["audit"]} == {"create-subject", "enroll"}
     assert "bob-other" not in answer.text
+
+
+def test_a_merge_keeps_both_consent_notes_and_the_erase_date_that_is_asked_for(site):
+    date = "2999-01-01T00:00:00Z"
+    enroll(site, "ada", 0, takes=(), consent="Form 1")
+    for other, consent in {"twin": "Form 2", "triplet": None, "wordy": "x" * 2000}.items():
+        enroll(site, other, 0, takes=(), consent=consent, expires_at=date)
+
+    merged = ok(site.post("/subjects/ada/merge", json={"other": "twin"}))
+    assert (merged["consent"], merged["expires_at"]) == ("Form 1\nForm 2", date)
+    merged = ok(site.post("/subjects/ada/merge", json={"other": "triplet", "expires_at": None}))
+    assert (merged["consent"], merged["expires_at"]) == ("Form 1\nForm 2", None)
+    assert "Shorten" in ok(site.post("/subjects/ada/merge", json={"other": "wordy"}), 409)["detail"]
+    ok(site.get("/subjects/wordy"))
+    ok(site.patch("/subjects/ada", json={"expires_at": "20277-01-01T00:00"}), 422)

@@ -2,10 +2,14 @@ import base64
 import hmac
 import json
 import socket
+import ssl
+import subprocess
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from standardwebhooks import Webhook
 
 from gaitway.errors import InvalidInputError
 from gaitway_matching.webhooks import sender
@@ -14,9 +18,9 @@ from tests.servers import wait_for
 from tests.site import enroll, items, ok, open_site, sighted
 
 
-@pytest.fixture
-def receiver():
-    """Answers with its `status`, and keeps what it `got`."""
+@contextmanager
+def receiving(tls=None):
+    """A receiver that answers with its `status`, and keeps what it `got`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -32,9 +36,68 @@ def receiver():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.got, server.status = [], 204
         server.url = f"http://127.0.0.1:{server.server_port}/hook"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def receiver():
+    with receiving() as server:
+        yield server
+
+
+def certificate_for(host, folder):
+    """The file of a self-signed certificate, and a server's TLS context that presents it."""
+    certificate, key = folder / f"{host}.pem", folder / f"{host}.key"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
+    names = ["-subj", f"/CN={host}", "-addext", f"subjectAltName=DNS:{host}"]
+    files = ["-out", certificate, "-keyout", key]
+    subprocess.run([*command.split(), *names, *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return certificate, tls
+
+
+def test_an_https_receiver_gets_events_only_if_it_proves_its_name(settings, tmp_path, monkeypatch):
+    (tmp_path / "other").mkdir()
+    trusted, own = certificate_for("localhost", tmp_path)
+    _, untrusted = certificate_for("localhost", tmp_path / "other")
+    trusted_for_another_name, misnamed = certificate_for("doors.example", tmp_path)
+    authorities = tmp_path / "authorities.pem"
+    authorities.write_text(trusted.read_text() + trusted_for_another_name.read_text())
+    monkeypatch.setenv("SSL_CERT_FILE", str(authorities))
+    with (
+        receiving(own) as good,
+        receiving(untrusted) as forged,
+        receiving(misnamed) as other,
+        open_site(settings) as site,
+    ):
+        secrets = [
+            ok(site.post("/webhooks", json={"url": url}), 201)["secret"]
+            for server in (good, forged, other)
+            for url in [f"https://door:hunter2@localhost:{server.server_port}/hook"]
+        ]
+        sighting = sighted(site)
+        wait_for(lambda: all(hook["last_attempt_at"] for hook in items(site, "/webhooks")))
+        hooks, log = items(site, "/webhooks"), items(site, "/audit")
+
+    [got] = good.got
+    assert Webhook(secrets[0]).verify(got["body"], got)["data"]["id"] == sighting
+    assert got["Authorization"] == f"Basic {base64.b64encode(b'door:hunter2').decode()}"
+    assert (forged.got, other.got, [hook["waiting"] for hook in hooks]) == ([], [], [0, 1, 1])
+    assert ["CERTIFICATE_VERIFY_FAILED" in hook["last_error"] for hook in hooks[1:]] == [True, True]
+    assert hooks[0]["url"] == f"https://door:***@localhost:{good.server_port}/hook"
+    assert "hunter2" not in str([hooks, log])
+
+
+def test_no_answer_holds_the_password_of_an_address(embedded_site):
+    for url in ("http://hunter2@127.0.0.1/", "http://a:x@hunter2@127.0.0.1/", "ftp://a:hunter2@b/"):
+        assert "hunter2" not in embedded_site.post("/webhooks", json={"url": url}).text
+    shown = [hook["url"] for hook in items(embedded_site, "/webhooks")]
+    assert shown == ["http://***@127.0.0.1/", "http://a:***@127.0.0.1/"]
 
 
 def test_wanted_events_arrive_signed(site, receiver):

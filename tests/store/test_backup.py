@@ -1,38 +1,27 @@
 import json
+import random
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from gaitway.errors import ConflictError, InvalidInputError
-from gaitway.store.backup import open_backup, write_backup
-from gaitway.store.restore import Restored, restore_backup
+from gaitway.store.restore import Restored
 from tests.servers import http_client
 from tests.site import (
+    back_up,
     client_with_role,
     enroll,
+    enroll_sighting,
     items,
     match,
     ok,
     open_site,
     ranked,
+    restore,
     settled_model,
     sighted,
 )
-
-
-def unwatched(steps, _):
-    return steps
-
-
-def back_up(site, file):
-    write_backup(site.context.database, file, unwatched)
-    return file
-
-
-def restore(site, file):
-    with open_backup(file) as backup:
-        return restore_backup(site.context.database, backup, unwatched)
 
 
 def answers(site):
@@ -125,6 +114,7 @@ def test_a_backup_made_by_release_0_1_opens_whole(site):
     zoe = ok(site.get("/subjects/zoe"))
     assert (zoe["name"], zoe["attributes"], zoe["consent"]) == ("Zoë", {"n": [1.5]}, "Form 7")
     assert ok(site.get("/settings"))["frames_hours"] == 2
+    assert items(site, "/subjects", q="ZOË zoe") == [zoe]
     assert {key["name"] for key in items(site, "/keys")} >= {"desk"}
     assert len(items(site, "/audit", action="enroll")) == 2
     [walk] = items(site, "/subjects/zoe/walks")
@@ -132,3 +122,52 @@ def test_a_backup_made_by_release_0_1_opens_whole(site):
     assert len(frames["frames"]) == walk["quality"]["frames"] == 60
     settled_model(site)
     assert ok(site.post("/match", json=frames))["subject"] == "zoe"
+
+
+def test_the_restore_of_a_merged_record_does_not_bring_an_erased_part_back(site, tmp_path):
+    enroll(site, "eve", 1, name="Eve", consent="Eve's form")
+    enroll(site, "visitor7", 1, takes=(1,))
+    apart = back_up(site, tmp_path / "apart")
+    ok(site.post("/subjects/visitor7/merge", json={"other": "eve"}))
+    merged = back_up(site, tmp_path / "merged")
+    restore(site, apart)
+    ok(site.delete("/subjects/eve"), 204)
+
+    assert restore(site, merged) == Restored(subjects=0, walks=0, kept_erased=1, removed=1)
+
+    assert restore(site, apart) == Restored(subjects=1, walks=1, kept_erased=1, removed=0)
+    assert restore(site, back_up(site, tmp_path / "since")) == Restored(1, 1, 0, 0)
+
+
+def test_no_order_of_merges_backups_and_restores_brings_an_erased_person_back(site, tmp_path):
+    """Each person's consent note is their mark, since a merge keeps both notes."""
+    chance, files, erased = random.Random(3), [], set()
+    for step in range(120):
+        notes = {each["id"]: set(each["consent"].split()) for each in items(site, "/subjects")}
+        assert not erased.intersection(mark for marks in notes.values() for mark in marks)
+        action = chance.choice(["add", "merge", "merge", "back up", "restore", "restore", "erase"])
+        if action == "add" or len(notes) < 3:
+            enroll(site, f"p{step}", 0, takes=(), consent=f"p{step}")
+        elif action == "merge":
+            kept, other = chance.sample(sorted(notes), 2)
+            files.append(back_up(site, tmp_path / f"{step}-before"))
+            ok(site.post(f"/subjects/{kept}/merge", json={"other": other}))
+            files.append(back_up(site, tmp_path / f"{step}-after"))
+        elif action == "erase":
+            ok(site.delete(f"/subjects/{(subject := chance.choice(sorted(notes)))}"), 204)
+            erased |= notes[subject]
+        elif action == "restore" and files:
+            restore(site, chance.choice(files[-6:]))
+        else:
+            files.append(back_up(site, tmp_path / str(step)))
+    assert len(erased) > 5
+
+
+def test_a_restore_does_not_file_a_walk_under_the_wrong_subject_again(site, tmp_path):
+    for subject in ("di", "cy"):
+        enroll(site, subject, 0, takes=())
+    ok(enroll_sighting(site, "di", sighting := sighted(site)), 201)
+    file = back_up(site, tmp_path / "backup")
+    ok(enroll_sighting(site, "cy", sighting), 201)
+    ok(site.delete("/subjects/cy"), 204)
+    assert restore(site, file) == Restored(subjects=1, walks=0, kept_erased=1, removed=0)

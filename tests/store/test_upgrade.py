@@ -1,0 +1,90 @@
+"""A store that release 0.2.0 wrote, on SQLite and copied to Postgres.
+
+Its people are simulated. The file must never be made again.
+"""
+
+import gzip
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, select
+
+from gaitway.store import migrations, walks
+from gaitway.store.backup import open_backup, write_backup
+from gaitway.store.database import SQLITE_FILE, Database
+from gaitway.store.restore import Restored
+from gaitway.store.schema import Instant
+from tests.site import counted, items, ok, open_site, restore, review, settled_model, who
+
+
+@pytest.fixture
+def old_settings(settings, embedded_settings):
+    embedded_settings.data_dir.mkdir()
+    packed = Path(__file__).with_name("release-0.2.db.gz").read_bytes()
+    (embedded_settings.data_dir / SQLITE_FILE).write_bytes(gzip.decompress(packed))
+    if settings.database_url:
+        with closing(Database(embedded_settings)) as file, closing(Database(settings)) as server:
+            copy_tables(file, server)
+    return settings
+
+
+def copy_tables(source, target):
+    config, tables = Config(), MetaData()
+    config.set_main_option("script_location", str(Path(migrations.__file__).parent))
+    with source.read() as reading, target.write() as writing:
+        config.attributes["connection"] = writing
+        command.upgrade(config, "0002")
+        tables.reflect(reading)
+        for table in tables.sorted_tables:
+            for column in table.c:
+                if str(column.type) == "DATETIME":
+                    column.type = Instant()
+            if table.name != "audit":
+                writing.execute(table.delete())
+            if rows := reading.execute(select(table)).mappings().all():
+                writing.execute(table.insert(), rows)
+        writing.exec_driver_sql("SELECT setval('audit_id_seq', 1000)")
+
+
+def test_it_opens_whole_and_its_records_are_put_right(old_settings, tmp_path):
+    with closing(Database(old_settings)) as database:
+        write_backup(database, tmp_path / "before", lambda steps, _: steps)
+    with open_backup(tmp_path / "before") as backup:
+        assert backup.manifest.format == 1
+
+    with open_site(old_settings) as site:
+        assert {s["id"]: who(site, s["id"]) for s in items(site, "/sightings")} == {
+            "matched": ("ada", "matched"),
+            "confirmed": ("ada", "confirmed"),
+            "corrected": ("bob", "corrected"),
+            "stranger": None,
+            "unknown": None,
+            "missed": ("ada", "confirmed"),
+            "enrolled": ("wanda", "confirmed"),
+            "enrolled-twice": ("cy", "confirmed"),
+        }
+        # Two more sightings, one confirmed and one missed, had expired.
+        reviewed = {"confirmed": 2, "wrong": 2, "missed": 2, "newcomer": 2}
+        assert counted(site) == {"match": 1, "unknown": 1} | reviewed
+        assert [subject["id"] for subject in items(site, "/subjects", q="zoe")] == ["ada"]
+        [hook] = items(site, "/webhooks")
+        assert (hook["name"], hook["url"]) == ("127.0.0.1:9", "http://door:***@127.0.0.1:9/hook")
+
+        # Bob has one walk twice, with 0 and with -0, which 0.2.0 told apart.
+        assert settled_model(site)["fitted_walks"] == 6
+        with site.context.database.read() as connection:
+            stored = connection.execute(select(walks.walks).where(walks.IS_CURRENT)).all()
+        assert len(stored) == 6
+
+        [walk] = items(site, "/subjects/wanda/walks")
+        ok(site.delete(f"/subjects/wanda/walks/{walk['id']}"), 204)
+        assert who(site, "enrolled") is None
+        ok(review(site, "missed", "unreviewed"))
+        assert counted(site) == reviewed | {"match": 1, "unknown": 3, "missed": 1, "newcomer": 1}
+        ok(site.delete("/subjects/cy"), 204)
+        assert items(site, "/subjects/di/walks") == []
+
+        assert restore(site, tmp_path / "before") == Restored(4, 4, 1, 0)
