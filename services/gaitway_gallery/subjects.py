@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Response
 
 from gaitway.documents.base import Label, Page
 from gaitway.documents.export import Export
-from gaitway.documents.subjects import Merge, NewSubject, Subject, SubjectChange
+from gaitway.documents.subjects import Merge, NewSubject, Settlement, Subject, SubjectChange
 from gaitway.runtime.service import Shared
-from gaitway.store import audit, removals, state, subjects
+from gaitway.store import audit, removals, state, subjects, walks
 from gaitway.store.subjects import SubjectRef
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
@@ -91,6 +91,24 @@ def merge_subjects(
         merged = removals.merge(connection, kept, other, merge)
         audit.record(connection, caller, "merge", kept.uid, other_uid=other.uid)
     return _with_etag(merged, response)
+
+
+@router.post("/subjects/{subject}/settle")
+def settle_doubt(
+    caller: Admin,
+    context: Shared,
+    subject: SubjectInPath,
+    response: Response,
+    seen: Settlement | None = None,
+) -> Subject:
+    """Says that the subject's walks are all one person's, however unlike each other they are."""
+    with context.database.write() as connection:
+        state.lock(connection)
+        uid = subjects.resolve(connection, subject)
+        walks.settle(connection, uid, seen.walks if seen else None)
+        subjects.note_changed_walks(connection, uid)
+        audit.record(connection, caller, "settle", uid)
+        return _with_etag(subjects.get(connection, subject.id), response)
 
 
 @router.get("/subjects/{subject}/export")

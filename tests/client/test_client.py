@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -45,6 +46,22 @@ def test_sightings_reviews_and_events(client, embedded_site):
     events = client.events(after=0)
     assert [next(events).type, next(events).type] == ["sighting", "review"]
     events.close()
+
+
+def test_preconditions_and_the_newer_filters(client, embedded_site):
+    stale = client.create_subject("z", "Zoë").etag
+    assert client.change_subject("z", if_match=stale, consent="Form 1").etag != stale
+    with pytest.raises(errors.PreconditionFailedError):
+        client.erase_subject("z", if_match=stale)
+    sighted(embedded_site, camera="yard")
+    sighted(embedded_site, "z")
+    [sighting] = client.sightings(search="zoe")
+    assert client.review(sighting.id, "confirmed", if_match=sighting.etag).who.basis == "confirmed"
+    client.request("PATCH", "/settings", json={"passers_by_hours": 0})
+    with pytest.raises(errors.WouldDeleteError):
+        client.review(sighting.id, "wrong", may_delete=False)
+    with closing(client.events(after=0, camera="lobby", types=["review"])) as events:
+        assert next(events).id == 3
 
 
 def test_the_servers_errors_come_back_as_themselves(client):

@@ -160,11 +160,15 @@ def _summarise(
         for tip in client.subject(subjects[0]).advice:
             say(tip)
     new = sum(walk.created for _, walk in walks)
-    say(f"Walks enrolled: {new}. Already stored: {len(walks) - new}. Subjects: {len(subjects)}.")
+    replaced = sum(walk.replaced for _, walk in walks)
+    known = len(walks) - new - replaced
+    say(f"Walks enrolled: {new}. Already stored: {known}. Subjects: {len(subjects)}.")
+    if replaced:
+        say(f"Walks that were stored with other times, and now have these: {replaced}.")
 
 
 def _cells(walk: OfferedWalk) -> list[object]:
     quality = walk.quality
     dropped = f"{sum(quality.dropped.values())} of {quality.frames}"
-    state = "enrolled" if walk.created else "already stored"
+    state = "enrolled" if walk.created else "times corrected" if walk.replaced else "already stored"
     return [state, f"{quality.duration_s:.1f}", quality.cycles, quality.direction, dropped]

@@ -1,12 +1,12 @@
 """The client's methods, one for each common request."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import IO, Any, Literal, Self, TypeVar
+from typing import IO, Any, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
@@ -45,6 +45,8 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 class Client:
     """Raises the errors of `gaitway.errors`. One client may serve several threads.
 
+    A method that takes `if_match` raises `PreconditionFailedError` if that `etag` is stale.
+
     url, key: by default `GAITWAY_URL` and `GAITWAY_KEY`.
     ca_file: the site's own certificate authority, as PEM; by default `GAITWAY_CA_FILE`.
     """
@@ -79,11 +81,19 @@ class Client:
     def subjects(self, search: str = "") -> Iterator[Subject]:
         return self._list(Page[Subject], "/subjects", {"q": search})
 
-    def change_subject(self, subject: str, **fields: Any) -> Subject:
-        return self._ask(Subject, "PATCH", _path_of(subject), json=to_jsonable_python(fields))
+    def change_subject(
+        self, subject: str, *, if_match: str | None = None, **fields: Any
+    ) -> Subject:
+        document, headers = to_jsonable_python(fields), _precondition(if_match)
+        return self._ask(Subject, "PATCH", _path_of(subject), json=document, headers=headers)
 
-    def erase_subject(self, subject: str) -> None:
-        self.request("DELETE", _path_of(subject))
+    def erase_subject(self, subject: str, *, if_match: str | None = None) -> None:
+        self.request("DELETE", _path_of(subject), headers=_precondition(if_match))
+
+    def settle(self, subject: str, *, if_match: str | None = None) -> Subject:
+        """Ends the subject's `doubt`, by saying that its walks are all one person's."""
+        path = f"{_path_of(subject)}/settle"
+        return self._ask(Subject, "POST", path, headers=_precondition(if_match))
 
     def walks(self, subject: str) -> Iterator[EnrolledWalk]:
         return self._list(Page[EnrolledWalk], f"{_path_of(subject)}/walks", {})
@@ -138,30 +148,45 @@ class Client:
         *,
         camera: str | None = None,
         subject: str | None = None,
+        search: str | None = None,
         verdict: Verdict | str | None = None,
+        cause: str | None = None,
         review: ReviewState | str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
     ) -> Iterator[Sighting]:
-        """The latest first; pages are fetched as they are needed."""
-        wanted = {"camera": camera, "subject": subject, "verdict": verdict, "review": review}
+        """Yields sightings, the latest first. `subject` and `search` look at each one's `who`."""
+        wanted = {"camera": camera, "subject": subject, "q": search}
+        wanted |= {"verdict": verdict, "cause": cause, "review": review}
         return self._list(Page[Sighting], "/sightings", {**wanted, "since": since, "until": until})
 
     def review(
-        self, sighting: str, decision: Literal["confirmed", "wrong"], subject: str | None = None
+        self,
+        sighting: str,
+        decision: ReviewState | str,
+        subject: str | None = None,
+        *,
+        if_match: str | None = None,
+        may_delete: bool = True,
     ) -> Sighting:
-        document = {"decision": decision, "subject": subject}
-        return self._ask(Sighting, "POST", f"/sightings/{_segment(sighting)}/review", json=document)
+        document = {"decision": decision, "subject": subject, "may_delete": may_delete}
+        path = f"/sightings/{_segment(sighting)}/review"
+        return self._ask(Sighting, "POST", path, json=document, headers=_precondition(if_match))
 
-    def events(self, after: int | None = None) -> Iterator[StreamedEvent]:
-        """Never ends: it waits out a restart, and goes on where it was."""
+    def events(
+        self,
+        after: int | None = None,
+        *,
+        camera: str | None = None,
+        types: Sequence[str] | None = None,
+    ) -> Iterator[StreamedEvent]:
+        """Yields events without end. After an outage it resumes where it was."""
         while True:
+            query = _query({"after": after, "camera": camera, "type": types})
             with (
                 suppress(UnavailableError),
                 reaching(self.http.base_url),
-                self.http.stream(
-                    "GET", "/events", params=_query({"after": after}), timeout=30
-                ) as sse,
+                self.http.stream("GET", "/events", params=query, timeout=30) as sse,
             ):
                 raise_problem(sse)
                 for event_id, event in messages(sse.iter_lines()):
@@ -174,14 +199,15 @@ class Client:
         document = {"role": role, "name": name, "camera": camera}
         return self._ask(IssuedKey, "POST", "/keys", json=document)
 
-    def keys(self) -> Iterator[Key]:
-        return self._list(Page[Key], "/keys", {})
+    def keys(self, *, revoked: bool = False) -> Iterator[Key]:
+        """Yields the keys in use, and with `revoked` the revoked ones too."""
+        return self._list(Page[Key], "/keys", {"revoked": revoked})
 
     def revoke_key(self, key_id: str) -> None:
         self.request("DELETE", f"/keys/{_segment(key_id)}")
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """Any other route. It takes httpx's options."""
+        """Sends a request to any other route, with httpx's options."""
         with reaching(self.http.base_url):
             answer = self.http.request(method, path, **options)
         raise_problem(answer)
@@ -245,6 +271,10 @@ def _segment(text: str) -> str:
             f"{text!r} is no id: one may not be empty, . or .., or hold a slash."
         )
     return quote(text, safe="", errors="surrogateescape")
+
+
+def _precondition(etag: str | None) -> dict[str, str]:
+    return {} if etag is None else {"If-Match": etag}
 
 
 def _query(values: Mapping[str, Any]) -> dict[str, Any]:

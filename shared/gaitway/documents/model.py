@@ -16,6 +16,11 @@ class Outlook(Document):
     calibrated: bool
     false_alarm_rate: float
     miss_rate: float | None
+    """For walks as long as the enrolled ones."""
+    miss_rate_short: float | None = None
+    """For walks of about 2 s."""
+    miss_rate_long: float | None = None
+    """For walks of 4 s or more."""
     wrong_name_rate: float | None
     wrong_names_per_day: float
     """Expected if the last day's traffic had all been of this kind."""
@@ -56,6 +61,7 @@ class ModelReport(Document):
     gallery_revision: int
     subjects: int
     subjects_by_kind: dict[str, int]
+    doubted_subjects: int = 0
     false_alarm_rate: float
     expectations: list[Outlook]
     traffic: Traffic

@@ -66,6 +66,14 @@ class SubjectChange(Order):
     expires_at: Expiry | None = Field(None, examples=["2035-01-01T00:00:00Z"])
 
 
+class Doubt(Document):
+    """A subject's walks are unlike each other, so they may be several people's."""
+
+    reason: str
+    groups: list[list[str]]
+    """The ids of the walks that are alike, the largest group first."""
+
+
 class Subject(Document):
     id: str
     uid: str
@@ -80,6 +88,8 @@ class Subject(Document):
     """The kinds of camera that can recognise this subject."""
     advice: list[str]
     """What the enrolment still lacks, the most helpful first."""
+    doubt: Doubt | None = None
+    """It lasts until the wrong walks are deleted, or an admin settles it."""
     etag: str = ""
     """Send it as `If-Match`. An edit, a merge or a restore changes it; enrolling does not."""
 
@@ -90,6 +100,8 @@ class EnrolledWalk(Document):
     """The file's name, or `camera NAME`."""
     sighting: str | None = None
     """The id of the sighting that it was enrolled from, which may have expired since."""
+    settled: bool = False
+    """An admin has said that the subject's walks, with this one, are all one person's."""
     created_at: datetime
     quality: Quality
     measurements: dict[str, float]
@@ -109,6 +121,7 @@ class Enrolment(Document):
     skipped: list[str]
     """Why some of the passes were not enrolled."""
     advice: list[str]
+    doubt: Doubt | None = None
 
 
 class Merge(Order):
@@ -118,6 +131,11 @@ class Merge(Order):
     """That subject's `etag`. If it is stale, the answer is 412."""
     expires_at: Expiry | None = Field(None, examples=["2035-01-01T00:00:00Z"])
     """When to erase the merged subject; null for never. If left out, the earlier expiry holds."""
+
+
+class Settlement(Order):
+    walks: list[Label] | None = Field(None, examples=[None])
+    """The ids of the walks that you looked at. If the subject has others now, the answer is 412."""
 
 
 class FromSighting(Order):

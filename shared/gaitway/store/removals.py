@@ -34,7 +34,7 @@ def begin(connection: Connection) -> None:
 
 def erase(connection: Connection, uid: str) -> None:
     """Erases a subject. Foreign keys delete its walks, candidacies, events and waiting webhooks."""
-    if walks.ids_by_digest(connection, uid):
+    if walks.qualities(connection, [uid]):
         state.note_erasure(connection)
     _delete_walks_filed_under_others(connection, uid)
     remove(connection, uid, erased=True)

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     Connection,
     Integer,
@@ -19,11 +20,12 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     case,
+    false,
     select,
 )
 
 from gaitway.documents.subjects import EnrolledWalk
-from gaitway.errors import NotFoundError, UnusableWalkError
+from gaitway.errors import NotFoundError, PreconditionFailedError, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, Quality, Signature, measure, take_samples
 from gaitway.store.schema import Instant, link, metadata, now, random_id, upsert
 from gaitway.walk import Walk
@@ -43,6 +45,7 @@ walks = Table(
     Column("samples", LargeBinary),
     Column("frames", LargeBinary, nullable=False),
     Column("sighting_id", Text, index=True),
+    Column("settled", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("subject_uid", "digest"),
 )
 # Walks that a review found to be somebody else's. No restore brings them back.
@@ -121,11 +124,6 @@ def of_subject(connection: Connection, subject_uid: str) -> list[EnrolledWalk]:
     return _described(connection, subject_uid=subject_uid)
 
 
-def ids_by_digest(connection: Connection, subject_uid: str) -> dict[str, str]:
-    query = select(walks.c.digest, walks.c.id).filter_by(subject_uid=subject_uid)
-    return {row.digest: row.id for row in connection.execute(query)}
-
-
 def frames(connection: Connection, subject_uid: str, walk_id: str) -> Walk:
     data = connection.scalar(select(walks.c.frames).filter_by(subject_uid=subject_uid, id=walk_id))
     if data is None:
@@ -151,11 +149,23 @@ def note_misfiled(connection: Connection, walk_id: str) -> None:
     connection.execute(upsert(connection, misfiled_walks).on_conflict_do_nothing(), {"id": walk_id})
 
 
+def settle(connection: Connection, subject_uid: str, seen: Collection[str] | None) -> None:
+    """Records that an admin has vouched for all the subject's walks being one person's."""
+    held = connection.scalars(select(walks.c.id).filter_by(subject_uid=subject_uid)).all()
+    if seen is not None and not set(held) <= set(seen):
+        raise PreconditionFailedError(
+            "This subject has a walk that you have not seen, so nothing was done."
+        )
+    connection.execute(walks.update().filter_by(subject_uid=subject_uid).values(settled=True))
+
+
 def move(connection: Connection, from_uid: str, to_uid: str) -> None:
-    """Walks that both have stay behind."""
-    new = walks.c.digest.not_in(list(ids_by_digest(connection, to_uid)))
-    moved = walks.update().where(walks.c.subject_uid == from_uid, new).values(subject_uid=to_uid)
-    connection.execute(moved)
+    """Moves the walks that `to_uid` lacks. Nobody has yet vouched for them as that subject's."""
+    new = walks.c.digest.not_in(
+        select(walks.c.digest).filter_by(subject_uid=to_uid).correlate(None)
+    )
+    moved = walks.update().where(walks.c.subject_uid == from_uid, new)
+    connection.execute(moved.values(subject_uid=to_uid, settled=False))
 
 
 def kinds_before(connection: Connection, subject_uid: str, moment: datetime) -> set[str]:
@@ -250,7 +260,7 @@ def _signature(stored: bytes | None, recording: bytes | None) -> Signature | Non
 
 def _described(connection: Connection, **equal: str) -> list[EnrolledWalk]:
     columns = (
-        *walks.c["id", "source", "created_at", "quality"],
+        *walks.c["id", "source", "created_at", "quality", "settled"],
         walks.c.sighting_id.label("sighting"),
     )
     query = select(*columns, *_SIGNATURE_OR_FRAMES).filter_by(**equal).order_by(*_OLDEST_FIRST)

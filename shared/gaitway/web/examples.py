@@ -14,6 +14,7 @@ _WALK = {
     "id": "4415b943323162a0",
     "source": "ada-1.csv",
     "sighting": None,
+    "settled": False,
     "created_at": "2027-01-02T06:25:55Z",
     "quality": _QUALITY,
     "measurements": {"height_m": 1.5353, "stride_length_m": 0.8948, "stride_time_s": 1.2286},
@@ -50,6 +51,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
             }
         ],
         "skipped": [],
+        "doubt": None,
         "advice": _ADVICE,
     },
     "Subject": {
@@ -63,6 +65,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "walks": 1,
         "kinds": ["kinect-v2"],
         "advice": _ADVICE,
+        "doubt": None,
         "etag": '"116d5ce47693c4af-24"',
     },
     "Sighting": {

@@ -42,6 +42,9 @@ def _new_columns() -> None:
         "subjects", sa.Column("edit_revision", sa.BigInteger(), nullable=False, server_default="0")
     )
     op.add_column("walks", sa.Column("sighting_id", sa.Text()))
+    op.add_column(
+        "walks", sa.Column("settled", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     op.add_column("live_walks", sa.Column("received_at", INSTANT))
     op.add_column("gallery_state", sa.Column("erased_at", INSTANT))
     op.add_column("webhooks", sa.Column("name", sa.Text()))
