@@ -16,7 +16,7 @@ LARGEST_LOG_BYTES = 10 * 2**20
 
 
 def check_once(arguments: list[str]) -> None:
-    """The installer deletes the report, and waits for a new one."""
+    """Writes the report of `--check` if there is none. The installer deletes it and waits."""
     report = LOGS / "check.log"
     if not report.exists():
         command = [sys.executable, "-I", "-X", "utf8", "-m", "gaitway_cli", *arguments, "--check"]

@@ -1,5 +1,5 @@
-"""Carries a source's frames over a link. One thread watches and another sends, so that a slow
-network never makes a sensor wait."""
+"""Sends a source's frames to the server. One thread reads the source and another sends, so that
+a slow network never makes a sensor wait."""
 
 import logging
 import threading
@@ -14,7 +14,7 @@ from gaitway.streams.batch import Batch, encode
 from gaitway.streams.transport import Receipt
 from gaitway_capture.batching import Batcher
 from gaitway_capture.links import Link
-from gaitway_capture.outbox import Letter, Outbox
+from gaitway_capture.outbox import Outbox, QueuedBatch
 from gaitway_capture.retry import Retry
 from gaitway_capture.source import Source, SourceFault, Tick
 
@@ -36,7 +36,7 @@ _LONGEST_PAUSE_S = 2.0
 
 @dataclass(frozen=True)
 class Summary:
-    """`complete`: the source came to its end, and every frame was delivered."""
+    """`complete` says that the source came to its end and every frame was delivered."""
 
     frames: int
     lost_frames: int
@@ -44,7 +44,7 @@ class Summary:
 
 
 class Agent:
-    """Runs once. Setting `stop` makes it deliver what it has, and return."""
+    """An agent runs once. Setting `stop` makes it deliver what it has, and return."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Agent:
         self._exhausted = False
         self._problem: str | None = None
         self._source_error: Exception | None = None
-        self._patience = Retry(live=source.live)
+        self._retry = Retry(live=source.live)
         self._durable_since_s = inf
 
     def run(self) -> Summary:
@@ -74,8 +74,8 @@ class Agent:
         watcher.start()
         try:
             while not self._is_done():
-                if letter := self._next_letter():
-                    self._send(letter)
+                if queued := self._next_batch():
+                    self._send(queued)
         finally:
             self._finish()
             watcher.join(_LONGEST_PAUSE_S)
@@ -94,30 +94,30 @@ class Agent:
 
     def _take_all(self) -> None:
         due_s, before_s = time.monotonic(), None
-        for news in self._source:
-            if self._paced and isinstance(news, Tick):
-                step_s = 0 if before_s is None else news.time_s - before_s
-                due_s, before_s = due_s + min(max(step_s, 0), _LONGEST_PAUSE_S), news.time_s
+        for event in self._source:
+            if self._paced and isinstance(event, Tick):
+                step_s = 0 if before_s is None else event.time_s - before_s
+                due_s, before_s = due_s + min(max(step_s, 0), _LONGEST_PAUSE_S), event.time_s
                 self._stop.wait(due_s - time.monotonic())
             with self._changed:
                 self._changed.wait_for(self._has_room)
                 if self._finished_s is not None:
                     return
-                self._take(news)
+                self._take(event)
         self._exhausted = True
 
     def _has_room(self) -> bool:
         is_full = self._outbox.waiting_bytes > self._outbox.capacity_bytes / 2
         return self._source.live or not is_full or self._finished_s is not None
 
-    def _take(self, news: Tick | SourceFault) -> None:
-        problem = news.reason[: limits.TEXT_LENGTH] if isinstance(news, SourceFault) else None
+    def _take(self, event: Tick | SourceFault) -> None:
+        problem = event.reason[: limits.TEXT_LENGTH] if isinstance(event, SourceFault) else None
         if problem != self._problem:
             log.warning("%s", problem or "The sensor is back.")
         self._problem = problem
-        if isinstance(news, Tick):
+        if isinstance(event, Tick):
             self._tick_s = time.monotonic()
-            for batch in self._batcher.add(news):
+            for batch in self._batcher.add(event):
                 self._post(batch)
 
     def _post(self, batch: Batch) -> None:
@@ -146,12 +146,12 @@ class Agent:
             return False
         return self._outbox.all_stored or now_s > self._durable_since_s + LINGER_S
 
-    def _next_letter(self) -> Letter | None:
-        """The oldest unsent batch, or else a heartbeat when one is due."""
+    def _next_batch(self) -> QueuedBatch | None:
+        """Returns the oldest unsent batch, or else a heartbeat when one is due."""
         with self._changed:
             now_s = time.monotonic()
-            if letter := self._outbox.next(now_s):
-                return letter
+            if queued := self._outbox.next(now_s):
+                return queued
             # Quick heartbeats tell the server sooner that a person has left.
             is_busy = self._finished_s is not None or self._batcher.sees_somebody
             wait_s = self._cut_s + (BATCH_S if is_busy else HEARTBEAT_S) - now_s
@@ -160,35 +160,35 @@ class Agent:
                 return None
             batch = self._batcher.cut()
             self._post(batch)
-            return self._outbox.next(now_s) or Letter(batch, self._cut_s)
+            return self._outbox.next(now_s) or QueuedBatch(batch, self._cut_s)
 
-    def _send(self, letter: Letter) -> None:
+    def _send(self, queued: QueuedBatch) -> None:
         try:
-            receipt = self._link.send(self._sealed(letter))
+            receipt = self._link.send(self._encode_with_status(queued))
         except (errors.InvalidInputError, errors.TooLargeError) as error:
             log.error("The server refused a batch: %s", error)
             with self._changed:
-                self._outbox.give_up(letter)
+                self._outbox.give_up(queued)
                 self._changed.notify_all()
         except errors.GaitwayError as error:
-            self._patience.bear(error)
+            self._retry.note_failure(error)
             if not isinstance(error, errors.SlowDownError):
                 with self._changed:
                     self._outbox.send_again()
             time.sleep(RETRY_S)
         else:
-            self._note_receipt(letter, receipt)
+            self._note_receipt(queued, receipt)
 
-    def _sealed(self, letter: Letter) -> bytes:
-        """However old its frames, a batch tells how the camera is now."""
+    def _encode_with_status(self, queued: QueuedBatch) -> bytes:
+        """Encodes the batch with the camera's present status, however old its frames are."""
         with self._changed:
             now_s = time.monotonic()
             problem = self._problem
             if self._source.live and not problem and now_s > self._tick_s + NO_TICKS_S:
                 problem = "The sensor gives no frames."
             batch = replace(
-                letter.batch,
-                waited_s=min(now_s - letter.made_s, limits.BATCH_AGE_S),
+                queued.batch,
+                waited_s=min(now_s - queued.made_s, limits.BATCH_AGE_S),
                 kinds=list(self._source.kinds),
                 fps=0.0 if problem else self._batcher.fps,
                 problem=problem,
@@ -196,12 +196,12 @@ class Agent:
             )
         return encode(batch)
 
-    def _note_receipt(self, letter: Letter, receipt: Receipt) -> None:
-        self._patience.note_success()
+    def _note_receipt(self, queued: QueuedBatch, receipt: Receipt) -> None:
+        self._retry.note_success()
         with self._changed:
-            self._outbox.taken(letter, receipt, time.monotonic())
+            self._outbox.taken(queued, receipt, time.monotonic())
             self._changed.notify_all()
-        if letter.batch.pieces:
+        if queued.batch.pieces:
             self._durable_since_s = time.monotonic() if receipt.durable else inf
         if dropped := self._outbox.dropped_frames - self._reported_drops:
             log.warning("%d frames had to be dropped.", dropped)

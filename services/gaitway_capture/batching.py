@@ -1,4 +1,4 @@
-"""From a source's ticks to numbered batches."""
+"""Groups a source's ticks into batches, and numbers each track's frames."""
 
 import secrets
 import time
@@ -30,7 +30,7 @@ _NO_MASK = np.zeros((MASK_SIZE_PX, MASK_SIZE_PX), np.uint8)
 
 @dataclass
 class _Track:
-    """`id` is ours, since a source may use one of its own twice."""
+    """The batcher assigns `id`, since a source may use one of its own ids twice."""
 
     id: str
     last_tick: Tick
@@ -63,7 +63,7 @@ class Batcher:
         return bool(self._seen_lately())
 
     def add(self, tick: Tick) -> list[Batch]:
-        """Returns the batches that cannot wait."""
+        """Takes a tick, and returns the batches that it completes."""
         batches = []
         step_s = tick.time_s - self._sensor_s
         if self._tick_times_s and not -_CLOCK_SET_BACK_S < step_s < _CLOCK_SET_AHEAD_S:
@@ -81,7 +81,7 @@ class Batcher:
         return batches
 
     def cut(self) -> Batch:
-        """All that came since the last cut, which may be nothing."""
+        """Returns a batch of the frames that came since the last one, which may be none."""
         pieces = self._ended + [_cut(track) for track in self._tracks.values() if track.uncut]
         self._ended = []
         self._tracks = {
@@ -94,7 +94,7 @@ class Batcher:
         )
 
     def finish(self) -> Batch:
-        """The last batch of a run, which ends the tracks that are still going."""
+        """Returns the last batch of a run, which ends the tracks that are still going."""
         self._end(self._seen_lately())
         batch = self.cut()
         self._tracks = {}
@@ -148,6 +148,6 @@ def _cut(track: _Track, *, ended: bool = False) -> Piece:
 
 
 def _four(numbers: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
-    """A source's numbers may be NumPy's, which MessagePack does not know."""
+    """Converts to Python floats, since MessagePack cannot encode NumPy's."""
     first, second, third, fourth = map(float, numbers)
     return first, second, third, fourth

@@ -1,4 +1,4 @@
-"""A camera's two ways to the server: straight to Redis, or over HTTP."""
+"""Connects a camera to the server, either straight to Redis or over HTTP."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -94,6 +94,6 @@ class HttpLink:
         except _REFUSALS:
             raise
         except errors.GaitwayError as error:
-            # A proxy or a fault, which may be mended: nothing is given up on its word.
+            # This comes from a proxy or a server fault, so the batch is kept and tried again.
             raise errors.UnavailableError(str(error)) from error
         return answer.content

@@ -32,21 +32,21 @@ class Recorder:
 
     def __iter__(self) -> Iterator[Tick | SourceFault]:
         try:
-            for news in self._source:
-                self._save(news)
-                yield news
+            for event in self._source:
+                self._save(event)
+                yield event
         finally:
             self.files[-1].close()
 
-    def _save(self, news: Tick | SourceFault) -> None:
+    def _save(self, event: Tick | SourceFault) -> None:
         # A source may give a track's name to somebody else once it has ended, or after a reopening.
-        if isinstance(news, SourceFault):
+        if isinstance(event, SourceFault):
             self._bodies.clear()
             return
-        if frames := [replace(each, track=str(self._bodies[each.track])) for each in news.frames]:
-            tick = replace(news, frames=frames)
+        if frames := [replace(each, track=str(self._bodies[each.track])) for each in event.frames]:
+            tick = replace(event, frames=frames)
             self._file_for(tick).add(tick)
-        for track in news.ended:
+        for track in event.ended:
             self._bodies.pop(track, None)
 
     def _file_for(self, tick: Tick) -> "RecordingFile":
@@ -59,7 +59,7 @@ class Recorder:
 
 
 class RecordingFile:
-    """Whole JSON after every tick, so that it loses nothing however the program ends."""
+    """A file that is valid JSON after every tick, however the program ends."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -67,7 +67,7 @@ class RecordingFile:
         self.tracks: set[str] = set()
         self._floor: tuple[float, float, float, float] | None = None
         try:
-            path.touch(0o600, exist_ok=False)  # biometric data is for its owner's eyes
+            path.touch(0o600, exist_ok=False)  # only its owner may read biometric data
             self._file = path.open("wb", buffering=0)
         except OSError as error:
             raise InvalidInputError(f"Cannot record to {path}: {error.strerror}.") from error

@@ -1,4 +1,4 @@
-"""Recorded walks as a camera would have seen them, one person after another."""
+"""Plays recorded walks as a camera would have seen them, one person after another."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Replay:
 
 
 def ticks_of(walk: Walk, track: str, start_s: float) -> Iterator[Tick]:
-    """The walk's frames in order of time, the first at `start_s`."""
+    """Yields the walk's frames in order of time, the first at `start_s`."""
     skeletons, masks = walk.skeletons, walk.masks
     poses = _by_time(skeletons.times_s) if skeletons else {}
     images = _by_time(masks.times_s) if masks else {}
@@ -56,5 +56,5 @@ def ticks_of(walk: Walk, track: str, start_s: float) -> Iterator[Tick]:
 
 
 def _by_time(times_s: Floats) -> dict[float, int]:
-    """The first frame at each time."""
+    """Maps each time to the index of the first frame that has it."""
     return {time_s: frame for frame, time_s in reversed(list(enumerate(times_s.tolist())))}

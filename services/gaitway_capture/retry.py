@@ -1,4 +1,4 @@
-"""How long the agent goes on trying when its link fails."""
+"""Decides how long the agent goes on trying when its link fails."""
 
 import logging
 import time
@@ -27,8 +27,8 @@ class Retry:
             log.warning("The server takes frames again.")
         self._has_worked, self._failing = True, None
 
-    def bear(self, error: errors.GaitwayError) -> None:
-        """Raises the error once waiting is no more use, and logs it once until then."""
+    def note_failure(self, error: errors.GaitwayError) -> None:
+        """Raises the error once retrying has lasted too long. Until then, logs it once."""
         is_new = self._failing is not type(error)
         if is_new:
             self._failing, self._since_s = type(error), time.monotonic()

@@ -1,4 +1,4 @@
-"""What the agent asks of a Kinect, a video or a replay."""
+"""The interface through which the agent reads a Kinect, a video or a replay."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -51,11 +51,11 @@ class SourceFault:
 class Source(Protocol):
     @property
     def kinds(self) -> Sequence[Kind]:
-        """What its walks are compared as."""
+        """The kinds of frames that it gives."""
 
     @property
     def live(self) -> bool:
-        """Whether ticks come at their own pace. A recording is paced, and made to wait."""
+        """Whether ticks come in real time. The agent paces a recording, and may pause it."""
 
     def __iter__(self) -> Iterator[Tick | SourceFault]:
-        """Blocks until there is something to say. Devices are released when it is closed."""
+        """Blocks until the next tick or fault. Closing the iterator releases the device."""

@@ -36,7 +36,7 @@ _FPS = 30
 
 @dataclass
 class SimulatedCamera:
-    """One walker after another, for ever. `passes` holds when each of the last few set off."""
+    """Shows one walker after another, for ever. `passes` says when the last few set off."""
 
     name: str
     passes: dict[float, str] = field(default_factory=dict)
@@ -64,18 +64,18 @@ class SimulatedCamera:
 
 
 def run_demo(url: str, admin_key: str, stop: threading.Event) -> None:
-    # The cameras lose their server when the demo ends, which is no news.
+    # The cameras lose their server when the demo ends, which needs no warning.
     logging.getLogger("gaitway_capture").setLevel(logging.ERROR)
     try:
         with Client(url, admin_key) as client, TemporaryDirectory(prefix="gaitway-demo-") as folder:
             _enrol(client)
             client.wait_for_model()
-            _invite(client, url, Path(folder) / "walk.json")
+            _print_instructions(client, url, Path(folder) / "walk.json")
             cameras = {name: SimulatedCamera(name) for name in HEADINGS_DEG}
             for camera in cameras.values():
                 key = client.create_key(Role.CAMERA, "demo", camera.name).key
                 threading.Thread(target=_play, args=(camera, url, key, stop), daemon=True).start()
-            threading.Thread(target=_tell, args=(client, cameras), daemon=True).start()
+            threading.Thread(target=_print_sightings, args=(client, cameras), daemon=True).start()
             stop.wait()
     except GaitwayError as error:
         if not stop.is_set():
@@ -90,7 +90,7 @@ def _enrol(client: Client) -> None:
             client.enroll(subject, simulate_walk(person, seed, heading_deg=heading_deg))
 
 
-def _invite(client: Client, url: str, file: Path) -> None:
+def _print_instructions(client: Client, url: str, file: Path) -> None:
     subject, person = next(iter(SUBJECTS.items()))
     file.write_bytes(to_json(simulate_walk(person, seed=99)))
     header = f"Authorization: Bearer {client.create_key(Role.OPERATOR, 'demo').key}"
@@ -108,7 +108,7 @@ def _play(camera: SimulatedCamera, url: str, key: str, stop: threading.Event) ->
         Agent(camera, link, stop).run()
 
 
-def _tell(client: Client, cameras: dict[str, SimulatedCamera]) -> None:
+def _print_sightings(client: Client, cameras: dict[str, SimulatedCamera]) -> None:
     with suppress(GaitwayError, RuntimeError):
         for event in client.events(after=0):
             if event.type == EventType.SIGHTING:

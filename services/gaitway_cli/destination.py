@@ -1,4 +1,4 @@
-"""Where a command writes, without replacing anything unasked."""
+"""Chooses where a command writes, so that it replaces no file unasked."""
 
 import os
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what --out
 
 
 def unused(path: Path) -> Path:
-    """`walk.png`, or else `walk-2.png`, and so on."""
+    """Returns the first of `walk.png`, `walk-2.png` and so on that does not exist."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(each for each in chain([path], numbered) if not os.path.lexists(each))
 

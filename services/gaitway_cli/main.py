@@ -6,7 +6,6 @@ from importlib import import_module
 import typer
 
 from gaitway.errors import GaitwayError
-from gaitway_cli.loading import collect_seldom, loading
 
 # Each is a module of `gaitway_cli.commands` with a Typer called `app`.
 COMMANDS = {
@@ -26,11 +25,9 @@ COMMANDS = {
 
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
-    collect_seldom()
     try:
         if name in COMMANDS:
-            with loading():
-                app = import_module(f"gaitway_cli.commands.{name}").app
+            app = import_module(f"gaitway_cli.commands.{name}").app
             _run(app, arguments, f"gaitway {name}")
         else:
             _run(_overview(), [name], "gaitway")

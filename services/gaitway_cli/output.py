@@ -17,7 +17,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a li
 
 
 def plain(value: object) -> str:
-    """With control characters spelled out, so that a name cannot drive the terminal."""
+    """Returns the text with control characters escaped, so that it cannot drive the terminal."""
     text = "" if value is None else str(value)
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
@@ -31,12 +31,12 @@ def warn(message: object) -> None:
 
 
 def complain(message: object) -> None:
-    """For an error after which the command goes on."""
+    """Prints an error without ending the command."""
     print(f"error: {plain(message)}", file=sys.stderr)
 
 
 def print_json(value: object) -> None:
-    """Takes dataclasses and documents, too."""
+    """Prints a value, a dataclass or a pydantic model as one line of JSON."""
     from pydantic_core import to_json
 
     print(to_json(value, inf_nan_mode="null", ensure_ascii=True).decode(), flush=True)

@@ -1,4 +1,4 @@
-"""Reaching a Gaitway over HTTP, for the client and for camera nodes."""
+"""Connects to Gaitway over HTTP, for the client and for camera nodes."""
 
 import os
 import ssl
@@ -29,7 +29,10 @@ class _Problem(msgspec.Struct):
 def connect(
     url: str | None, key: str | None, ca_file: str | Path | None, timeout_s: float, needs: str
 ) -> httpx.Client:
-    """What is not given comes from the environment. needs: which key, for whoever has set none."""
+    """Returns an HTTP client. Arguments that are None come from the environment.
+
+    needs: describes the key, for the error that is raised when there is none.
+    """
     url = url or os.environ.get("GAITWAY_URL") or DEFAULT_URL
     key = (key or os.environ.get("GAITWAY_KEY") or "").strip()
     if not (key and key.isascii() and key.isprintable()):
@@ -41,7 +44,7 @@ def connect(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"},
             timeout=httpx.Timeout(timeout_s, connect=10),
-            verify=_trusting(ca_file or os.environ.get("GAITWAY_CA_FILE")),
+            verify=_tls_context(ca_file or os.environ.get("GAITWAY_CA_FILE")),
         )
     except httpx.InvalidURL as error:
         raise InvalidInputError(f"GAITWAY_URL is no address: {error}") from None
@@ -49,6 +52,7 @@ def connect(
 
 @contextmanager
 def reaching(url: httpx.URL) -> Iterator[None]:
+    """Turns a network error into an `UnavailableError` that says what to check."""
     try:
         yield
     except httpx.RequestError as error:
@@ -59,7 +63,7 @@ def reaching(url: httpx.URL) -> Iterator[None]:
             else "Check that it runs (`gaitway up`), and that GAITWAY_URL names it."
         )
         raise UnavailableError(
-            f"Cannot reach Gaitway at {_shown(url)}: {cause.rstrip('.')}. {way_out}"
+            f"Cannot reach Gaitway at {_without_password(url)}: {cause.rstrip('.')}. {way_out}"
         ) from error
 
 
@@ -71,17 +75,17 @@ def raise_problem(answer: httpx.Response) -> None:
         if answer.headers.get("content-type") == "application/problem+json":
             problem = msgspec.json.decode(answer.read(), type=_Problem)
             raise _ERRORS.get(problem.code, GaitwayError)(problem.detail)
-    # A proxy in front of Gaitway, or some other server altogether.
+    # The answer comes from a proxy in front of Gaitway, or from another server altogether.
     kind = UnavailableError if answer.is_server_error else GaitwayError
-    raise kind(f"{_shown(answer.url)} answered {answer.status_code} {answer.reason_phrase}.")
+    url = _without_password(answer.url)
+    raise kind(f"{url} answered {answer.status_code} {answer.reason_phrase}.")
 
 
-def _shown(url: httpx.URL) -> httpx.URL:
-    """Without a password."""
+def _without_password(url: httpx.URL) -> httpx.URL:
     return url.copy_with(userinfo=b"")
 
 
-def _trusting(ca_file: str | Path | None) -> ssl.SSLContext | bool:
+def _tls_context(ca_file: str | Path | None) -> ssl.SSLContext | bool:
     try:
         return ssl.create_default_context(cafile=ca_file) if ca_file else True
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Spreads long work over the processor's cores, and leaves short work alone."""
+"""A `map` that uses worker processes when the work is long enough to repay starting them."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +12,8 @@ WORTH_STARTING_WORKERS_S = 2.5
 
 
 def parallel_map(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
-    """As `map`. It times the first items, and starts workers if the rest would take long."""
-    # The very first also loads libraries, so its time says nothing.
+    """Works like `map`. It times the first items, and starts workers if the rest would take long."""
+    # The first item is not timed, since it also loads libraries.
     yield from map(work, items[:1])
     items, spent_s = items[1:], 0.0
     for done, item in enumerate(items):
@@ -30,6 +30,6 @@ def parallel_map(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterato
 def _in_workers(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
     from joblib import Parallel, delayed
 
-    # Without a limit of None, large arrays would pass through temporary files.
+    # By default, joblib would pass large arrays through temporary files.
     workers = Parallel(n_jobs=-1, return_as="generator", max_nbytes=None)
     yield from workers(delayed(work)(item) for item in items)

@@ -1,7 +1,7 @@
 from gaitway import limits
 from gaitway.streams.batch import encode
 from gaitway.streams.transport import Receipt
-from gaitway_capture.outbox import Letter, Outbox
+from gaitway_capture.outbox import Outbox, QueuedBatch
 from tests.cameras import batches_of, seen, ticks_with, walk_of
 
 BATCHES = batches_of(ticks_with(seen(walk_of(duration_s=2), "a"), after=0))[:10]
@@ -17,9 +17,9 @@ def sent_a_batch_every_ten_seconds(backlogs):
 
 def emptied(outbox, now_s):
     batches = []
-    while letter := outbox.next(now_s):
-        batches.append(letter.batch)
-        outbox.taken(letter, Receipt("second", len(batches), True), now_s)
+    while queued := outbox.next(now_s):
+        batches.append(queued.batch)
+        outbox.taken(queued, Receipt("second", len(batches), True), now_s)
     return batches
 
 
@@ -37,7 +37,7 @@ def test_what_the_server_has_not_stored_is_kept_for_longer():
 
 def test_a_new_epoch_is_enough_to_send_again():
     outbox = sent_a_batch_every_ten_seconds([1] * 10)
-    outbox.taken(Letter(BATCHES[0], 91), Receipt("second", 1, True), 91)
+    outbox.taken(QueuedBatch(BATCHES[0], 91), Receipt("second", 1, True), 91)
     assert emptied(outbox, 91) == BATCHES[6:]
 
 
@@ -45,7 +45,7 @@ def test_heartbeats_tell_when_all_is_stored():
     outbox = sent_a_batch_every_ten_seconds([1] * 10)
     stored = []
     for backlog in (2, 3, 3):
-        outbox.taken(Letter(BATCHES[0], 91), Receipt("first", backlog, False), 91)
+        outbox.taken(QueuedBatch(BATCHES[0], 91), Receipt("first", backlog, False), 91)
         stored.append(outbox.all_stored)
     assert stored == [False, False, True]
 

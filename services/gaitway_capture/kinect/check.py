@@ -12,19 +12,19 @@ from gaitway_capture.source import SourceFault, Tick
 _SLOWEST_FPS = 25
 
 
-def check_kinect(*, masks: bool, watch_s: float = 5, patience_s: float = 10) -> Iterator[Finding]:
-    """Stops at the first fault that hides the parts after it."""
+def check_kinect(*, masks: bool, watch_s: float = 5, silence_s: float = 10) -> Iterator[Finding]:
+    """Yields a finding for each part, until a fault makes the rest impossible to check."""
     try:
-        source = KinectSource(masks=masks, patience_s=patience_s)
+        source = KinectSource(masks=masks, silence_s=silence_s)
     except GaitwayError as error:
         yield Finding("runtime", False, str(error))
         return
     yield Finding("runtime", True, "pykinect2 and Kinect20.dll are loaded.")
 
-    ticks, elapsed_s, trouble = _watch(source, watch_s)
-    if trouble:
+    ticks, elapsed_s, fault = _watch(source, watch_s)
+    if fault:
         dropped_out = f"It stopped after {len(ticks)} frames. " if ticks else ""
-        yield Finding("sensor", False, dropped_out + trouble.reason)
+        yield Finding("sensor", False, dropped_out + fault.reason)
         return
     faults = "".join(f" {times} × {fault}." for fault, times in source.faults.most_common(3))
     yield Finding("sensor", True, f"{len(ticks)} frames in {elapsed_s:.1f} s.{faults}")
@@ -34,7 +34,7 @@ def check_kinect(*, masks: bool, watch_s: float = 5, patience_s: float = 10) -> 
 
 
 def _watch(source: KinectSource, watch_s: float) -> tuple[list[Tick], float, SourceFault | None]:
-    """Ticks, the time from the first to the last by this computer's clock, and what ended them."""
+    """Returns the ticks, their span by this computer's clock, and any fault that ended them."""
     ticks: list[Tick] = []
     started_at = elapsed_s = 0.0
     for tick in source:

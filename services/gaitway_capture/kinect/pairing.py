@@ -1,4 +1,4 @@
-"""Bodies and body-index images come from two readers, in either order. Their times pair them."""
+"""Pairs bodies with body-index images by time. They come from two readers, in either order."""
 
 from collections import deque
 from collections.abc import Iterator

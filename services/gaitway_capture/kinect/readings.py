@@ -1,4 +1,4 @@
-"""What the sensor's thread hands over: plain values, with nothing of the SDK's left in them."""
+"""The values that the sensor's thread hands over. They hold no reference to the SDK's objects."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from gaitway.arrays import Bytes, Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class TrackedBody:
     """slot: 0 to 5, the value of this body's pixels in the body-index image of the same tick."""
 
     slot: int
@@ -21,7 +21,7 @@ class BodyReading:
 
     time_s: float
     floor: tuple[float, float, float, float]
-    bodies: tuple[Body, ...]
+    bodies: tuple[TrackedBody, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +33,10 @@ class IndexReading:
 
 
 @dataclass(frozen=True)
-class Fault:
+class ReadError:
     """An exception that pykinect2 would have hidden."""
 
     text: str
 
 
-Reading = BodyReading | IndexReading | Fault
+Reading = BodyReading | IndexReading | ReadError

@@ -20,7 +20,13 @@ import numpy as np
 
 from gaitway.errors import GaitwayError
 from gaitway.skeleton.joints import Joint
-from gaitway_capture.kinect.readings import Body, BodyReading, Fault, IndexReading, Reading
+from gaitway_capture.kinect.readings import (
+    BodyReading,
+    IndexReading,
+    ReadError,
+    Reading,
+    TrackedBody,
+)
 
 CORRECTIONS = {
     # The structure begins with a pointer, so it has 80 bytes on 64-bit Windows.
@@ -44,7 +50,7 @@ def open_runtime(deliver: Callable[[Reading], None], *, masks: bool) -> Runtime:
 
 
 def import_pykinect2() -> Any:
-    """The module `PyKinectRuntime`, or an error that says what to install."""
+    """Returns the module `PyKinectRuntime`, or raises an error that says what to install."""
     if not hasattr(ctypes, "windll"):
         raise GaitwayError("A Kinect needs Windows. Elsewhere, use --replay or --video.")
     if "pykinect2.PyKinectV2" not in sys.modules:
@@ -109,7 +115,7 @@ class _Handlers:
         except Exception as error:
             # Only text is kept: a traceback would hold the frame, and the SDK gives no new frame
             # until the last one is released.
-            reading = Fault(f"{type(error).__name__}: {error}")
+            reading = ReadError(f"{type(error).__name__}: {error}")
         self._deliver(reading)
 
     def _read_bodies(self: Any, frame: Any) -> BodyReading:
@@ -143,11 +149,11 @@ class _Handlers:
         """The library would close again, and signal a handle that Windows has since reused."""
 
 
-def _copied(slot: int, body: Any) -> Body:
+def _copied(slot: int, body: Any) -> TrackedBody:
     # `body.joints` is a C pointer: iterating over it would run past its end.
     joints = [body.joints[joint] for joint in Joint]
     positions_m = [(each.Position.x, each.Position.y, each.Position.z) for each in joints]
     states = [each.TrackingState for each in joints]
-    return Body(
+    return TrackedBody(
         slot, str(body.tracking_id), np.array(positions_m, np.float32), np.array(states, np.uint8)
     )

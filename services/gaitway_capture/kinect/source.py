@@ -15,7 +15,7 @@ from gaitway.silhouette.alignment import align
 from gaitway.skeleton.joints import TrackingState
 from gaitway.streams.batch import Kind
 from gaitway_capture.kinect.pairing import Pair, Pairing
-from gaitway_capture.kinect.readings import Body, Fault, IndexReading, Reading
+from gaitway_capture.kinect.readings import IndexReading, ReadError, Reading, TrackedBody
 from gaitway_capture.kinect.runtime import import_pykinect2, open_runtime
 from gaitway_capture.source import Frame, SourceFault, Tick
 
@@ -29,18 +29,18 @@ class KinectSource:
     """Every tracked body of the computer's one Kinect v2.
 
     masks: also sends each body's silhouette.
-    patience_s: how long the sensor may be silent before it is reopened. A cold start takes up to
+    silence_s: how long the sensor may be silent before it is reopened. A cold start takes up to
         3 s, and a shorter wait would interrupt it.
     """
 
     live = True
 
-    def __init__(self, *, masks: bool = False, patience_s: float = 10.0) -> None:
-        import_pykinect2()  # no waiting mends a missing runtime, so say so at once
+    def __init__(self, *, masks: bool = False, silence_s: float = 10.0) -> None:
+        import_pykinect2()  # a missing runtime is reported at once, since retrying cannot help
         self.kinds: Sequence[Kind] = ["kinect-v2", "silhouette"] if masks else ["kinect-v2"]
         self.faults: Counter[str] = Counter()
         self._masks = masks
-        self._patience_s = patience_s
+        self._silence_s = silence_s
 
     def __iter__(self) -> Iterator[Tick | SourceFault]:
         while True:
@@ -59,7 +59,7 @@ class KinectSource:
             runtime = open_runtime(deliver, masks=self._masks)
         except Exception as error:
             yield SourceFault(f"The Kinect cannot be opened: {type(error).__name__}: {error}")
-            time.sleep(self._patience_s)
+            time.sleep(self._silence_s)
             return
         with closing(runtime):
             yield from self._until_silent(readings)
@@ -67,13 +67,13 @@ class KinectSource:
     def _until_silent(self, readings: Queue[Reading]) -> Iterator[Tick | SourceFault]:
         pairing = Pairing(masks=self._masks)
         newest_s, heard_at, fault = math.nan, time.monotonic(), None
-        while time.monotonic() - heard_at < self._patience_s:
+        while time.monotonic() - heard_at < self._silence_s:
             try:
                 reading = readings.get(timeout=_QUIET_S)
             except Empty:
                 yield from map(_tick, pairing.flush())
                 continue
-            if isinstance(reading, Fault):
+            if isinstance(reading, ReadError):
                 self._note(fault := reading.text)
             elif isinstance(reading, IndexReading):
                 yield from map(_tick, pairing.add(reading))
@@ -101,7 +101,7 @@ def _tick(pair: Pair) -> Tick:
     return Tick(reading.time_s, frames, floor=reading.floor if has_floor else None)
 
 
-def _frame(body: Body, slots: Bytes | None) -> Frame:
+def _frame(body: TrackedBody, slots: Bytes | None) -> Frame:
     placed = np.isfinite(body.joints_m).all(axis=1) & (body.states != TrackingState.NOT_TRACKED)
     joints_m = np.where(placed[:, None], body.joints_m, np.float32("nan"))
     states = body.states * placed

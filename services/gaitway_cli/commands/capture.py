@@ -110,14 +110,14 @@ def _check(camera: str | None, connect: Connect, *, kinect: bool, masks: bool) -
 
 
 def _only_record(source: Source, path: Path) -> None:
-    # Also where a script has started it in the background, and so with Ctrl-C ignored.
+    # A script that starts a command in the background makes it ignore Ctrl-C. This undoes that.
     for number in _ENDING_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     with _recording(source, path) as recorded, suppress(KeyboardInterrupt):
         print("Recording. Ctrl-C ends it.", flush=True)
-        for news in recorded:
-            if isinstance(news, SourceFault):
-                logging.warning("%s", news.reason)
+        for event in recorded:
+            if isinstance(event, SourceFault):
+                logging.warning("%s", event.reason)
 
 
 @contextmanager
@@ -139,7 +139,7 @@ def _kinect(masks: bool) -> Source:
 
 
 def _replay(files: list[Path], fps: float | None, body: str | None) -> Source:
-    """Every file is read first, so that a bad one does not leave the others half played."""
+    """Reads every file first, so that a bad one does not leave the others half played."""
     from gaitway.recordings import read_walks
     from gaitway_capture.replay import Replay
 

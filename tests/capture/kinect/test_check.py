@@ -5,10 +5,10 @@ from gaitway_capture.kinect.check import check_kinect
 from tests.fake_windows import FRAME_TICKS, empty_room, ticks_of
 
 
-def check(windows, script, masks=False, patience_s=10):
+def check(windows, script, masks=False, silence_s=10):
     windows.pause_s = 1 / 30
     windows.scripts.append(script)
-    findings = check_kinect(masks=masks, watch_s=0.4, patience_s=patience_s)
+    findings = check_kinect(masks=masks, watch_s=0.4, silence_s=silence_s)
     return {finding.part: finding for finding in findings}
 
 
@@ -42,7 +42,7 @@ def test_a_missing_runtime_ends_the_check(windows):
     ],
 )
 def test_each_fault_is_named(windows, script, part, words):
-    ((failed, detail),) = failures(check(windows, script, patience_s=1)).items()
+    ((failed, detail),) = failures(check(windows, script, silence_s=1)).items()
     assert failed == part
     assert words in detail
 
