@@ -1,11 +1,13 @@
 """The entry point. A command's module is imported only when that command runs."""
 
+import io
 import sys
 from importlib import import_module
 
 import typer
 
 from gaitway.errors import GaitwayError
+from gaitway_cli.repeats import refuse_repeated_options
 
 # Each is a module of `gaitway_cli.commands` with a Typer called `app`.
 COMMANDS = {
@@ -25,12 +27,13 @@ COMMANDS = {
 
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
+    _write_any_text()
     try:
         if name in COMMANDS:
             app = import_module(f"gaitway_cli.commands.{name}").app
             _run(app, arguments, f"gaitway {name}")
         else:
-            _run(_overview(), [name], "gaitway")
+            _run(_overview(), [name, *arguments], "gaitway")
     except (GaitwayError, OSError) as error:
         import_module("gaitway_cli.output").complain(error)
         sys.exit(1)
@@ -40,7 +43,17 @@ def main() -> None:
 
 def _run(app: typer.Typer, arguments: list[str], name: str) -> None:
     app.rich_markup_mode = None  # The boxed help shows flags as if they took a value.
-    typer.main.get_command(app)(arguments, prog_name=name, help_option_names=["-h", "--help"])
+    command = typer.main.get_command(app)
+    refuse_repeated_options(command)
+    command(arguments, prog_name=name, help_option_names=["-h", "--help"])
+
+
+def _write_any_text() -> None:
+    """Makes pipes and files UTF-8 in any locale. Terminals get escapes for what they lack."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _overview() -> typer.Typer:
