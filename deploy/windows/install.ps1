@@ -37,6 +37,7 @@ $repository = Split-Path (Split-Path $PSScriptRoot)
 $folder = Join-Path $env:ProgramFiles 'Gaitway'
 $private = Join-Path $folder 'private'
 $logs = Join-Path $folder 'logs'
+$buffer = Join-Path $folder 'buffer'
 $venv = Join-Path $folder 'venv'
 $report = Join-Path $logs 'check.log'
 $settingsFile = Join-Path $private 'settings.json'
@@ -77,11 +78,24 @@ function Install-Program {
     Copy-Item -LiteralPath (Join-Path $PSScriptRoot 'run_agent.py') $folder
 }
 
+function New-BufferFolder {
+    # Made anew like the settings, with copies of the frames that are still to be delivered.
+    $old = "$buffer.old"
+    if ((Test-Path -LiteralPath $buffer) -and -not (Test-Path -LiteralPath $old)) {
+        Move-Item -LiteralPath $buffer $old
+    }
+    New-ClosedFolder $buffer 'M'
+    if (Test-Path -LiteralPath $old) {
+        Get-ChildItem -LiteralPath $old -File | Copy-Item -Destination $buffer
+        Remove-Item -LiteralPath $old -Recurse
+    }
+}
+
 function Save-Settings([string] $Key, [string] $Authority) {
     # Made anew, so that the account of an earlier installation keeps no access.
     if (Test-Path -LiteralPath $private) { Remove-Item -LiteralPath $private -Recurse }
     New-ClosedFolder $private 'RX'
-    $environment = @{ GAITWAY_URL = $Url; GAITWAY_KEY = $Key }
+    $environment = @{ GAITWAY_URL = $Url; GAITWAY_KEY = $Key; GAITWAY_BUFFER_DIR = $buffer }
     if ($Authority) {
         $environment.GAITWAY_CA_FILE = Join-Path $private 'site-ca.crt'
         [IO.File]::WriteAllText($environment.GAITWAY_CA_FILE, $Authority)
@@ -133,6 +147,7 @@ if ($installed) {
 try {
     Install-Program
     New-ClosedFolder $logs 'M'
+    New-BufferFolder
     Save-Settings $key $authority
 } catch {
     # A failed upgrade must not leave the camera off.

@@ -2,7 +2,8 @@
 #Requires -RunAsAdministrator
 <#
 .SYNOPSIS
-Removes the agent with its key and its logs. Revoke the camera's key on the server as well.
+Removes the agent with its key, its logs and any frames that it has not delivered.
+Revoke the camera's key on the server as well.
 #>
 $ErrorActionPreference = 'Stop'
 

@@ -13,6 +13,7 @@ from gaitway import errors, limits
 from gaitway.streams.batch import Batch, encode
 from gaitway.streams.transport import Receipt
 from gaitway_capture.batching import Batcher
+from gaitway_capture.buffer_file import BufferFile
 from gaitway_capture.links import Link
 from gaitway_capture.outbox import Outbox, QueuedBatch
 from gaitway_capture.retry import Retry
@@ -36,10 +37,16 @@ _LONGEST_PAUSE_S = 2.0
 
 @dataclass(frozen=True)
 class Summary:
-    """`complete` says that the source came to its end and every frame was delivered."""
+    """`complete` says that the source came to its end and every frame was delivered.
+
+    frames: those of the source, and those that an earlier agent left in the buffer file.
+    undelivered_frames: those that were dropped or never sent.
+    kept_frames: those that remain in the buffer file.
+    """
 
     frames: int
-    lost_frames: int
+    undelivered_frames: int
+    kept_frames: int
     complete: bool
 
 
@@ -54,13 +61,16 @@ class Agent:
         *,
         fast: bool = False,
         buffer_bytes: int = BUFFER_MB * 2**20,
+        buffer_file: BufferFile | None = None,
     ) -> None:
         self._source, self._link, self._stop = source, link, stop
         self._paced = not (source.live or fast)
         self._changed = threading.Condition()
         self._batcher = Batcher()
-        self._outbox = Outbox(buffer_bytes)
-        self._frames = self._reported_drops = 0
+        self._outbox = Outbox(buffer_bytes, buffer_file)
+        self._outbox.next(time.monotonic())  # drops what has expired since the last run
+        self._frames, self._reported_drops = self._outbox.unsent_frames, 0
+        self._inherited_drops = self._outbox.dropped_frames
         self._tick_s = self._cut_s = time.monotonic()
         self._finished_s: float | None = None
         self._exhausted = False
@@ -70,6 +80,8 @@ class Agent:
         self._durable_since_s = inf
 
     def run(self) -> Summary:
+        if self._frames:
+            log.warning("%d frames from before the restart are sent first.", self._frames)
         watcher = threading.Thread(target=self._watch, name="source", daemon=True)
         watcher.start()
         try:
@@ -79,10 +91,21 @@ class Agent:
         finally:
             self._finish()
             watcher.join(_LONGEST_PAUSE_S)
+            self._tidy_file()
         if self._source_error:
             raise self._source_error
-        lost = self._outbox.dropped_frames + self._outbox.unsent_frames
-        return Summary(self._frames, lost, self._exhausted and not lost and self._is_delivered())
+        outbox = self._outbox
+        undelivered = outbox.dropped_frames - self._inherited_drops + outbox.unsent_frames
+        complete = self._exhausted and not undelivered and self._is_delivered()
+        return Summary(self._frames, undelivered, outbox.frames_in_file, complete)
+
+    def _tidy_file(self) -> None:
+        if self._is_delivered():
+            self._outbox.clear_file()
+        elif not (self._source.live or self._retry.has_worked or self._stop.is_set()):
+            # The recording failed before the server took any of it. Its user will play it again,
+            # and must not get each walk twice.
+            self._outbox.clear_file(keep_inherited=True)
 
     def _watch(self) -> None:
         try:
@@ -119,6 +142,8 @@ class Agent:
             self._tick_s = time.monotonic()
             for batch in self._batcher.add(event):
                 self._post(batch)
+        elif self._batcher.uncut_frames:
+            self._post(self._batcher.cut())
 
     def _post(self, batch: Batch) -> None:
         self._cut_s = time.monotonic()
@@ -142,9 +167,10 @@ class Agent:
 
     def _is_delivered(self) -> bool:
         now_s = time.monotonic()
-        if self._outbox.next(now_s):
-            return False
-        return self._outbox.all_stored or now_s > self._durable_since_s + LINGER_S
+        with self._changed:
+            if self._outbox.next(now_s):
+                return False
+            return self._outbox.all_stored or now_s > self._durable_since_s + LINGER_S
 
     def _next_batch(self) -> QueuedBatch | None:
         """Returns the oldest unsent batch, or else a heartbeat when one is due."""
@@ -172,8 +198,9 @@ class Agent:
                 self._changed.notify_all()
         except errors.GaitwayError as error:
             self._retry.note_failure(error)
-            if not isinstance(error, errors.SlowDownError):
-                with self._changed:
+            with self._changed:
+                self._outbox.note_time()
+                if not isinstance(error, errors.SlowDownError):
                     self._outbox.send_again()
             time.sleep(RETRY_S)
         else:

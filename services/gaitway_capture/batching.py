@@ -17,6 +17,9 @@ from gaitway_capture.source import Frame, Tick
 FULL_FRAMES = 30
 """A batch is cut at this many frames even before its time, as when a replay is fast."""
 
+OLDEST_FRAME_S = 1.0
+"""A batch is also cut once its first frame is this old, which bounds what a killed agent loses."""
+
 _LATELY_S = 2.0
 _FORGET_TRACK_S = 120.0
 _CLOCK_SET_BACK_S = 1.0
@@ -76,7 +79,7 @@ class Batcher:
         for frame in tick.frames:
             self._add_frame(tick, frame)
         self._end(tick.ended)
-        if self._ended or self.uncut_frames >= FULL_FRAMES:
+        if self._ended or self.uncut_frames >= FULL_FRAMES or self._holds_an_old_frame():
             batches.append(self.cut())
         return batches
 
@@ -99,6 +102,10 @@ class Batcher:
         batch = self.cut()
         self._tracks = {}
         return batch
+
+    def _holds_an_old_frame(self) -> bool:
+        first_times_s = (track.uncut[0][0] for track in self._tracks.values() if track.uncut)
+        return any(self._sensor_s - time_s > OLDEST_FRAME_S for time_s in first_times_s)
 
     def _seen_lately(self) -> list[str]:
         return [

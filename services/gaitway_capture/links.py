@@ -23,6 +23,9 @@ _REFUSALS = (
 
 
 class Link(Protocol):
+    destination: str
+    """The server's address with the credentials, which tell two servers at one address apart."""
+
     def send(self, data: bytes) -> Receipt: ...
 
     def check(self) -> None:
@@ -53,7 +56,7 @@ class RedisLink:
     def __init__(self, camera: str, url: str, ca_file: Path | None) -> None:
         from gaitway.streams.redis_publisher import RedisPublisher
 
-        self._camera = camera
+        self._camera, self.destination = camera, url
         self._publisher = RedisPublisher(url, ca_file)
 
     def send(self, data: bytes) -> Receipt:
@@ -70,6 +73,8 @@ class HttpLink:
     def __init__(self, camera: str, url: str | None, key: str | None, ca_file: Path | None) -> None:
         self._path = f"/cameras/{camera}/frames"
         self._http = connect(url, key, ca_file, TIMEOUT_S, "this camera's key")
+        address = str(self._http.base_url).rstrip("/")
+        self.destination = f"{address} {self._http.headers['Authorization']}"
 
     def send(self, data: bytes) -> Receipt:
         answer = self._request("POST", data)

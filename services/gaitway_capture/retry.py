@@ -18,14 +18,14 @@ REFUSED_S = 30.0
 class Retry:
     def __init__(self, *, live: bool) -> None:
         self._is_live = live
-        self._has_worked = False
+        self.has_worked = False
         self._failing: type[Exception] | None = None
         self._since_s = 0.0
 
     def note_success(self) -> None:
         if self._failing:
             log.warning("The server takes frames again.")
-        self._has_worked, self._failing = True, None
+        self.has_worked, self._failing = True, None
 
     def note_failure(self, error: errors.GaitwayError) -> None:
         """Raises the error once retrying has lasted too long. Until then, logs it once."""
@@ -39,7 +39,7 @@ class Retry:
 
     def _limit_s(self, error: errors.GaitwayError) -> float:
         if isinstance(error, errors.UnauthenticatedError | errors.ForbiddenError):
-            return REFUSED_S if self._has_worked else 0
-        if self._has_worked or self._is_live or isinstance(error, errors.SlowDownError):
+            return REFUSED_S if self.has_worked else 0
+        if self.has_worked or self._is_live or isinstance(error, errors.SlowDownError):
             return inf
         return FIRST_CONTACT_S

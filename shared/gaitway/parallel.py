@@ -12,7 +12,7 @@ WORTH_STARTING_WORKERS_S = 2.5
 
 
 def parallel_map(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
-    """Works like `map`. It times the first items, and starts workers if the rest would take long."""
+    """Times the first items, and starts workers if the rest would take long."""
     # The first item is not timed, since it also loads libraries.
     yield from map(work, items[:1])
     items, spent_s = items[1:], 0.0

@@ -1,6 +1,7 @@
 """The installer under PowerShell 7, with the Task Scheduler, icacls and pip replaced."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -74,6 +75,9 @@ def test_a_node_is_installed_upgraded_and_removed(node, tmp_path):
     assert KEY not in node.calls + done.stdout
     grants = "*S-1-5-18:(OI)(CI)F *S-1-5-32-544:(OI)(CI)F *S-1-5-19:(OI)(CI)RX"
     assert f"private /inheritance:r /grant:r {grants} holding 0" in node.calls
+    buffer = Path(node.settings["environment"]["GAITWAY_BUFFER_DIR"])
+    assert f"{buffer} /inheritance:r /grant:r {grants.removesuffix('RX')}M holding 0" in node.calls
+    (buffer / "lobby.gaitway-buffer").write_text("frames")
     for restarting in ("-AtStartup", "-RepetitionInterval 00:01:00", "TimeLimit 00:00:00"):
         assert restarting in node.calls
 
@@ -84,6 +88,8 @@ def test_a_node_is_installed_upgraded_and_removed(node, tmp_path):
     assert node.settings["environment"]["GAITWAY_KEY"] == KEY
     assert node.calls.index("Stop-ScheduledTask") < node.calls.index("pip install")
     assert "kiosk:(OI)(CI)RX holding 0" in node.calls
+    assert re.search(r"buffer /inheritance.* kiosk:\(OI\)\(CI\)M holding 0", node.calls)
+    assert [path.read_text() for path in node.installed.glob("buffer*/*")] == ["frames"]
     assert "-AtLogOn -User kiosk" in node.calls
 
     assert node.run("uninstall.ps1").returncode == 0

@@ -67,7 +67,7 @@ def test_past_its_buffer_a_sensor_loses_its_oldest_frames_and_says_so(embedded_s
                 sensor.news.put(tick)
             wait_for(sensor.news.empty)
         summary = running.result(60)
-        assert (summary.frames, summary.lost_frames, summary.complete) == (750, 525, False)
+        assert (summary.frames, summary.undelivered_frames, summary.complete) == (750, 525, False)
         assert "525 frames had to be dropped" in caplog.text
         wait_for(lambda: len(sightings(http)) == 3)
         wait_for(

@@ -15,6 +15,7 @@ import typer
 
 from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway_capture.agent import BUFFER_MB, Agent, Summary
+from gaitway_capture.buffer_file import open_buffer_file
 from gaitway_capture.check import Connect, check_server
 from gaitway_capture.links import open_link
 from gaitway_capture.source import Source, SourceFault
@@ -60,6 +61,15 @@ def capture(
     buffer_mb: Annotated[
         int, typer.Option(min=1, help="Frames kept while the server cannot be reached.")
     ] = BUFFER_MB,
+    buffer_dir: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="GAITWAY_BUFFER_DIR",
+            file_okay=False,
+            help="Where those frames wait, so that a restart does not lose them.",
+            show_default="in the user's state folder",
+        ),
+    ] = None,
 ) -> None:
     """Publish a camera's frames: to Redis where GAITWAY_REDIS_URL is set, or else over HTTP with
     the key in GAITWAY_KEY."""
@@ -68,6 +78,10 @@ def capture(
     connect = partial(open_link, url=url, redis_url=redis_url, ca_file=ca_file)
     if not (kinect or replay) and video is None:
         video = os.environ.get("GAITWAY_VIDEO") or None
+    if masks and (replay or video is not None):
+        raise InvalidInputError("--masks is for --kinect only.")
+    if not replay and (fps is not None or body is not None):
+        raise InvalidInputError("--fps and --body are for --replay only.")
     if check:
         return _check(camera, connect, kinect=not replay and video is None, masks=masks)
     if [kinect, replay, video is not None].count(True) != 1 or replay != bool(files):
@@ -82,15 +96,24 @@ def capture(
         if record is None:
             raise InvalidInputError("Give --camera NAME to publish, or --record FILE to save.")
         return _only_record(source(), record)
-    with connect(camera) as link, _recording(source(), record) as recorded:
-        agent = Agent(recorded, link, _stop_on_signals(), fast=fast, buffer_bytes=buffer_mb * 2**20)
+    with (
+        connect(camera) as link,
+        _recording(source(), record) as recorded,
+        open_buffer_file(buffer_dir, camera, link.destination) as file,
+    ):
+        stop, size = _stop_on_signals(), buffer_mb * 2**20
+        agent = Agent(recorded, link, stop, fast=fast, buffer_bytes=size, buffer_file=file)
         return _report(agent.run(), camera, live=recorded.live)
 
 
 def _report(summary: Summary, camera: str, *, live: bool) -> None:
-    if summary.lost_frames:
+    if summary.kept_frames:
+        print(
+            f"{summary.kept_frames:,} frames are kept, and are sent when this camera next starts."
+        )
+    if summary.undelivered_frames:
         raise UnavailableError(
-            f"{summary.lost_frames:,} of {summary.frames:,} frames were not delivered."
+            f"{summary.undelivered_frames:,} of {summary.frames:,} frames were not delivered."
         )
     if not (summary.complete or live):
         raise UnavailableError("Stopped before all was played and stored.")
