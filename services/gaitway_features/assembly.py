@@ -1,4 +1,4 @@
-"""From one camera's batches to passages: all the tracks of one person going past once."""
+"""Groups one camera's tracks into passages: the tracks of one person going past once."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -46,7 +46,7 @@ class Assembler:
         return [track for run in self._runs.values() for track in run.values()]
 
     def add(self, batch: Batch, received_s: float, serial: int, now_s: float) -> list[Passage]:
-        """`received_s` is by the server's clock, so the node's own may be as wrong as it likes."""
+        """Returns the passages that the batch closes. `received_s` is on the server's clock."""
         origin_s = received_s - batch.waited_s - batch.sensor_s
         run = self._runs.setdefault(batch.run, {})
         for piece in batch.pieces:
@@ -59,7 +59,7 @@ class Assembler:
         return self._close_finished(run, batch.sensor_s) + self._close_surplus(run)
 
     def close_silent(self, now_s: float, silence_s: float = SILENCE_S) -> list[Passage]:
-        """Call it only when the camera's stream has been read to its end.
+        """Returns the passages that have fallen silent. The stream must have been read to its end.
 
         The tracks stay, since a track that resumes one of them may be on its way.
         """
@@ -78,7 +78,7 @@ class Assembler:
         return passages
 
     def _kept_in_order(self, origin_s: float, run: str, first_s: float) -> float:
-        """A fast replay's walks arrive all but at once, and must not change places by chance."""
+        """Delays a track's origin so that the walks of a fast replay keep their order."""
         newest_run, newest_first_s, newest_origin_s = self._newest_start
         if run == newest_run and first_s > newest_first_s:
             origin_s = max(origin_s, newest_origin_s + newest_first_s + 0.001 - first_s)
@@ -109,7 +109,7 @@ class Assembler:
         return [p for track in surplus for p in self._passage([run.pop(track.key)], Closing.LEFT)]
 
     def _passage(self, chain: Sequence[Track], closing: Closing) -> list[Passage]:
-        """None where all of it has been stored already."""
+        """Returns the chain as one passage, or nothing if all of it has been stored already."""
         if all(track.unstored_from is None for track in chain):
             return []
         for track in chain:
@@ -118,16 +118,16 @@ class Assembler:
 
 
 def _chains(tracks: Sequence[Track], early: Collection[Track]) -> list[list[Track]]:
-    """Joins tracks end to start, but only where neither end has a second suitor."""
-    suitors = {
+    """Joins tracks end to start, but only where neither end has a second candidate."""
+    successors = {
         lost: {found for found in tracks if _resumes(lost, found, early=found in early)}
         for lost in tracks
     }
-    # After a short track, the next could also follow on from the one before. That is no rivalry.
+    # After a short track, the next could also follow on from the one before. That is no conflict.
     links = [
         (lost, found)
-        for lost, founds in suitors.items()
-        for found in founds.difference(*(suitors[between] for between in founds))
+        for lost, founds in successors.items()
+        for found in founds.difference(*(successors[between] for between in founds))
     ]
     losts, founds = Counter(lost for lost, _ in links), Counter(found for _, found in links)
     following = {lost: found for lost, found in links if losts[lost] == founds[found] == 1}

@@ -1,4 +1,4 @@
-"""What a worker holds of one leased camera."""
+"""A worker's state for one camera whose stream it has leased."""
 
 import time
 from collections import deque
@@ -28,7 +28,7 @@ class Camera:
         self._kinds: set[str] = set()
 
     def take(self, entries: Sequence[Entry], now_s: float) -> int:
-        """Returns how many frames they held."""
+        """Decodes and assembles stream entries, and returns how many frames they held."""
         frames, wall_s = 0, time.time()
         for entry in entries:
             self._serial += 1
@@ -38,7 +38,7 @@ class Camera:
             try:
                 batch = decode(entry.data)
             except GaitwayError as error:
-                self._set_aside(entry, received_s, str(error))
+                self._reject(entry, received_s, str(error))
                 continue
             self.closed += self.assembler.add(batch, received_s, self._serial, now_s)
             self._note(batch, received_s - batch.waited_s)
@@ -46,7 +46,7 @@ class Camera:
         return frames
 
     def settled(self) -> list[str]:
-        """The entries before the first that an open track needs. Store `closed` before asking.
+        """Returns the entries before the first that an open track needs. Store `closed` first.
 
         Only such a prefix is acknowledged, so a stream's length tells its camera what is stored.
         """
@@ -57,8 +57,8 @@ class Camera:
             ids.append(self._unacknowledged.popleft()[1])
         return ids
 
-    def news(self) -> Health | None:
-        """Its health, if it has been heard since the last call."""
+    def new_health(self) -> Health | None:
+        """Returns the camera's health, if it has been heard since the last call."""
         if self._newest is None:
             return None
         (batch, made_s), self._newest = self._newest, None
@@ -81,7 +81,7 @@ class Camera:
             if piece.times_s:
                 self._last_frame_s = made_s
 
-    def _set_aside(self, entry: Entry, received_s: float, reason: str) -> None:
+    def _reject(self, entry: Entry, received_s: float, reason: str) -> None:
         at = datetime.fromtimestamp(received_s, UTC)
         storable = reason.replace("\0", "")
         head = entry.data[:_HEAD_BYTES]

@@ -1,4 +1,4 @@
-"""From passages to stored walks. This is where a frame that comes twice is counted once."""
+"""Stores passages as walks. A frame that arrives twice is stored once."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,13 +26,13 @@ from gaitway_features.tracks import merged, span_s
 
 log = logging.getLogger(__name__)
 
-SCRAP_FRAMES = 10
+FLICKER_FRAMES = 10
 """A tracker's flicker is shorter than this, and is no walk."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a passage comes to. `name` is a word fit for counting."""
+    """The walks and consumed frame ranges of one passage. `name` labels its metric."""
 
     name: str
     walks: Sequence[tuple[LiveWalk, bytes]] = ()
@@ -76,7 +76,7 @@ def _outcome(connection: Connection, passage: Passage, known: Mapping[str, list[
     walk = merged([fresh[key][1] for key in numbers])
     earlier = _range_to_extend([each for key in fresh for each in known[key]], walk)
     if earlier is None:
-        is_flicker = sum(map(len, numbers.values())) < SCRAP_FRAMES
+        is_flicker = sum(map(len, numbers.values())) < FLICKER_FRAMES
         if is_flicker and passage.closing is not Closing.ENDED:
             return Outcome("scrap")
         return _walks_of(passage, walk, numbers, None)
@@ -87,7 +87,7 @@ def _outcome(connection: Connection, passage: Passage, known: Mapping[str, list[
 
 
 def _range_to_extend(ranges: Sequence[Range], walk: Walk) -> Range | None:
-    """A range of the walk that these tracks last made, unless that would grow too long."""
+    """Returns a range of the walk that these tracks last made, unless that would grow too long."""
     first_s, last_s = span_s(walk)
     begun = [each for each in ranges if each.walk_start_s <= first_s] or ranges
     latest = max(begun, key=lambda each: (each.walk_start_s, each.last_frame), default=None)
@@ -142,7 +142,7 @@ def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
 
 
 def _measured(walk: Walk) -> tuple[bytes | None, str | None, str | None]:
-    """The signature, or else the reason and cause of there being none."""
+    """Returns the signature, or else the reason and the cause why there is none."""
     try:
         return measure(walk).to_bytes(), None, None
     except UnusableWalkError as error:

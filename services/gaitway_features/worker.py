@@ -39,11 +39,11 @@ class Worker:
         metrics.lag.set_function(lambda: max(0, time.time() - self._read_up_to_s))
 
     def step(self) -> bool:
-        """Returns whether more is waiting."""
+        """Reads, stores and acknowledges once. Returns whether more is waiting."""
         # Nothing more is read, and no lease renewed, while the database refuses what is in hand.
         self._store()
-        is_time_for_chores = time.monotonic() >= self._lease_due_s
-        if is_time_for_chores:
+        is_lease_due = time.monotonic() >= self._lease_due_s
+        if is_lease_due:
             self._lease()
         read = self._read(_READ_WAIT_S)
         behind = {name for name, entries in read.items() if entries >= _BEHIND_ENTRIES}
@@ -52,7 +52,7 @@ class Worker:
             self._listening_since_s = now_s
         self._read_s = now_s
         # After an outage, cameras get time to send again before their silence counts.
-        if is_time_for_chores and now_s - self._listening_since_s > SILENCE_S:
+        if is_lease_due and now_s - self._listening_since_s > SILENCE_S:
             for name in self._cameras.keys() - behind:
                 self._cameras[name].closed += self._cameras[name].assembler.close_silent(now_s)
         self._store()
@@ -62,7 +62,7 @@ class Worker:
         return bool(behind)
 
     def drain(self) -> None:
-        """Leaves open walks to the next worker, or stores them if their frames would die too."""
+        """Leaves open walks to the next worker, or stores them if the streams are in memory."""
         try:
             if not self._is_durable:
                 self._lease()
@@ -82,7 +82,7 @@ class Worker:
         if names != self._cameras.keys():
             log.debug("The worker's cameras have changed.", extra={"cameras": len(names)})
             self._cameras = {name: self._cameras.get(name) or Camera(name) for name in names}
-            # So that a new camera is listed as soon as its first sighting.
+            # Reporting at once lists a new camera no later than its first sighting.
             self._report_due_s = 0
         self._metrics.cameras.set(len(names))
 
@@ -106,9 +106,9 @@ class Worker:
                     self._metrics.walks.labels(walk.cause or "none").inc()
         for camera in self._cameras.values():
             if camera.rejections:
-                self._set_aside(camera)
+                self._store_rejections(camera)
 
-    def _set_aside(self, camera: Camera) -> None:
+    def _store_rejections(self, camera: Camera) -> None:
         with self._database.write() as connection:
             cameras.set_aside(connection, camera.rejections)
         facts = {"camera": camera.name, "entries": len(camera.rejections)}
@@ -117,7 +117,7 @@ class Worker:
         camera.rejections.clear()
 
     def _acknowledge(self) -> None:
-        """If this fails the reader deals those entries again, and they are found to be stored."""
+        """If this fails the reader returns those entries again, and they are found to be stored."""
         settled = {name: ids for name, camera in self._cameras.items() if (ids := camera.settled())}
         if settled:
             self._reader.acknowledge(settled)
@@ -126,6 +126,6 @@ class Worker:
         self._report_due_s = time.monotonic() + REPORT_EVERY_S
         held = self._cameras.values()
         self._metrics.tracks.set(sum(len(camera.assembler.tracks) for camera in held))
-        if healths := [health for camera in held if (health := camera.news())]:
+        if healths := [health for camera in held if (health := camera.new_health())]:
             with self._database.write() as connection:
                 cameras.report(connection, healths)

@@ -1,1 +1,1 @@
-"""From a track of joints to the numbers that describe a walker."""
+"""Turns a track of joints into the numbers that describe a walker."""

@@ -1,4 +1,4 @@
-"""Which frames of a track can be trusted (the paper's section 3.2)."""
+"""Finds the frames of a track that can be trusted (the paper's section 3.2)."""
 
 from enum import IntEnum
 
@@ -24,7 +24,7 @@ HIP_ANGLES = np.array(
     ]
 )
 _BONES = np.array(BONES)
-# A joint that a recording may lack, as a point on the line from one joint (0) through another (1).
+# A missing joint is extrapolated along the line from one joint (at 0) through another (at 1).
 STAND_INS = {
     Joint.SPINE_MID: (Joint.SPINE_BASE, Joint.SPINE_SHOULDER, 0.57),
     Joint.HAND_LEFT: (Joint.ELBOW_LEFT, Joint.WRIST_LEFT, 1.3),
@@ -36,7 +36,7 @@ _NEEDED = np.setdiff1d(_BONES, list(STAND_INS))
 
 
 class FrameStatus(IntEnum):
-    """What became of a frame."""
+    """Whether a frame is kept, or why it is dropped."""
 
     KEPT = 0
     UNDETECTED = 1
@@ -46,12 +46,12 @@ class FrameStatus(IntEnum):
 
 
 def clean(skeletons: Skeletons) -> tuple[Floats, Bytes]:
-    """The joints with stand-ins for missing extremities, and each frame's `FrameStatus`."""
+    """Returns the joints with stand-ins for missing extremities, and each frame's `FrameStatus`."""
     joints_m, is_whole = _completed(skeletons.joints_m, skeletons.states)
-    fates = _fates(skeletons.times_s, joints_m, is_whole)
-    if len(frames := (fates == FrameStatus.KEPT).nonzero()[0]):
-        fates[frames[_is_distorted(joints_m.take(frames, axis=0))]] = FrameStatus.DISTORTED
-    return joints_m, fates
+    statuses = _statuses(skeletons.times_s, joints_m, is_whole)
+    if len(frames := (statuses == FrameStatus.KEPT).nonzero()[0]):
+        statuses[frames[_is_distorted(joints_m.take(frames, axis=0))]] = FrameStatus.DISTORTED
+    return joints_m, statuses
 
 
 def _completed(tracked_m: Floats, states: Bytes) -> tuple[Floats, Bools]:
@@ -68,16 +68,16 @@ def _completed(tracked_m: Floats, states: Bytes) -> tuple[Floats, Bools]:
     return joints_m, present[:, _NEEDED].all(axis=1)
 
 
-def _fates(times_s: Floats, joints_m: Floats, is_whole: Bools) -> Bytes:
-    """A poller that outruns its sensor repeats frames, under the old time or under a new one."""
-    fates = np.full(len(times_s), FrameStatus.UNDETECTED, np.uint8)
+def _statuses(times_s: Floats, joints_m: Floats, is_whole: Bools) -> Bytes:
+    """Marks undetected frames, and those repeated by a program that polls its sensor too often."""
+    statuses = np.full(len(times_s), FrameStatus.UNDETECTED, np.uint8)
     frames = np.flatnonzero(is_whole & np.isfinite(times_s))
     times_s, joints_m = times_s[frames], joints_m[frames]
     has_moved = (joints_m[1:] != joints_m[:-1]).any(axis=(1, 2))
     is_later = times_s[1:] > np.maximum.accumulate(times_s)[:-1]
-    fates[frames] = FrameStatus.KEPT
-    fates[frames[1:][~(has_moved & is_later)]] = FrameStatus.REPEATED
-    return fates
+    statuses[frames] = FrameStatus.KEPT
+    statuses[frames[1:][~(has_moved & is_later)]] = FrameStatus.REPEATED
+    return statuses
 
 
 def _is_distorted(joints_m: Floats) -> Bools:

@@ -1,4 +1,4 @@
-"""Clips: stretches of about one stride, all with the same number of frames.
+"""Cuts a walk into clips: stretches of about one stride, all with the same number of frames.
 
 A clip needs no whole cycle, so a pause or a turn costs nothing but its own frames.
 """
@@ -22,7 +22,7 @@ _SHARES = np.linspace(0, 1, CLIP_FRAMES)
 
 @dataclass(frozen=True, eq=False)
 class Clips:
-    """Both are (clips, 40, 25, 3), from the spine's base, along FORWARD, UP and RIGHT."""
+    """Both arrays are (clips, 40, 25, 3), from the spine's base, along FORWARD, UP and RIGHT."""
 
     joints_m: Floats
     velocities_m_s: Floats
@@ -40,7 +40,7 @@ def without_gaps_s(times_s: Floats) -> Floats:
 
 
 def cut_clips(times_s: Floats, joints_m: Floats) -> Clips:
-    """Clips that overlap by half and cover the walk; a long walk's are spread out evenly."""
+    """Returns clips that overlap by half and cover the walk. A long walk is sampled evenly."""
     walked_s = without_gaps_s(times_s)
     if walked_s[-1] <= LONGEST_SINGLE_CLIP_S:
         instants_s = walked_s[-1] * _SHARES[None]

@@ -1,4 +1,4 @@
-"""What `fused` measures in a clip: the cues body and gait, before any learning.
+"""Computes the body and gait features that `fused` learns from, for each clip.
 
 Every number is averaged with its mirror image's. A tracker sees the near side of a body better than
 the far one, and a fit would otherwise learn where the camera stood instead of who walked.
@@ -75,12 +75,12 @@ WIDTHS = {"body": WAVES, "gait": _SIGNALS * (len(_RANKS) + 1 + 2 * HARMONICS)}
 
 
 def cue_features(clips: Clips) -> dict[str, Floats]:
-    """(clips, numbers) for each cue."""
+    """Returns (clips, features) for each cue."""
     return {cue: (both[:, 0] + both[:, 1]) / 2 for cue, both in features_by_side(clips).items()}
 
 
 def features_by_side(clips: Clips) -> dict[str, Floats]:
-    """(clips, 2, numbers) for each cue: of each clip, and of its mirror image."""
+    """Returns (clips, 2, features) for each cue: those of each clip and of its mirror image."""
     signals, phases = _signals(_with_mirror(clips.joints_m), _with_mirror(clips.velocities_m_s))
     ranked = np.sort(signals)[..., _RANKS].mT
     gait = np.concatenate([ranked, _harmonics(signals, phases)], axis=2)
@@ -149,6 +149,6 @@ def _waves() -> tuple[Ints, Floats, Floats]:
 
 
 def _harmonics(signals: Floats, phases: Floats) -> Floats:
-    """Each signal as a Fourier series in the phase of the stride, by ridge regression."""
+    """Fits a Fourier series in the phase of the stride to each signal, by ridge regression."""
     basis = np.cos(phases[:, :, None] * _ORDERS - _SHIFTS)
     return np.asarray(np.linalg.inv(basis @ basis.mT + _RIDGE) @ basis @ signals.mT)

@@ -1,4 +1,4 @@
-"""Steps and cycles: three consecutive peaks of the distance between the feet are one cycle."""
+"""Finds steps and cycles. Three consecutive peaks of the distance between the feet are a cycle."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Cycle:
 
 
 def foot_lead_m(joints_m: Floats) -> Floats:
-    """How far the left ankle is ahead of the right, with one-frame spikes taken out."""
+    """Returns how far the left ankle is ahead of the right, after a three-frame median filter."""
     lead_m = joints_m[:, Joint.ANKLE_LEFT, FORWARD] - joints_m[:, Joint.ANKLE_RIGHT, FORWARD]
     before, after = lead_m[:-2], lead_m[2:]
     lead_m[1:-1] = lead_m[1:-1].clip(np.minimum(before, after), np.maximum(before, after))
@@ -52,7 +52,7 @@ def foot_lead_m(joints_m: Floats) -> Floats:
 
 
 def find_steps(times_s: Floats, lead_m: Floats) -> list[Step]:
-    """One step for each stretch in which the same leg leads.
+    """Returns one step for each stretch in which the same leg leads.
 
     The sign of the lead names the leg, which the paper's authors had to check by eye.
     """
@@ -76,7 +76,7 @@ def find_steps(times_s: Floats, lead_m: Floats) -> list[Step]:
 
 
 def find_cycles(times_s: Floats, steps: list[Step], path_m: Floats | None) -> list[Cycle]:
-    """Every three steps in a row with no pause or gap in them: left and right strides overlap.
+    """Returns every three steps in a row without a pause or gap. Left and right strides overlap.
 
     path_m: (frames, 3), the hips over the ground; None where they stay put.
     """
@@ -85,7 +85,7 @@ def find_cycles(times_s: Floats, steps: list[Step], path_m: Floats | None) -> li
         _follows(last, step) and bisect_left(gaps, last.frame) == bisect_left(gaps, step.frame)
         for last, step in pairwise(steps)
     ]
-    # Equation 1, the left step plus the right: the ground covered, or else by the ankles.
+    # Equation 1: a stride is the left step plus the right. The path gives it better, if known.
     if path_m is None:
         lengths_m = [first.length_m + second.length_m for first, second in pairwise(steps[1:])]
     else:

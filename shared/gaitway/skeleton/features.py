@@ -106,7 +106,7 @@ def _sliding_cycles(times_s: Floats, stride_time_s: float) -> Ints:
 
 
 def _part_of_a_stride(gait: Gait) -> tuple[float, float]:
-    """Length and time of a stride, taking the lead of one foot to swing like a pendulum."""
+    """Estimates a stride's length and time, taking one foot's lead to swing like a pendulum."""
     widest_m = max(float(np.abs(gait.lead_m).max()), 0.01)
     swept_m = max(float(np.abs(np.diff(gait.lead_m)).sum()), widest_m)
     return 2 * widest_m / ANKLES_SHARE_OF_STEP, gait.duration_s * 4 * widest_m / swept_m

@@ -1,4 +1,4 @@
-"""From a track to its gait: cleaned, turned to the walker's own axes and cut into cycles."""
+"""Cleans a track, turns it to the walker's own axes and finds its gait cycles."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ LEAST_SWING_M = 0.06
 SHORTEST_STRIDE_M = 0.25
 HEIGHT_M = (0.8, 2.5)
 MOST_BONE_WOBBLE = 0.6
-"""The usual bone's spread (20th to 80th percentile) as a share of its length. More is a ghost."""
+"""The median bone's spread (20th to 80th percentile) as a share of its length, in a real person."""
 
 DIRECTIONS: tuple[Direction, ...] = ("towards", "across", "away", "unknown")
 _RECEDING_BOUNDS = np.array([-0.5, 0.5])
@@ -34,14 +34,14 @@ _UPRIGHT_BONES = np.array([*SPINE, *LEFT_LEG, *other_side(LEFT_LEG)])
 class Gait:
     """The frames in which somebody walks.
 
-    duration_s: without pauses and gaps.
-    times_s: (frames,), from the track's first sound frame.
+    duration_s: the time walked, without pauses and gaps.
+    times_s: (frames,), from the track's first kept frame.
     joints_m: (frames, 25, 3), from the spine's base, along FORWARD, UP and RIGHT.
     vertical: (frames, 3), the mean of UP over the walk, in each frame's own axes. UP leans with
         the walker; where the walk turns, the lean cancels in the mean and leaves the true vertical.
     lead_m: (frames,), how far the left ankle is ahead of the right.
-    directions: (frames,), each a place in `DIRECTIONS`.
-    fates: a `FrameStatus` for each frame of the track, kept or not.
+    directions: (frames,), each an index into `DIRECTIONS`.
+    statuses: a `FrameStatus` for each frame of the track, kept or not.
     """
 
     duration_s: float
@@ -52,16 +52,20 @@ class Gait:
     steps: list[Step]
     cycles: list[Cycle]
     directions: Ints
-    fates: Bytes
+    statuses: Bytes
 
     @property
     def direction(self) -> Direction:
-        """That of most frames."""
+        """The direction of most frames."""
         return DIRECTIONS[np.bincount(self.directions).argmax()]
 
     def heads(self, directions: Collection[str]) -> Bools:
-        """(frames,)."""
+        """Returns which frames have one of these directions."""
         return np.array([direction in directions for direction in DIRECTIONS])[self.directions]
+
+    @property
+    def fates(self) -> Bytes:
+        return self.statuses
 
     @property
     def strides(self) -> int:
@@ -70,26 +74,26 @@ class Gait:
 
     @property
     def dropped(self) -> dict[str, int]:
-        return _count(self.fates)
+        return _count(self.statuses)
 
 
 def analyse(skeletons: Skeletons) -> Gait:
-    """Raises `UnusableWalkError` for a scrap of frames, a ghost, or someone who does not walk."""
-    joints_m, fates = clean(skeletons)
-    kept = (fates == FrameStatus.KEPT).nonzero()[0]
+    """Raises `UnusableWalkError` if the track is too short, or shows no person who walks."""
+    joints_m, statuses = clean(skeletons)
+    kept = (statuses == FrameStatus.KEPT).nonzero()[0]
     times_s, joints_m = skeletons.times_s[kept], joints_m.take(kept, axis=0)
     times_s = times_s - times_s[:1]
-    if _is_scrap(times_s, walking_time_s(times_s)):
-        raise _too_short(times_s, fates)
+    if _is_too_short(times_s, walking_time_s(times_s)):
+        raise _too_short_error(times_s, statuses)
     _check_body(joints_m)
 
     oriented = orient(times_s, joints_m)
     is_walking = oriented.swing_m > LEAST_SWING_M
-    fates[kept[~is_walking]] = FrameStatus.STANDING
+    statuses[kept[~is_walking]] = FrameStatus.STANDING
     each = times_s, oriented.joints_m, joints_m[:, Joint.SPINE_BASE], oriented.forward, oriented.up
     times_s, body_m, hips_m, forward, up = (frames.compress(is_walking, axis=0) for frames in each)
     duration_s = walking_time_s(times_s)
-    if _is_scrap(times_s, duration_s):
+    if _is_too_short(times_s, duration_s):
         raise UnusableWalkError("Nobody walks: the feet do not pass each other.", "standing")
 
     lead_m = foot_lead_m(body_m)
@@ -99,7 +103,7 @@ def analyse(skeletons: Skeletons) -> Gait:
         raise UnusableWalkError("Nobody walks: the feet move, but make no stride.", "standing")
     directions = _directions(hips_m, forward, up)
     vertical = np.stack([forward, up, np.cross(forward, up)], axis=1) @ unit(up.mean(axis=0))
-    return Gait(duration_s, times_s, body_m, vertical, lead_m, steps, cycles, directions, fates)
+    return Gait(duration_s, times_s, body_m, vertical, lead_m, steps, cycles, directions, statuses)
 
 
 def walking_time_s(times_s: Floats) -> float:
@@ -107,28 +111,30 @@ def walking_time_s(times_s: Floats) -> float:
     return float(intervals_s[intervals_s <= LONGEST_GAP_S].sum())
 
 
-def _is_scrap(times_s: Floats, duration_s: float) -> bool:
+def _is_too_short(times_s: Floats, duration_s: float) -> bool:
     return len(times_s) < FEWEST_FRAMES or duration_s < SHORTEST_WALK_S
 
 
 def _is_on_the_spot(duration_s: float, hips_m: Floats, cycles: list[Cycle]) -> bool:
-    """There was time for several strides, yet there is none, and the walker got nowhere."""
+    """Returns whether, in the time for several strides, the walker made none and got nowhere."""
     if duration_s < 4 or any(cycle.stride_length_m > SHORTEST_STRIDE_M for cycle in cycles):
         return False
     return bool(length(np.ptp(hips_m, axis=0)) < 1)
 
 
-def _count(fates: Bytes) -> dict[str, int]:
-    counts = np.bincount(fates).tolist()
+def _count(statuses: Bytes) -> dict[str, int]:
+    counts = np.bincount(statuses).tolist()
     return {
-        FrameStatus(fate).name.lower(): count for fate, count in enumerate(counts) if fate and count
+        FrameStatus(status).name.lower(): count
+        for status, count in enumerate(counts)
+        if status and count
     }
 
 
-def _too_short(times_s: Floats, fates: Bytes) -> UnusableWalkError:
-    lost = [f"{count} {cause}" for cause, count in _count(fates).items()]
+def _too_short_error(times_s: Floats, statuses: Bytes) -> UnusableWalkError:
+    lost = [f"{count} {cause}" for cause, count in _count(statuses).items()]
     return UnusableWalkError(
-        f"The walk is too short: {len(times_s)} of its {len(fates)} frames show a whole body"
+        f"The walk is too short: {len(times_s)} of its {len(statuses)} frames show a whole body"
         f"{' (' + ', '.join(lost) + ')' if lost else ''}, for {walking_time_s(times_s):.2f} s. "
         f"It needs {FEWEST_FRAMES} frames and {SHORTEST_WALK_S} s.",
         "too-short",
@@ -150,7 +156,7 @@ def _check_body(joints_m: Floats) -> None:
 
 
 def _directions(hips_m: Floats, forward: Floats, up: Floats) -> Ints:
-    """Told only in a camera's own coordinates: y about up, and the body in front of the origin."""
+    """Returns each frame's direction. It is known only in camera coordinates (y up, z ahead)."""
     if up[:, 1].sum() < len(up) / 2 or hips_m[:, 2].min() < 0.3:
         return np.full(len(hips_m), DIRECTIONS.index("unknown"))
     return np.asarray(_RECEDING_BOUNDS.searchsorted(np.vecdot(forward, unit(hips_m))))

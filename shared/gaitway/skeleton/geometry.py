@@ -1,4 +1,4 @@
-"""The lengths and angles of a body, frame by frame. Joints are (frames, 25, 3)."""
+"""Measures lengths and angles of a body, frame by frame. Joints are (frames, 25, 3)."""
 
 import numpy as np
 

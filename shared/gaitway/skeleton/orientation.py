@@ -1,4 +1,4 @@
-"""The walker's own axes, found from the body so that no sensor's placement or up axis matters."""
+"""Finds the walker's own axes from the body, so that the sensor's placement does not matter."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from gaitway.skeleton.vectors import change_over, length, level, mean_over, unit
 FORWARD, UP, RIGHT = range(3)
 
 STRIDE_REACH_S = 0.61
-"""Half a stride each way, so that a mean over it has no sway left in it."""
+"""A window reaches half a stride each way, so that averaging over it removes the body's sway."""
 STANCE_REACH_S = 0.11
 EXCHANGED_BELOW_M = -0.15
 """Shoulders and hips that overlap by less than this are seen from the side, not mislabelled."""
@@ -21,7 +21,9 @@ _LEFT_SIDE = [Joint.SHOULDER_LEFT, Joint.HIP_LEFT]
 
 @dataclass(frozen=True, eq=False)
 class Oriented:
-    """joints_m: (frames, 25, 3) from the spine's base, along FORWARD, UP and RIGHT.
+    """A track in the walker's own axes.
+
+    joints_m: (frames, 25, 3) from the spine's base, along FORWARD, UP and RIGHT.
     forward, up: (frames, 3), those directions in the sensor's coordinates.
     swing_m: (frames,), the deviation of the ankles' separation over the stride around each frame.
     travelling: whether the ground stands still in the sensor's coordinates.
@@ -35,7 +37,7 @@ class Oriented:
 
 
 def orient(times_s: Floats, joints_m: Floats) -> Oriented:
-    """Axes follow the walker frame by frame, so a turn or a panning camera does no harm."""
+    """Finds the axes for each frame, so that a turn or a panning camera does no harm."""
     stride = windows(times_s, STRIDE_REACH_S)
     left_m, right_m = joints_m[:, Joint.ANKLE_LEFT], joints_m[:, Joint.ANKLE_RIGHT]
     up = unit(mean_over(joints_m[:, Joint.SPINE_SHOULDER] - (left_m + right_m) / 2, stride))
@@ -59,15 +61,17 @@ def orient(times_s: Floats, joints_m: Floats) -> Oriented:
 
 
 def _is_travelling(joints_m: Floats, stances: Ints) -> bool:
-    """On the ground one foot stays put while the hips move. On a treadmill, or under a camera that
-    follows the walker, it is the other way round."""
+    """Returns whether one foot stays put while the hips move.
+
+    On a treadmill, or under a camera that follows the walker, it is the other way round.
+    """
     watched_m = joints_m[:, [Joint.SPINE_BASE, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]]
     hips_m, left_m, right_m = length(change_over(watched_m, stances)).T
     return bool(hips_m.sum() > 1.2 * np.minimum(left_m, right_m).sum())
 
 
 def _facing(joints_m: Floats, chest_m: Floats) -> Floats:
-    """The chest's way, unless feet and knees plainly say that the labels are mirrored."""
+    """Returns the way the body faces. The chest is reversed if feet and knees point against it."""
     hips_m, knees_m, ankles_m, feet_m = (
         joints_m[:, joint] + joints_m[:, OPPOSITES[joint]]
         for joint in (Joint.HIP_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT)
@@ -78,7 +82,7 @@ def _facing(joints_m: Floats, chest_m: Floats) -> Floats:
 
 
 def _along_the_swing(guess: Floats, separation_m: Floats, up: Floats, stride: Ints) -> Floats:
-    """Power iteration turns each guess onto the line along which the ankles part, sign kept."""
+    """Turns each guess onto the line along which the ankles part, by power iteration."""
     squares = separation_m[:, :, None] * separation_m[:, None, :]
     spread = mean_over(squares.reshape(-1, 9), stride).reshape(-1, 3, 3)
     forward = guess

@@ -1,7 +1,7 @@
-"""Clips altered at random, to show a fit what a small gallery cannot.
+"""Data augmentation: alters clips at random, to show a fit what a small gallery cannot.
 
 One walk never shows how its walker will look on the next, and one subject never shows how people
-differ. The sizes here are standard deviations: shares, unless a unit says otherwise.
+differ. The sizes here are standard deviations, relative unless they have a unit.
 """
 
 from dataclasses import dataclass
@@ -109,7 +109,7 @@ def vary(clips: Clips, by: Variation, random: np.random.Generator) -> Clips:
 
 
 def _stand_in(clips: Clips, joints: list[Joint], lacking: Bools) -> None:
-    """In place. A fit must not take a recording's lack of feet for a trait of its walker."""
+    """Replaces joints by their stand-ins, so that a fit does not take missing feet for a trait."""
     for joint in joints:
         start, through, share = STAND_INS[joint]
         for vectors in (clips.joints_m, clips.velocities_m_s):

@@ -20,7 +20,7 @@ JOINTS = len(Joint)
 _STATES = bytes(TrackingState)
 
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.:-]+$", max_length=64)]
-Words = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=limits.TEXT_LENGTH)]
+Text = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=limits.TEXT_LENGTH)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 # The bounds also keep out NaN and the infinities, which MessagePack can carry.
 Number = Annotated[float, Meta(ge=-1e11, le=1e11)]
@@ -84,18 +84,18 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
         return [kind for kind, frames in held.items() if frames]
 
     def joints_m(self) -> Floats:
-        """(frames, 25, 3), or no frames where the piece has only masks."""
+        """Returns (frames, 25, 3) joints, or no frames where the piece has only masks."""
         assert isinstance(self.joints, bytes)
         return np.frombuffer(self.joints, "<f4").reshape(-1, JOINTS, 3)
 
     def tracking_states(self) -> Bytes:
-        """(frames, 25); all tracked where the piece does not say."""
+        """Returns (frames, 25) states, all tracked where the piece does not say."""
         assert isinstance(self.states, bytes)
         states = self.states or bytes([TrackingState.TRACKED]) * (len(self.times_s) * JOINTS)
         return np.frombuffer(states, np.uint8).reshape(-1, JOINTS)
 
     def images(self) -> Bytes:
-        """(frames, 64, 64), of a piece that has masks."""
+        """Returns the (frames, 64, 64) masks of a piece that has any."""
         size = len(self.times_s) * MASK_SIZE_PX**2
         try:
             pixels = zlib.decompressobj().decompress(self.masks, size + 1)
@@ -116,7 +116,7 @@ class Batch(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     wall_s: the node's Unix time when the batch was made. Only its error is reported.
     waited_s: how long the batch has waited on the node since, by a clock that is never set.
     problem: why the sensor sees nothing, while that is so.
-    dropped_frames: all that this run has had to give up.
+    dropped_frames: how many frames this run has had to drop so far.
     """
 
     version: Literal[1]
@@ -127,7 +127,7 @@ class Batch(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     pieces: Annotated[list[Piece], Meta(max_length=limits.BODIES)] = []
     kinds: Annotated[list[Kind], Meta(max_length=4)] = []
     fps: Annotated[float, Meta(ge=0, le=1e6)] | None = None
-    problem: Words | None = None
+    problem: Text | None = None
     dropped_frames: Count = 0
 
     @property
@@ -144,7 +144,7 @@ def encode(batch: Batch) -> bytes:
 
 
 def decode(data: bytes, *, json: bool = False) -> Batch:
-    """A batch of which every part can be used, or an error that says what is wrong with it."""
+    """Returns a batch of which every part is valid, or raises an error that says what is wrong."""
     if len(data) > limits.BATCH_BYTES:
         raise TooLargeError(f"A batch may take {limits.BATCH_BYTES:,} bytes, not {len(data):,}.")
     try:
@@ -161,7 +161,7 @@ def decode(data: bytes, *, json: bool = False) -> Batch:
 
 
 def pack_masks(images: Bytes) -> bytes:
-    """(frames, 64, 64) masks as a piece holds them. Their grey edges help recognition."""
+    """Compresses (frames, 64, 64) masks for a piece, keeping their grey edges."""
     return zlib.compress(images.tobytes())
 
 
