@@ -80,6 +80,14 @@ def test_every_way_of_sending_a_walk_gives_the_same_result(embedded_site, monkey
     ok(site.post("/subjects/p1/walks", files=upload_of(1, 7)), 201)
 
 
+def test_a_file_that_is_left_out_of_a_match_is_named(embedded_site):
+    scrap = to_json(Walk(walk_of(1).skeletons[:3]))
+    files = [("file", upload_of(1)["file"]), ("file", ("short.json", scrap))]
+    result = ok(embedded_site.post("/match", files=files))
+    assert result["verdict"] == "unknown"
+    assert [reason.partition(": ")[0] for reason in result["skipped"]] == ["short.json"]
+
+
 def test_fps_and_body_reach_the_reader(embedded_site):
     enroll(embedded_site, "ada", 1, takes=())
     untimed = json.loads(to_json(walk_of(1)))

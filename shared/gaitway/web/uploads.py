@@ -41,10 +41,15 @@ class Passes(Generic[Measured]):
     usable: list[Measured]
     refusals: list[UnusableWalkError]
 
-    def attempt(self, measure: Callable[[Walk, str], Measured], walk: Walk, source: str) -> None:
+    def attempt(
+        self, measure: Callable[[Walk, str], Measured], walk: Walk, source: str, label: str = ""
+    ) -> None:
+        """label: put before the message of a refusal."""
         try:
             self.usable.append(measure(walk, source))
         except UnusableWalkError as refusal:
+            if label:
+                refusal.args = (f"{label}: {refusal}",)
             self.refusals.append(refusal)
 
 
@@ -136,12 +141,14 @@ def _read_passes(
 ) -> Passes[Measured]:
     passes: Passes[Measured] = Passes([], [])
     for name, data in files:
+        label = name if len(files) > 1 else ""  # An error names its file only if there are several.
         try:
-            # An error names its file only if there are several.
-            for walk in read_walks(data, name=name if len(files) > 1 else "", fps=fps, body=body):
-                passes.attempt(measure, walk, name)
+            walks = read_walks(data, name=label, fps=fps, body=body)
         except UnusableWalkError as refusal:
             passes.refusals.append(refusal)
+            continue
+        for walk in walks:
+            passes.attempt(measure, walk, name, label)
     return passes
 
 
