@@ -42,6 +42,7 @@ services:
     environment:
       GAITWAY_HOST: ${GAITWAY_HOST:?set it in .env to the server's name or address}
       GAITWAY_TLS: ${GAITWAY_TLS:-internal}
+      GAITWAY_CORS_ORIGINS: ${GAITWAY_CORS_ORIGINS:-}
     ports: ["${GAITWAY_HTTPS_PORT:-443}:8443"]
     volumes:
       - proxy:/data

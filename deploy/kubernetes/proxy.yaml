@@ -19,6 +19,8 @@ spec:
               valueFrom: {secretKeyRef: {name: gaitway, key: GAITWAY_HOST}}
             - name: GAITWAY_TLS
               valueFrom: {secretKeyRef: {name: gaitway, key: GAITWAY_TLS, optional: true}}
+            - name: GAITWAY_CORS_ORIGINS
+              valueFrom: {secretKeyRef: {name: gaitway, key: GAITWAY_CORS_ORIGINS, optional: true}}
           ports:
             - {name: https, containerPort: 8443}
           securityContext:

@@ -29,6 +29,8 @@ spec:
               value: postgresql://gaitway:$(POSTGRES_PASSWORD)@postgres/gaitway
             - name: GAITWAY_REDIS_URL
               value: redis://default:$(REDIS_PASSWORD)@valkey
+            - name: GAITWAY_CORS_ORIGINS
+              valueFrom: {secretKeyRef: {name: gaitway, key: GAITWAY_CORS_ORIGINS, optional: true}}
           resources:
             requests: {cpu: 500m, memory: 512Mi}
           # The port opens only once the index is loaded.
@@ -39,7 +41,8 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
+          # A replica that has lost Valkey must stay listed, since it still answers /match.
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: "/readyz?exclude=broker", port: http}
             periodSeconds: 5
             timeoutSeconds: 5

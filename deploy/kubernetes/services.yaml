@@ -1,6 +1,5 @@
-# service.patch.yaml completes these. The services are headless, so the proxy sees each replica.
-# It passes over one that is not listening. One that is unready because Valkey is down must stay
-# listed, since it still answers /match.
+# service.patch.yaml completes these. The services are headless, so the proxy sees each replica
+# that is ready.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -24,7 +23,6 @@ metadata:
   name: gallery
 spec:
   clusterIP: None
-  publishNotReadyAddresses: true
   selector: {app: gallery}
   ports:
     - {name: http, port: 8600}
@@ -49,7 +47,6 @@ metadata:
   name: matching
 spec:
   clusterIP: None
-  publishNotReadyAddresses: true
   selector: {app: matching}
   ports:
     - {name: http, port: 8600}
@@ -74,7 +71,6 @@ metadata:
   name: features
 spec:
   clusterIP: None
-  publishNotReadyAddresses: true
   selector: {app: features}
   ports:
     - {name: http, port: 8600}

@@ -117,6 +117,19 @@ def test_each_service_and_network_policy_selects_a_pod(resources, pods):
             assert any(selector.items() <= own for own in labels)
 
 
+def test_services_list_only_ready_pods(resources):
+    services = [each["spec"] for each in resources if each["kind"] == "Service"]
+    assert services
+    assert not any(service.get("publishNotReadyAddresses") for service in services)
+
+
+def test_the_proxy_is_told_the_same_origins_as_the_services(pods, compose):
+    for name in ("proxy", "gallery", "matching"):
+        assert "GAITWAY_CORS_ORIGINS" in compose[name]["environment"]
+        variables = pods[name]["spec"]["containers"][0]["env"]
+        assert "GAITWAY_CORS_ORIGINS" in [variable["name"] for variable in variables]
+
+
 class Valkey(Process):
     """Started as the containers start it."""
 

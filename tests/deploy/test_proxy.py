@@ -7,18 +7,21 @@ import json
 import re
 import select
 import shutil
+import signal
 import socket
 import ssl
 import struct
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from socketserver import UDPServer
 from types import SimpleNamespace
 
 import httpx
 import pytest
+import yaml
 
 from gaitway.recordings import to_json
 from gaitway.simulation import Person, simulate_walk
@@ -97,6 +100,7 @@ class Proxy(Process):
             "HTTPS_PROXY": trap_url,
             "GAITWAY_HOST": "127.0.0.1",
             "GAITWAY_TLS": tls,
+            "GAITWAY_CORS_ORIGINS": "https://first.example, https://wall.example",
             "GAITWAY_PROXY_BIND": "127.0.0.1",
             "GAITWAY_PROXY_PORT": str(port),
             "GAITWAY_PROXY_RESOLVERS": f"resolvers 127.0.0.1:{names.server_address[1]}",
@@ -181,6 +185,7 @@ def test_an_installed_kinect_agent_is_sighted_and_announced_through_tls(site, tm
         walk = to_json(simulate_walk(Person.random(seed), 0))
         site.http.post(f"/subjects/person-{seed}/walks", files={"file": walk}).raise_for_status()
     variables = {"GAITWAY_URL": site.proxy.url, "GAITWAY_CA_FILE": str(site.proxy.ca_file)}
+    variables["GAITWAY_BUFFER_DIR"] = str(tmp_path / "buffer")
     variables["GAITWAY_KEY"] = camera_key(site, "lobby")
     settings = {"environment": variables, "options": ["--camera=lobby", "--kinect"]}
     for folder in ("private", "logs"):
@@ -221,31 +226,71 @@ def test_requests_are_spread_over_the_replicas_and_pass_over_a_dead_one(site):
         counts = re.findall(r'_count{.*/match".*} (\S+)', replica.ask("GET", "/metrics").text)
         return sum(map(float, counts))
 
-    def match_six_times():
-        for _ in range(6):
+    def match_many_times():
+        for _ in range(24):
             site.http.post("/match", files={"file": probe}).raise_for_status()
 
     probe = to_json(simulate_walk(Person(), 0))
     first, second = site.replicas["matching"]
     before = matches_on(first), matches_on(second)
-    match_six_times()
+    match_many_times()
     assert matches_on(first) > before[0]
     assert matches_on(second) > before[1]
 
     second.kill()
     try:
-        match_six_times()
+        match_many_times()
     finally:
         second.start()
 
 
-def test_a_service_with_no_replica_is_a_problem_document(site, monkeypatch):
+def test_a_frozen_replica_holds_up_one_request_and_no_more(site):
+    frozen = site.replicas["matching"][1].process
+    with ThreadPoolExecutor(24) as pool:
+        frozen.send_signal(signal.SIGSTOP)
+        try:
+            requests = []
+            for _ in range(24):
+                requests.append(pool.submit(site.http.get, "/webhooks"))
+                wait(requests[-1:], timeout=2)
+            assert sum(not request.done() for request in requests) == 1
+        finally:
+            frozen.send_signal(signal.SIGCONT)
+    assert all(request.result().is_success for request in requests)
+
+
+def test_every_service_answers_the_readiness_probe_of_kubernetes(site):
+    patch = yaml.safe_load((ROOT / "deploy/kubernetes/service.patch.yaml").read_text())
+    (container,) = patch["spec"]["template"]["spec"]["containers"]
+    path = container["readinessProbe"]["httpGet"]["path"]
+    for first, *_ in site.replicas.values():
+        assert first.ask("GET", path, key=None).status_code == 200
+
+
+def test_a_service_with_no_replica_is_a_problem_document_that_allowed_pages_can_read(
+    site, monkeypatch
+):
+    def ask(method, origin):
+        wanted = {"Access-Control-Request-Method": "GET", "Origin": origin}
+        wanted["Access-Control-Request-Headers"] = "authorization"
+        return site.http.request(method, "/cameras", headers=wanted)
+
     with monkeypatch.context() as patch:
         patch.setitem(site.names.addresses, "matching", ["127.0.0.9"])
         answer = wait_for(lambda: (got := site.http.get("/cameras")).is_error and got)
+        origins = ["https://wall.example"] * 2 + ["https://wall.ex"] * 2
+        with ThreadPoolExecutor(4) as pool:
+            preflight, allowed, *others = pool.map(ask, ["OPTIONS", "GET"] * 2, origins)
     wait_for(lambda: site.http.get("/cameras").is_success)
     assert answer.headers["Content-Type"] == "application/problem+json"
     assert (answer.status_code, answer.json()["code"]) == (503, "unavailable")
+    assert (preflight.status_code, allowed.status_code) == (204, 503)
+    assert preflight.headers["Access-Control-Allow-Headers"] == "authorization"
+    assert allowed.json() == answer.json()
+    for each in (preflight, allowed):
+        assert each.headers["Access-Control-Allow-Origin"] == "https://wall.example"
+    for each in (answer, *others):
+        assert (each.status_code, each.headers.get("Access-Control-Allow-Origin")) == (503, None)
 
 
 def test_the_proxy_serves_a_certificate_that_the_site_brings(site, tmp_path):
