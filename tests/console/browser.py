@@ -22,7 +22,7 @@ NO_BACKGROUND_TRAFFIC = [
 ]
 
 # The floor and the shadows are faint, so the opaque pixels are a figure's.
-_FIGURE_BOX = """canvas => {
+FIGURE_BOX = """canvas => {
     const { width, height } = canvas;
     const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
     const [xs, ys] = [[], []];
@@ -97,6 +97,19 @@ class Console:
     def fill(self, label, text):
         self.page.get_by_label(re.compile(f"^{re.escape(label)}")).last.fill(text)
 
+    def type(self, label, keys):
+        """Unlike `fill`, it can leave a date or a time half filled in."""
+        self.page.get_by_label(label).press_sequentially(keys)
+
+    @property
+    def dialog(self):
+        return self.page.get_by_role("dialog").last
+
+    def close_dialog(self, name):
+        """Presses a button, and waits for the answer that closes all dialogs."""
+        self.press(name)
+        expect(self.page.get_by_role("dialog")).to_have_count(0)
+
     def choose(self, name):
         self.page.get_by_role("dialog").get_by_role("radio", name=name).check()
 
@@ -122,10 +135,17 @@ class Console:
         self.page.locator(".drop-zone").dispatch_event("drop", {"dataTransfer": transfer})
 
     @contextmanager
-    def delaying(self, address, action):
-        """The first request for this address that `action` causes is sent only after the block."""
+    def delaying(self, address, action, method="GET"):
+        """Holds the first such request that `action` causes until the block has ended."""
         held = []
-        self.page.route(address, lambda route: held.append(route), times=1)
+
+        def hold(route):
+            if held or route.request.method != method:
+                route.continue_()
+            else:
+                held.append(route)
+
+        self.page.route(address, hold)
         action()
         # Playwright calls its handlers only while it is being asked something.
         wait_for(lambda: self.page.title() and held, address)
@@ -149,7 +169,20 @@ def figure_in(place):
     """Left, top, right and bottom of what is drawn, in heights of the canvas."""
     canvas = place.locator("canvas")
     canvas.scroll_into_view_if_needed()
-    return wait_for(lambda: canvas.evaluate(_FIGURE_BOX), "a figure")
+    return wait_for(lambda: canvas.evaluate(FIGURE_BOX), "a figure")
+
+
+def assert_whole(place):
+    """Checks that the element shows, and is no narrower than its content would like to be."""
+    expect(place).to_be_visible()
+    missing_px = place.evaluate("""element => {
+        const shown = element.offsetWidth;
+        Object.assign(element.style, { position: "fixed", width: "max-content" });
+        const wanted = element.offsetWidth;
+        element.removeAttribute("style");
+        return wanted - shown;
+    }""")
+    assert missing_px <= 1
 
 
 def assert_moves(place):

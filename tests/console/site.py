@@ -45,13 +45,28 @@ def walking(url, camera, walk):
         thread.join()
 
 
-def key_for(http, role):
-    return ok(http.post("/keys", json={"role": role, "name": "desk"}), 201)
+def key_for(http, role, **fields):
+    return ok(http.post("/keys", json={"role": role, **fields}), 201)
 
 
 def wait_until_listed(http, camera):
     """A camera's health is stored every few seconds, so its first sighting may come sooner."""
     wait_for(lambda: camera in [each["name"] for each in items(http, "/cameras")])
+
+
+def review(http, sighting, decision, subject=None):
+    body = {"decision": decision, "subject": subject}
+    return ok(http.post(f"/sightings/{sighting['id']}/review", json=body))
+
+
+@contextmanager
+def settings_changed(http, **changes):
+    before = ok(http.get("/settings"))
+    ok(http.patch("/settings", json=changes))
+    try:
+        yield
+    finally:
+        ok(http.patch("/settings", json=before))
 
 
 def review_of(http, sighting):

@@ -15,6 +15,8 @@ def test_matching_a_file(console):
     console.fill("Only check against", "p2")
     console.page.keyboard.press("Tab")
     console.sees("Not recognised as p2")
+    console.drop(whole=walk_of(1), scrap=walk_of(1, duration_s=0.2))
+    console.sees("Ignored: scrap")
     console.drop(short=walk_of(1, duration_s=0.2))
     console.sees("Unusable walk")
     console.drop(letter="no walk at all")

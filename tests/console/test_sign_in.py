@@ -13,7 +13,7 @@ def test_signing_in_and_out(console, http):
     console.foresee("401")
     console.sign_in(key="not-a-real-key")
     console.sees("This key is unknown or has been revoked.")
-    console.sign_in(key=key_for(http, "camera")["key"])
+    console.sign_in(key=key_for(http, "camera", camera="desk")["key"])
     console.sees("That is a camera's key.")
 
     console.sign_in("/subjects")
@@ -49,7 +49,7 @@ def test_a_key_is_offered_only_what_it_may_do(console, http, role):
     console.follow(HOSTILE)
     expect(console.card("Nearest subjects")).to_contain_text(HOSTILE)
     expect(console.page).to_have_url(re.compile(sighting["id"]))
-    expect(console.button("Confirm")).to_have_count(int(is_operator))
+    expect(console.button(f"Confirm {HOSTILE}")).to_have_count(int(is_operator))
     expect(console.button("Enrol as…")).to_have_count(0)
     console.go(f"/subjects/{quote(HOSTILE_ID)}")
     console.sees("Enrolled walks" if is_operator else "Not for this key")

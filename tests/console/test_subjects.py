@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -10,7 +11,7 @@ from gaitway.walk import Walk
 from tests.console.browser import assert_moves, console_at, figure_in
 from tests.console.site import HOSTILE, review_of, wait_until_listed, walk_past
 from tests.servers import wait_for
-from tests.site import enroll, ok, path_of, walk_of
+from tests.site import enroll, items, ok, path_of, walk_of
 
 
 def test_enrolling_a_stranger_from_a_sighting_and_then_at_a_camera(console, http):
@@ -57,7 +58,9 @@ def test_a_subject_from_adding_to_erasing(console, http):
     console.fill("Id", "p2")
     console.fill("Consent", HOSTILE)
     next_week = f"{datetime.now().astimezone() + timedelta(days=7):%Y-%m-%d}"
-    console.fill("Erase on", f"{next_week}T12:00")
+    console.fill("Erase on: date", next_week)
+    console.fill("Erase on: time", "12:00")
+    expect(console.dialog).to_contain_text("This deletes the subject, with all their walks")
     console.press("Add subject")
     expect(console.page.get_by_role("dialog").get_by_role("alert")).to_contain_text("p2")
     console.fill("Id", "visitor")
@@ -78,7 +81,11 @@ def test_a_subject_from_adding_to_erasing(console, http):
     confirmed = {"decision": "confirmed", "subject": "visitor"}
     ok(http.post(f"/sightings/{seen['id']}/review", json=confirmed))
     console.press("Refresh from sightings")
+    console.page.get_by_label("Delete as many").check()
+    expect(console.dialog).to_contain_text("This deletes up to 1 enrolled walk")
+    console.page.get_by_label("Delete as many").uncheck()
     console.press("Refresh the enrolment")
+    console.sees("The walk past visit is enrolled.")
     expect(walks).to_have_count(2)
 
     enroll(http, "visitor-again", 21, [2])
@@ -86,7 +93,8 @@ def test_a_subject_from_adding_to_erasing(console, http):
     console.choose("visitor-again")
     console.press("Merge")
     expect(walks).to_have_count(3)
-    console.press("Delete walk 1")
+    console.press("Delete walk 3: own")
+    expect(console.dialog).to_contain_text("ownTowards the camera")
     console.press("Delete the walk")
     expect(walks).to_have_count(2)
 
@@ -132,3 +140,82 @@ def test_a_walk_is_drawn_upright_whichever_axis_is_up(browser, server, http):
     left, top, right, bottom = boxes[0]
     assert bottom - top > max(0.5, 1.5 * (right - left))
     assert np.allclose(boxes, boxes[0], atol=0.04)
+
+
+def test_a_stale_page_does_nothing_to_whoever_has_the_id_now(console, http):
+    console.foresee("412")
+    ok(http.post("/subjects", json={"id": "desk-7", "name": "Fay"}), 201)
+    console.sign_in("/subjects/desk-7")
+    console.is_at("Fay")
+    ok(http.patch("/subjects/desk-7", json={"id": "fay"}))
+    gus = ok(http.post("/subjects", json={"id": "desk-7", "name": "Gus"}), 201)
+
+    console.drop(fays=walk_of(22))
+    console.sees("fays was not enrolled. Nothing was done")
+    console.press("Export")
+    expect(console.page.locator("#toasts")).to_contain_text("Nothing was done")
+    for opener, prepare, action in (
+        ("Rename or edit", lambda: console.fill("Name", "Faye"), "Save"),
+        ("Merge", lambda: console.choose("Fay"), "Merge"),
+        ("Erase", lambda: console.fill("Type their id", "desk-7"), "Erase for good"),
+    ):
+        console.press(opener)
+        prepare()
+        console.press(action)
+        expect(console.dialog).to_contain_text("Nothing was done")
+        console.close_dialog("Cancel")
+    assert ok(http.get("/subjects/desk-7")) == gus
+    console.press("Show it as it is now")
+    console.is_at("Gus")
+
+
+def test_an_erase_date_is_never_set_or_cleared_silently(console, http):
+    console.foresee("422")
+    date = "2100-06-01T06:30:00Z"
+    ok(http.post("/subjects", json={"id": "staff", "name": "Kim", "consent": "Form 1"}), 201)
+    for guest in ("day-pass", "week-pass"):
+        ok(http.post("/subjects", json={"id": guest, "consent": guest, "expires_at": date}), 201)
+    console.sign_in("/subjects/staff")
+    for guest, is_kept in {"day-pass": False, "week-pass": True}.items():
+        console.press("Merge")
+        console.fill("Search subjects", guest)
+        console.choose(guest)
+        expect(console.dialog).to_contain_text(re.compile("This deletes Kim, .* on 1 Jun 2100"))
+        if not is_kept:
+            console.page.get_by_label("Set no erase date").check()
+            expect(console.dialog).not_to_contain_text("2100")
+        console.close_dialog("Merge")
+        expect(console.card("Record")).to_contain_text(re.compile(f"Form 1.*{guest}", re.S))
+        assert ok(http.get("/subjects/staff"))["expires_at"] == (date if is_kept else None)
+
+    for keys, words in {"010120277": "year of four digits", "01012020": "has passed"}.items():
+        console.press("Rename or edit")
+        console.type("Erase on: date", keys)
+        console.press("Save")
+        expect(console.dialog.locator(".date-time")).to_contain_text(words)
+        console.close_dialog("Cancel")
+    assert ok(http.get("/subjects/staff"))["expires_at"] == date
+
+
+def test_an_enrolled_sighting_moves_and_comes_back_as_it_was(console, http):
+    for subject in ("cy", "di"):
+        ok(http.post("/subjects", json={"id": subject, "name": f"{subject.title()} Moss"}), 201)
+    sighting = walk_past(http, "moved", walk_of(2, 2))
+    console.sign_in(f"/sightings/{sighting['id']}")
+    for name in ("Di Moss", "Cy Moss"):
+        console.press("Enrol as…")
+        console.fill("Search subjects", "moss")
+        console.choose(name)
+        if name == "Cy Moss":
+            console.sees("This takes the walk away from Di Moss.")
+        console.press("Enrol")
+        console.sees(f"Enrolled as {name}")
+        if name == "Di Moss":
+            console.close_dialog("Close")
+            console.is_at(name)
+    assert items(http, "/subjects/di/walks") == []
+    console.go("/subjects/cy")
+    console.press("Delete walk 1: The walk past moved")
+    console.sees("Its sighting gets back the review that it had before.")
+    console.close_dialog("Delete the walk")
+    assert review_of(http, sighting) == ("unreviewed", None)

@@ -1,6 +1,6 @@
 import { h } from "../core/dom.js";
 import { count, number, sentence } from "../core/format.js";
-import { walkerOf } from "../core/words.js";
+import { whoWalked } from "../core/who.js";
 import { card, empty, twoLines } from "./parts.js";
 
 const ABOUT =
@@ -8,10 +8,10 @@ const ABOUT =
   "even for a stranger.";
 
 /** Shows the ranking with a bar for each cue. With `onChoose`, a candidate can be selected. */
-export function candidatesCard(result, chosen, onChoose) {
+export function candidatesCard(result, onChoose) {
   const row = (candidate, place) => {
     const onchange = () => onChoose(candidate);
-    const radio = { type: "radio", name: "candidate", checked: candidate === chosen, onchange };
+    const radio = { type: "radio", name: "candidate", value: candidate.subject, onchange };
     return h(
       "li",
       h(
@@ -38,7 +38,7 @@ export function candidatesCard(result, chosen, onChoose) {
 /** Colours only the named subject's bars, since a stranger's nearest subject has long bars too. */
 export function colourWalker(element, result) {
   for (const row of element.querySelectorAll(".candidate")) {
-    row.classList.toggle("walker", row.dataset.subject === walkerOf(result));
+    row.classList.toggle("walker", row.dataset.subject === whoWalked(result)?.id);
   }
   return element;
 }

@@ -4,8 +4,9 @@ import { api, allItems, path, nullIfNotFound } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { links } from "../core/router.js";
 import { may } from "../core/session.js";
-import { directionInWords, walkerOf } from "../core/words.js";
-import { candidatesCard } from "./candidates.js";
+import { asSubject, isReviewed, whoWalked } from "../core/who.js";
+import { directionInWords, nameOf } from "../core/words.js";
+import { candidatesCard, colourWalker } from "./candidates.js";
 import { evidenceCard } from "./evidence.js";
 import { load } from "./load.js";
 import { measurementsTable, meanMeasurements } from "./measurements.js";
@@ -15,18 +16,27 @@ import { Player } from "./player.js";
 const MEASURED =
   "Lengths run between the tracker's joints. Enrolled is the mean of that subject's walks.";
 
-/** `result` is a sighting, or a match's result, whose walk the server does not keep. */
-export function comparison(result, ...moreCards) {
+/**
+ * `result` is a sighting, or a file's result, whose walk the server does not keep. `onChoose` gets
+ * each subject whom the user picks among the candidates.
+ *
+ * After a review, call the element's `follow(result)`. It turns to who walked, while the walk's own
+ * replay goes on and is not audited again.
+ */
+export function comparison(result, { moreCards, onChoose } = {}) {
   if (!may("operator")) {
-    return h(".columns", candidatesCard(result), h(".stack", evidenceCard(result), moreCards));
+    const cards = h(
+      ".columns",
+      candidatesCard(result),
+      h(".stack", evidenceCard(result), moreCards),
+    );
+    return Object.assign(cards, { follow: (reviewed) => colourWalker(cards, reviewed) });
   }
-  const { candidates } = result;
-  let chosen = candidates.find((each) => each.subject === walkerOf(result)) ?? candidates[0];
-  const enrolledWalks = async () => (chosen ? comparableWalks(chosen.subject, result.quality) : []);
+  let chosen = firstChoice(result);
+  const enrolledWalks = async () => (chosen ? comparableWalks(chosen.id, result.quality) : []);
 
   const player = new Player();
-  const enrolled =
-    chosen && load(async () => enrolledScreen(player, chosen, await enrolledWalks()));
+  const enrolled = load(async () => enrolledScreen(player, chosen, await enrolledWalks()));
   // The walk's measurements are fetched only once, since each request for them is audited.
   let own;
   const measured = load(async () => {
@@ -37,21 +47,40 @@ export function comparison(result, ...moreCards) {
       Enrolled: walks.length && meanMeasurements(walks),
     });
   });
-  const choose = (candidate) => {
-    chosen = candidate;
+  const ranking = candidatesCard(result, (candidate) => {
+    choose(asSubject(candidate));
+    onChoose?.(chosen);
+  });
+  const choose = (subject) => {
+    for (const radio of ranking.querySelectorAll("input"))
+      radio.checked = radio.value === subject?.id;
+    if (subject?.id === chosen?.id) return;
+    chosen = subject;
     enrolled.reload();
     measured.reload();
   };
+  const follow = (reviewed) => {
+    colourWalker(ranking, reviewed);
+    choose(firstChoice(reviewed));
+  };
+  follow(result);
   const screens = h(".screens", result.id && seenScreen(player, result), enrolled);
-  return h(
+  const element = h(
     ".columns",
     h(
       ".stack",
       h("section.card.replay", { "aria-label": "Replay" }, screens, player.controls()),
       card("Measurements", { about: MEASURED }, measured),
     ),
-    h(".stack", evidenceCard(result), candidatesCard(result, chosen, choose), moreCards),
+    h(".stack", evidenceCard(result), ranking, moreCards),
   );
+  return Object.assign(element, { follow });
+}
+
+/** Returns who walked, or else the nearest subject unless a person has said that it is nobody. */
+function firstChoice(result) {
+  const [nearest] = isReviewed(result) ? [] : result.candidates;
+  return whoWalked(result) ?? (nearest && asSubject(nearest));
 }
 
 async function measurementsOf({ id, verdict }) {
@@ -74,11 +103,13 @@ function seenScreen(player, { id, quality, camera }) {
   return player.screen(path`/sightings/${id}/frames`, caption, "seen");
 }
 
-function enrolledScreen(player, { subject, name }, walks) {
+function enrolledScreen(player, subject, walks) {
   const walk = walks.at(-1);
-  if (!walk)
-    return h(".screen", empty("walk", "Nothing to compare", "They have no such walk now."));
-  const who = h("a", { href: links.subject(subject) }, name || subject);
+  if (!walk) {
+    const why = subject ? `${nameOf(subject)} has no such walk now.` : "No subject is chosen.";
+    return h(".screen", empty("walk", "Nothing to compare", why));
+  }
+  const who = h("a", { href: links.subject(subject.id) }, nameOf(subject));
   const caption = twoLines(who, `Enrolled · ${directionInWords(walk.quality)}`);
-  return player.screen(path`/subjects/${subject}/walks/${walk.id}/frames`, caption, "enrolled");
+  return player.screen(path`/subjects/${subject.id}/walks/${walk.id}/frames`, caption, "enrolled");
 }

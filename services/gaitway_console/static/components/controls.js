@@ -1,6 +1,6 @@
 import { h } from "../core/dom.js";
 import { icon } from "./icon.js";
-import { toast } from "./toast.js";
+import { toastRefusal } from "./toast.js";
 
 /** Runs `action` unless `control` is busy with it already. Unlike `disabled`, this keeps focus. */
 export async function whileBusy(control, action, onError) {
@@ -15,15 +15,18 @@ export async function whileBusy(control, action, onError) {
   }
 }
 
-/** `kind` is `primary`, `danger` or `plain`. With `iconOnly`, the label becomes the tooltip. */
-export function button(label, action, { iconName, kind, iconOnly } = {}) {
-  const onclick = () => whileBusy(control, action, (error) => toast(error.message, "bad"));
-  const named = iconOnly && { "aria-label": label, title: label };
+/**
+ * `kind` is `primary`, `danger` or `plain`. With `iconOnly`, the label becomes the tooltip.
+ * `fullLabel` tells screen readers which of several like buttons this is.
+ */
+export function button(label, action, { iconName, kind, iconOnly, fullLabel } = {}) {
+  const onclick = () => whileBusy(control, action, toastRefusal);
+  const named = iconOnly ? { "aria-label": label, title: label } : { "aria-label": fullLabel };
   const control = h(
     "button.button",
     { type: "button", "data-kind": kind, onclick, ...named },
     iconName && icon(iconName),
-    !iconOnly && label,
+    !iconOnly && h("span", label),
   );
   return control;
 }
@@ -37,10 +40,11 @@ export const field = (label, control, hint) =>
 
 export const input = (name, attributes) => h("input", { name, autocomplete: "off", ...attributes });
 
-/** `options` holds pairs of a value and its label. */
+/** `options` holds pairs of a value and its label. A `chosen` value that they lack is added. */
 export function select(name, options, chosen) {
   const option = ([value, label]) => h("option", { value, selected: value === chosen }, label);
-  return h("select", { name }, options.map(option));
+  const isMissing = chosen && !options.some(([value]) => value === chosen);
+  return h("select", { name }, options.map(option), isMissing && option([chosen, chosen]));
 }
 
 export const choice = (type, name, value, label, checked) =>

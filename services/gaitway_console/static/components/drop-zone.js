@@ -1,5 +1,6 @@
 import { formValues, h } from "../core/dom.js";
 import { field, input } from "./controls.js";
+import { checkFields, clearFieldErrors, showFieldErrors } from "./field-errors.js";
 import { icon } from "./icon.js";
 
 const FORMATS = "Skeleton files (CSV, text, JSON, NumPy), a zip of silhouettes, or a video";
@@ -10,7 +11,15 @@ const FORMATS = "Skeleton files (CSV, text, JSON, NumPy), a zip of silhouettes, 
  */
 export function dropZone(title, onFiles, { moreOptions, resubmits } = {}) {
   let files = [];
-  const submit = () => files.length && onFiles(files, formValues(zone));
+  const submit = () => {
+    clearFieldErrors(zone);
+    try {
+      checkFields(zone);
+    } catch (error) {
+      return showFieldErrors(zone, error);
+    }
+    if (files.length) onFiles(files, formValues(zone));
+  };
   const onchange = ({ target }) => {
     if (target.type === "file") {
       files = [...target.files];
@@ -30,7 +39,7 @@ export function dropZone(title, onFiles, { moreOptions, resubmits } = {}) {
   };
   const zone = h(
     "form.stack",
-    { onchange, onsubmit: (event) => event.preventDefault() },
+    { novalidate: true, onchange, onsubmit: (event) => event.preventDefault() },
     h(
       "label.drop-zone",
       { ondragover: highlight(true), ondragleave: highlight(false), ondrop },

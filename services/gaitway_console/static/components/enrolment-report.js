@@ -1,7 +1,7 @@
 import { api, path } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { links } from "../core/router.js";
-import { directionInWords, lengthInWords } from "../core/words.js";
+import { directionInWords, lengthInWords, walkName } from "../core/words.js";
 import { button } from "./controls.js";
 import { notice } from "./parts.js";
 
@@ -13,14 +13,20 @@ export function enrolmentReport(enrolment, onChange) {
   ];
 }
 
-export const adviceNotices = ({ advice }) =>
-  advice.length
-    ? advice.map((tip) => notice("quiet", tip))
-    : notice("good", "The enrolment is complete.");
+/** Says what an enrolment, or a subject, still needs. */
+export function adviceNotices({ advice, doubt }) {
+  if (!advice.length && !doubt) return notice("good", "The enrolment is complete.");
+  return [
+    doubt && notice("warn", `${doubt.reason} Settle this on the subject's page.`),
+    advice.map((tip) => notice("quiet", tip)),
+  ];
+}
 
 function outcome(subject, walk, onChange) {
   const { looks_like: other, unlike_own_walks: isUnlike } = walk.doubts;
-  const source = h("strong", walk.source || "The walk");
+  const source = h("strong", walkName(walk));
+  if (walk.replaced)
+    return notice("good", [source, " was enrolled before, and has its new times."]);
   if (!walk.created) return notice("quiet", [source, " was enrolled already."]);
   if (!other && !isUnlike) {
     const summary = `${directionInWords(walk.quality)} · ${lengthInWords(walk.quality)}`;

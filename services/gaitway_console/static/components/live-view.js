@@ -10,10 +10,14 @@ const CAMERAS_AT_ONCE = 64;
 /** No frames are fetched for a view that has been off screen this long. */
 const OFF_SCREEN_S = 1;
 
-/** Returns a function that makes a camera's live view. One request feeds all that are on screen. */
-export function liveViews(signal) {
+/**
+ * Returns a function that makes a camera's live view. One request feeds all that are on screen,
+ * and `onStale` hears of its failures as `poll` reports them.
+ */
+export function liveViews(signal, onStale) {
   const views = new Map();
   let cursor;
+  let isStale = false;
   const fetchFrames = async () => {
     const isSeen = (name) => performance.now() / 1000 - views.get(name).onScreenS < OFF_SCREEN_S;
     const camera = [...views.keys()].filter(isSeen).slice(0, CAMERAS_AT_ONCE);
@@ -24,7 +28,11 @@ export function liveViews(signal) {
     for (const item of answer.items)
       views.get(item.camera).scene.add(item, performance.now() / 1000);
   };
-  poll(fetchFrames, POLL_MS, signal);
+  const report = (stale) => {
+    if (stale || isStale) onStale(stale);
+    isStale = stale !== null;
+  };
+  poll(fetchFrames, { everyMs: POLL_MS, signal, onStale: report });
 
   return (name) => {
     const view = { scene: new LiveScene(), onScreenS: -Infinity };
@@ -32,11 +40,11 @@ export function liveViews(signal) {
     const caption = h("small.in-view");
     const stateAt = (nowS) => {
       view.onScreenS = nowS;
-      return view.scene.isEmptyAt(nowS) ? "empty" : nowS;
+      return view.scene.isEmptyAt(nowS) ? ["empty", isStale] : nowS;
     };
     const canvas = animatedCanvas(`What ${name} sees now`, stateAt, (context, size, nowS) => {
       const people = view.scene.paint(context, size, nowS);
-      const text = people ? `${people} in view` : "Nobody in view";
+      const text = isStale ? "" : `${people || "Nobody"} in view`;
       if (caption.textContent === text) return;
       caption.textContent = text;
       caption.dataset.tone = people ? "accent" : "quiet";

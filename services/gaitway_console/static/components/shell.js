@@ -6,8 +6,10 @@ import { sentence } from "../core/format.js";
 import { currentRoute } from "../core/router.js";
 import { may, session, signOut } from "../core/session.js";
 import { button, linkButton } from "./controls.js";
+import { clearFiltersButton } from "./filter-bar.js";
 import { icon } from "./icon.js";
-import { brand, empty, notice, twoLines } from "./parts.js";
+import { staleNotice } from "./notices.js";
+import { brand, empty, twoLines } from "./parts.js";
 import { themeButton } from "./theme.js";
 
 export function shell(routes) {
@@ -33,11 +35,15 @@ export function shell(routes) {
   return h(".shell", skip, h("aside.sidebar", brand(), menu, account()), h("", outage(), main));
 }
 
-function pageOf({ page, role, id, query }, signal) {
+function pageOf({ page, role, id, query, repeated }, signal) {
   const home = linkButton("Go to Live", "#/");
   if (!page) return empty("search", "No such page", "The address names no page of Gaitway.", home);
   if (!may(role))
     return empty("key", "Not for this key", `This page needs the role ${role}.`, home);
+  if (repeated) {
+    const text = `It gives "${repeated}" more than once, and only one value can be used.`;
+    return empty("alert", "This address is ambiguous", text, clearFiltersButton());
+  }
   return page({ id, query, signal });
 }
 
@@ -58,9 +64,12 @@ function account() {
 }
 
 function outage() {
-  const text = "The connection is lost, so what you see may be out of date. Reconnecting…";
+  const reason = "The connection is lost. Reconnecting…";
   const banner = h(".outage", { role: "status" });
-  const show = () => fill(banner, !stream.isConnected && !document.hidden && notice("warn", text));
+  const show = () => {
+    const isLost = !stream.isConnected && !document.hidden;
+    return fill(banner, isLost && staleNotice({ since: stream.heardMs, reason }));
+  };
   onEvents(["connection"], show);
   return show();
 }

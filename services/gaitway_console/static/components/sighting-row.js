@@ -1,16 +1,18 @@
 import { h } from "../core/dom.js";
 import { shortDateTime } from "../core/format.js";
 import { links } from "../core/router.js";
-import { headline, stateOf, walkerOf } from "../core/words.js";
+import { headline, stateOf, whoWalked } from "../core/who.js";
 import { icon } from "./icon.js";
 import { avatar, badge, twoLines } from "./parts.js";
 
 export function resultAvatar(result) {
   const { tone } = stateOf(result);
-  if (walkerOf(result)) return avatar(headline(result), tone);
+  if (whoWalked(result)) return avatar(headline(result), tone);
   const iconName = result.verdict === "unusable" ? "alert" : "person";
   return h("span.avatar", { "data-tone": tone }, icon(iconName));
 }
+
+export const lateBadge = ({ late }) => late && badge({ label: "Arrived late", tone: "quiet" });
 
 export function sightingRow(sighting) {
   const where = `${sighting.camera} · ${shortDateTime(sighting.started_at)}`;
@@ -18,7 +20,7 @@ export function sightingRow(sighting) {
     "a.sighting-row",
     { href: links.sighting(sighting.id) },
     resultAvatar(sighting),
-    twoLines(headline(sighting), sighting.late ? `${where} · arrived late` : where),
-    badge(stateOf(sighting)),
+    twoLines(headline(sighting), where),
+    h("span.badges", badge(stateOf(sighting)), lateBadge(sighting)),
   );
 }

@@ -1,15 +1,17 @@
 import { api, path } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { fromLocalInput, toLocalInput } from "../core/format.js";
+import { fieldProblem } from "../core/problem.js";
 import { field, input } from "./controls.js";
+import { dateTimeField } from "./date-time-field.js";
 import { dialog } from "./dialog.js";
+import { deletionNotice } from "./notices.js";
 
 /** These convert each field's text to the value that the API takes. */
 const PARSERS = {
   id: (text) => text.trim(),
   name: (text) => text.trim() || null,
   consent: (text) => text.trim() || null,
-  expires_at: fromLocalInput,
+  expires_at: (text) => text || null,
   attributes: readAttributes,
 };
 
@@ -23,23 +25,27 @@ export const addSubject = (done) =>
   );
 
 export function editSubject(subject, done) {
-  const save = (changes) => api.patch(path`/subjects/${subject.id}`, changes);
+  const save = (changes) =>
+    api.patch(path`/subjects/${subject.id}`, changes, { ifUnchanged: subject });
   subjectDialog("Rename or edit", "Save", subject, save, done);
 }
 
-/** Only what was changed is sent, so nothing is lost to a field's rounding. */
+/** Opens the dialog, which passes `save` only the fields that were changed. */
 function subjectDialog(title, action, subject, save, done) {
   const submit = (values) => {
     const changed = [...values].filter(([name, text]) => text !== before.get(name));
     return save(Object.fromEntries(changed.map(([name, text]) => [name, PARSERS[name](text)])));
   };
-  const box = dialog(title, { fields: fieldsFor(subject), action, submit, done });
+  const warnings = (values) => {
+    const at = values.get("expires_at");
+    return at ? deletionNotice("the subject, with all their walks and sightings,", at) : null;
+  };
+  const box = dialog(title, { fields: fieldsFor(subject), action, submit, warnings, done });
   const before = new FormData(box.querySelector("form"));
 }
 
 function fieldsFor({ id, name, consent, expires_at, attributes = {} }) {
   const hasAttributes = Object.keys(attributes).length > 0;
-  const expiry = { type: "datetime-local", value: expires_at && toLocalInput(expires_at) };
   return [
     h(
       ".pair",
@@ -55,7 +61,9 @@ function fieldsFor({ id, name, consent, expires_at, attributes = {} }) {
       h("textarea", { name: "consent", rows: 2, maxlength: 2000 }, consent),
       "A walk is biometric data. Note why you may hold this person's.",
     ),
-    field("Erase on", input("expires_at", expiry), "Leave it empty to keep them until erased."),
+    dateTimeField("Erase on", "expires_at", expires_at, {
+      hint: "Leave it empty to keep them until erased.",
+    }),
     h(
       "details",
       { open: hasAttributes },
@@ -76,6 +84,6 @@ function readAttributes(text) {
   try {
     return JSON.parse(text.trim() || "{}");
   } catch (error) {
-    throw new Error(`The attributes are not JSON: ${error.message}`);
+    throw fieldProblem("attributes", `This is not JSON: ${error.message}`);
   }
 }

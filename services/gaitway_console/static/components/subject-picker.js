@@ -10,9 +10,11 @@ import { addSubject } from "./subject-form.js";
 const SHOWN = 20;
 
 /**
- * Radio buttons named `subject`, under a search box. Read them with `chosenSubject`.
+ * Makes a search box over a list of subjects, as `{ fields, chosen, required() }`. `chosen` is the
+ * subject as it was listed, null for nobody, or undefined, for which `required()` throws.
  *
- * likely: a result's candidates, offered before any search. nobody: the label of a choice of none.
+ * `likely` subjects are offered before any search. `except` is an id that is never offered.
+ * `nobody` is the label of a choice of no subject.
  */
 export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
   const search = searchBox(
@@ -23,46 +25,43 @@ export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
   // Enter would submit the dialog with a choice from before the search.
   words.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 
-  const offeredFirst = likely.map(({ subject, name }) => ({ id: subject, name }));
-  // The chosen subject is listed even if they are not on the first page.
-  if (chosen && !likely.some((each) => each.subject === chosen)) offeredFirst.push({ id: chosen });
-
-  const list = load(async () => {
-    const page = await api.get("/subjects", { q: words.value, limit: SHOWN });
-    const first = words.value ? [] : offeredFirst;
-    const offered = new Map([...first, ...page.items].map((subject) => [subject.id, subject]));
-    offered.delete(except);
-    const option = (each) =>
-      choice(
-        "radio",
-        "subject",
-        each.id,
-        twoLines(nameOf(each), each.name && each.id),
-        each.id === chosen,
-      );
+  const option = (subject, label) => {
+    const isChosen = subject ? subject.id === picker.chosen?.id : picker.chosen === null;
+    const shown = choice("radio", "subject", subject?.id, label, isChosen);
+    shown.addEventListener("input", () => (picker.chosen = subject));
+    return shown;
+  };
+  const show = (page) => {
+    // The chosen subject stays listed, whatever is searched for.
+    const all = [picker.chosen, ...(words.value ? [] : likely), ...page.items];
+    const offered = all.filter(
+      (each, place) =>
+        each && each.id !== except && all.findIndex((other) => other?.id === each.id) === place,
+    );
     return [
-      nobody && choice("radio", "subject", "", h("strong", nobody), !chosen),
-      [...offered.values()].map(option),
-      !offered.size && h("p.muted", "No subject was found."),
+      nobody && option(null, h("strong", nobody)),
+      offered.map((each) => option(each, twoLines(nameOf(each), each.name && each.id))),
+      !page.items.some((each) => each.id !== except) && h("p.muted", "No subject was found."),
       page.next && h("p.muted", "Search to find the others."),
     ];
-  });
+  };
+  const list = load(() => api.get("/subjects", { q: words.value, limit: SHOWN }), show);
 
   const chooseNew = (subject) => {
-    offeredFirst.unshift(subject);
-    [words.value, chosen] = ["", subject.id];
-    list.reload();
+    [words.value, picker.chosen] = ["", subject];
+    words.dispatchEvent(new Event("input", { bubbles: true }));
   };
   const add = mayAdd && button("New subject", () => addSubject(chooseNew), { iconName: "add" });
-  const onchange = (event) => (chosen = event.target.value);
-  return [
-    h(".row", search, add),
-    h(".picker", { role: "radiogroup", "aria-label": "Subject", onchange }, list),
-  ];
-}
-
-/** The id, or null for the choice of nobody. */
-export function chosenSubject(values) {
-  if (!values.has("subject")) throw new Error("Choose a subject.");
-  return values.get("subject") || null;
+  const picker = {
+    chosen,
+    fields: [
+      h(".row", search, add),
+      h(".picker", { role: "radiogroup", "aria-label": "Subject" }, list),
+    ],
+    required() {
+      if (picker.chosen === undefined) throw new Error("Choose a subject.");
+      return picker.chosen;
+    },
+  };
+  return picker;
 }

@@ -1,8 +1,11 @@
+import { refusalNotice } from "./notices.js";
 import { notice } from "./parts.js";
 
-const SHOWN_MS = { good: 4000, bad: 10_000 };
-
-export function toast(text, tone = "good") {
-  const shown = document.getElementById("toasts").appendChild(notice(tone, text));
-  setTimeout(() => shown.remove(), SHOWN_MS[tone]);
+function showFor(ms, shown) {
+  document.getElementById("toasts").append(shown);
+  setTimeout(() => shown.remove(), ms);
 }
+
+export const toast = (text) => showFor(4000, notice("good", text));
+
+export const toastRefusal = (error, context) => showFor(15_000, refusalNotice(error, context));

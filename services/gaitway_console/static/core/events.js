@@ -12,8 +12,8 @@ const LATE_MS = 10_000;
 const dispatcher = new EventTarget();
 const dispatch = (type, detail) => dispatcher.dispatchEvent(new CustomEvent(type, { detail }));
 
-/** `openedMs` is by the server's clock. */
-export const stream = { isConnected: false, lastId: null, openedMs: 0 };
+/** `openedMs` is by the server's clock, and `heardMs` by the browser's. */
+export const stream = { isConnected: false, lastId: null, openedMs: 0, heardMs: Date.now() };
 
 /** Tells a walk that has just ended from the old ones that a resumed stream first delivers. */
 export const isRecent = (sighting) =>
@@ -57,6 +57,7 @@ async function listen() {
     for await (const message of messages(answer)) {
       clearTimeout(watchdog);
       watchdog = setTimeout(disconnect, SILENCE_MS);
+      stream.heardMs = Date.now();
       stream.lastId = message.id ?? stream.lastId;
       if (!stream.isConnected) setConnected(true);
       if (message.data) dispatch(message.event, JSON.parse(message.data));

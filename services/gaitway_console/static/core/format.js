@@ -1,6 +1,7 @@
 // Formats numbers and times in the browser's locale.
 
-const DAY_MS = 86_400_000;
+export const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
 
 export const number = (value, digits = 0, signDisplay = "auto") =>
   value.toLocaleString([], {
@@ -12,7 +13,8 @@ export const number = (value, digits = 0, signDisplay = "auto") =>
 export const percent = (share) =>
   share.toLocaleString([], { style: "percent", maximumSignificantDigits: 2 });
 
-export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+export const count = (amount, noun) =>
+  `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
 
 export const clock = (at) => new Date(at).toLocaleTimeString([], { timeStyle: "medium" });
 
@@ -24,14 +26,6 @@ export const dateTime = (at) => `${day(at)}, ${clock(at)}`;
 export const shortDateTime = (at) => (day(at) === day(Date.now()) ? clock(at) : dateTime(at));
 
 export const daysUntil = (at) => (new Date(at) - Date.now()) / DAY_MS;
-
-/** A `datetime-local` field's value is in the reader's zone and does not say so. */
-export function toLocalInput(at) {
-  const date = new Date(at);
-  return new Date(date - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16);
-}
-
-export const fromLocalInput = (value) => new Date(value).toJSON();
 
 /** Compares in natural order, in which door-2 comes before door-10. */
 export const byName = new Intl.Collator([], { numeric: true }).compare;

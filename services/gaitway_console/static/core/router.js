@@ -3,28 +3,39 @@
 import { path, withQuery } from "./api.js";
 
 export const links = {
-  sighting: (id) => path`#/sightings/${id}`,
+  /** `filters` are those of the list that the sighting is opened from. */
+  sighting: (id, filters) => withQuery(path`#/sightings/${id}`, filters),
   sightings: (filters) => withQuery("#/sightings", filters),
   subject: (id) => path`#/subjects/${id}`,
+  subjects: (filters) => withQuery("#/subjects", filters),
   capture: (id) => path`#/subjects/${id}/capture`,
+  audit: (filters) => withQuery("#/settings/audit", filters),
 };
 
 export function go(link) {
   location.hash = link;
 }
 
+/** Builds the current page again, from fresh data. */
+export const reloadPage = () => dispatchEvent(new HashChangeEvent("hashchange"));
+
 /** Keeps a page's filters in its address, with no new step in the history. */
 export function rememberQuery(query) {
   history.replaceState(null, "", withQuery(location.hash.split("?")[0], query));
 }
 
-/** Returns the address's route, with its `query` and with the part that matched `*` as `id`. */
+/**
+ * Returns the address's route, with its `query` and with the part that matched `*` as `id`.
+ * `repeated` names a parameter that the query gives more than once.
+ */
 export function currentRoute(routes) {
   const [, place, search] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
-  const query = Object.fromEntries(new URLSearchParams(search));
+  const parameters = new URLSearchParams(search);
+  const query = Object.fromEntries(parameters);
+  const repeated = Object.keys(query).find((name) => parameters.getAll(name).length > 1);
   for (const route of routes) {
     const found = (place || "/").match(`^${route.at.replace("*", "([^/]+)")}$`);
-    if (found) return { ...route, query, id: decoded(found[1] ?? "") };
+    if (found) return { ...route, query, repeated, id: decoded(found[1] ?? "") };
   }
   return { query };
 }

@@ -1,6 +1,8 @@
-import { Problem } from "./api.js";
+import { Problem } from "./problem.js";
 
 const RETRY_MS = 1500;
+/** Data counts as stale when the request for it has taken this long. */
+const SLOW_MS = 5000;
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -12,15 +14,24 @@ export async function whenVisible() {
   }
 }
 
-/** Repeats `step` while the tab is in view, through any outage, until `signal` is aborted. */
-export async function poll(step, everyMs, signal) {
+/**
+ * Repeats `step` while the tab is visible, until `signal` is aborted. While it fails or hangs,
+ * `onStale` gets `{ since, reason }`, where `since` is its last success. After a success it gets null.
+ */
+export async function poll(step, { everyMs, firstAfterMs = 0, signal, onStale }) {
+  let since = Date.now();
+  await pause(firstAfterMs);
   while (!signal.aborted) {
+    const slow = setTimeout(onStale, SLOW_MS, { since, reason: "Gaitway is not answering." });
     try {
-      await step();
+      await step().finally(() => clearTimeout(slow));
+      since = Date.now();
+      onStale(null);
       await pause(everyMs);
     } catch (error) {
       if (!(error instanceof Problem)) reportError(error);
-      await pause(Math.max(everyMs, RETRY_MS));
+      onStale({ since, reason: error.message });
+      await pause(RETRY_MS);
     }
     await whenVisible();
   }

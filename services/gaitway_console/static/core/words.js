@@ -16,15 +16,6 @@ const DIRECTIONS = {
   unknown: "Direction unknown",
 };
 
-const STATES = {
-  match: { label: "Candidate", tone: "info" },
-  unknown: { label: "Unknown", tone: "warn" },
-  unusable: { label: "Unusable", tone: "quiet" },
-  confirmed: { label: "Confirmed", tone: "good" },
-  wrong: { label: "Wrong", tone: "bad" },
-  corrected: { label: "Corrected", tone: "good" },
-};
-
 export const kindsInWords = (kinds) => kinds.map((kind) => KINDS[kind] ?? kind).join(", ");
 
 export const directionInWords = (quality) => DIRECTIONS[quality.direction];
@@ -34,30 +25,6 @@ export const lengthInWords = (quality) =>
 
 export const nameOf = (subject) => subject.name || subject.id;
 
-export const isReviewed = (result) => ["confirmed", "wrong"].includes(result.review);
-
-/** Of a sighting or a match's result. A person's review outranks the verdict. */
-export function stateOf(result) {
-  // The name beside it is then the right one, which "Wrong" would deny.
-  if (result.review === "wrong" && result.reviewed_subject) return STATES.corrected;
-  return STATES[isReviewed(result) ? result.review : result.verdict];
-}
-
-export function candidateName(result, id) {
-  const named = [
-    { subject: result.subject, name: result.subject_name },
-    { subject: result.reviewed_subject, name: result.reviewed_subject_name },
-    ...result.candidates,
-  ];
-  return named.find((each) => each.subject === id && each.name)?.name ?? id;
-}
-
-/** The id of the subject who is taken to have walked, or null. */
-export const walkerOf = (result) => (isReviewed(result) ? result.reviewed_subject : result.subject);
-
-export function headline(result) {
-  const walker = walkerOf(result);
-  if (walker) return candidateName(result, walker);
-  if (result.subject) return `Not ${candidateName(result, result.subject)}`;
-  return result.verdict === "unknown" ? "Unknown person" : "Unusable walk";
-}
+/** Returns the name of an enrolled walk's file, or says which camera captured it. */
+export const walkName = ({ source }) =>
+  source.replace(/^camera ([\w-]+)$/, "The walk past $1") || "An unnamed recording";

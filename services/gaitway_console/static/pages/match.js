@@ -2,12 +2,13 @@ import { comparison } from "../components/comparison.js";
 import { field, input, select } from "../components/controls.js";
 import { dropZone } from "../components/drop-zone.js";
 import { loading } from "../components/load.js";
+import { refusalNotice } from "../components/notices.js";
 import { badge, empty, notice, pageHeader } from "../components/parts.js";
 import { resultAvatar } from "../components/sighting-row.js";
 import { api, path, upload } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { onEvents } from "../core/events.js";
-import { headline, stateOf } from "../core/words.js";
+import { headline, stateOf } from "../core/who.js";
 
 const METHODS = [
   ["fused", "Fused: the default"],
@@ -25,9 +26,9 @@ export function matchPage({ signal }) {
     named = [];
     fill(outcome, loading("Matching"));
     const address = claimed ? path`/subjects/${claimed}/verify` : "/match";
-    const [shown, candidates] = await upload(address, files, options).then(
+    const [shown, candidates] = await upload(address, files, { query: options }).then(
       (result) => [answer(result, files, claimed), result.candidates],
-      (error) => [notice("bad", error.message), []],
+      (error) => [refusalNotice(error), []],
     );
     if (attempt !== latest) return;
     fill(outcome, shown);
@@ -64,10 +65,8 @@ export function matchPage({ signal }) {
 }
 
 function answer(result, files, claimed) {
-  const state = stateOf(result);
-  const usual = result.subject
-    ? "This is a candidate, not a proof: check before you act."
-    : `${claimed ? "That subject is not" : "No subject is"} near enough to this walk.`;
+  // A check against one subject says nothing of whether the others know this walk.
+  const state = stateOf(claimed ? { ...result, cause: null } : result);
   const title =
     claimed && result.verdict === "unknown" ? `Not recognised as ${claimed}` : headline(result);
   return [
@@ -80,7 +79,9 @@ function answer(result, files, claimed) {
         h("p.muted", files.map((file) => file.name).join(", ")),
       ),
     ),
-    notice(state.tone, result.reason ?? usual),
+    notice(state.tone, result.reason ?? "This is a candidate, not a proof: check before you act."),
+    result.verdict !== "unusable" &&
+      result.skipped.map((reason) => notice("warn", [h("strong", "Ignored: "), reason])),
     result.candidates.length > 0 && comparison(result),
   ];
 }

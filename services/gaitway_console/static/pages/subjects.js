@@ -1,10 +1,11 @@
-import { button, searchBox } from "../components/controls.js";
-import { avatar, badge, empty, pageHeader, twoLines } from "../components/parts.js";
+import { button, linkButton, searchBox } from "../components/controls.js";
+import { avatar, badge, empty, notice, pageHeader, twoLines } from "../components/parts.js";
 import { addSubject } from "../components/subject-form.js";
 import { pagedTable } from "../components/table.js";
-import { h } from "../core/dom.js";
+import { api } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
 import { onEvents } from "../core/events.js";
-import { day, daysUntil, number } from "../core/format.js";
+import { count, day, daysUntil, number } from "../core/format.js";
 import { go, links, rememberQuery } from "../core/router.js";
 import { may } from "../core/session.js";
 import { debounce } from "../core/timing.js";
@@ -33,7 +34,8 @@ const COLUMNS = {
   },
 };
 
-export function enrolmentState({ walks, advice }) {
+export function enrolmentState({ walks, advice, doubt }) {
+  if (doubt) return { label: "In doubt", tone: "bad" };
   if (!walks) return { label: "No walks yet", tone: "warn" };
   return advice.length
     ? { label: "Could be better", tone: "info" }
@@ -43,24 +45,23 @@ export function enrolmentState({ walks, advice }) {
 export function subjectsPage({ query, signal }) {
   const search = searchBox("Search by name or id", debounce(find), query.q);
   const words = search.querySelector("input");
-  const whenEmpty = () =>
-    words.value
-      ? empty("search", "Nobody by that name", "Names and ids are searched.")
-      : empty(
-          "people",
-          "No subjects yet",
-          "Add a person who has agreed to it, then enrol a few of their walks.",
-        );
+  const whenEmpty = () => {
+    if (words.value) return empty("search", "Nobody by that name", "Names and ids are searched.");
+    if (query.doubted)
+      return empty("check", "Nobody is in doubt", "Each subject's walks are alike.");
+    const advice = "Add a person who has agreed to it, then enrol a few of their walks.";
+    return empty("people", "No subjects yet", advice);
+  };
   const list = pagedTable("/subjects", {
     columns: COLUMNS,
-    query: () => ({ q: words.value }),
+    query: () => ({ ...query, q: words.value }),
     whenEmpty,
   });
   onEvents(["erasure", "merge"], list.reload, signal);
 
   function find() {
     if (signal.aborted) return;
-    rememberQuery({ q: words.value });
+    rememberQuery({ ...query, q: words.value });
     list.reload();
   }
 
@@ -73,6 +74,28 @@ export function subjectsPage({ query, signal }) {
         may("admin") && button("Add a subject", add, { iconName: "add", kind: "primary" }),
       ],
     }),
-    h(".card.flush", list),
+    h(".stack", doubtsNotice(query), h(".card.flush", list)),
   ];
+}
+
+function doubtsNotice({ doubted }) {
+  if (doubted) {
+    return notice(
+      "quiet",
+      "Only subjects in doubt are listed.",
+      linkButton("Show all", links.subjects()),
+    );
+  }
+  const shown = h(".slot");
+  const show = ({ doubted_subjects: amount }) => {
+    const text = `The walks of ${count(amount, "subject")} are unlike each other, and may be several people's.`;
+    fill(
+      shown,
+      amount > 0 &&
+        notice("warn", text, linkButton("Show them", links.subjects({ doubted: true }))),
+    );
+  };
+  // The list below reports an outage, and has a badge on each of them.
+  api.get("/model").then(show, () => {});
+  return shown;
 }

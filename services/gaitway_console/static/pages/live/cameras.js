@@ -1,5 +1,6 @@
 import { button } from "../../components/controls.js";
 import { liveViews } from "../../components/live-view.js";
+import { staleSince } from "../../components/notices.js";
 import { empty } from "../../components/parts.js";
 import { sightingRow } from "../../components/sighting-row.js";
 import { allItems } from "../../core/api.js";
@@ -18,7 +19,12 @@ const MANY_UNUSABLE = 0.3;
 /** Shows a tile for each camera. Tiles are updated in place, so that their views keep playing. */
 export async function cameraWall(signal) {
   let cameras = await allItems("/cameras");
-  const viewOf = may("operator") ? liveViews(signal) : () => null;
+  const stale = { health: null, view: null };
+  const noteStale = (part) => (report) => {
+    stale[part] = report;
+    show();
+  };
+  const viewOf = may("operator") ? liveViews(signal, noteStale("view")) : () => null;
   const wall = h(".cameras");
   const tiles = new Map();
   const show = () => {
@@ -30,14 +36,16 @@ export async function cameraWall(signal) {
       wall.style.setProperty("--across", Math.min(Math.ceil(Math.sqrt(names.length)), 4) || 1);
       fill(wall, names.length ? [...tiles.values()].map((tile) => tile.element) : noCameras());
     }
-    for (const camera of cameras) tiles.get(camera.name).showHealth(camera);
+    for (const camera of cameras) tiles.get(camera.name).showHealth(camera, stale);
   };
-  const refresh = async () => {
-    cameras = await allItems("/cameras");
-    show();
-  };
+  const refresh = async () => (cameras = await allItems("/cameras"));
   show();
-  poll(refresh, HEALTH_MS, signal);
+  poll(refresh, {
+    everyMs: HEALTH_MS,
+    firstAfterMs: HEALTH_MS,
+    signal,
+    onStale: noteStale("health"),
+  });
   const announce = (seen) => isRecent(seen) && tiles.get(seen.camera)?.announce(seen);
   onEvents(["sighting", "update"], announce, signal);
   onEvents(["review"], (seen) => tiles.get(seen.camera)?.correct(seen), signal);
@@ -77,15 +85,15 @@ class Tile {
     );
   }
 
-  showHealth(camera) {
+  showHealth(camera, stale) {
     this.#camera = camera;
-    const warning = warningFor(camera);
-    this.#status.dataset.tone = camera.online ? (warning ? "warn" : "good") : "bad";
-    fill(this.#status, camera.online ? (warning ?? "Online") : "Offline");
+    const [tone, status] = statusOf(camera, stale);
+    this.#status.dataset.tone = tone;
+    fill(this.#status, status);
     const rate = camera.fps && `${number(camera.fps)} frames/s`;
     const health = [kindsInWords(camera.kinds), rate, count(camera.walks, "walk")];
     fill(this.#health, health.filter(Boolean).join(" · "));
-    fill(this.#overlay, overlayFor(camera));
+    fill(this.#overlay, overlayFor(camera, stale));
   }
 
   announce(sighting) {
@@ -100,13 +108,19 @@ class Tile {
   }
 }
 
-function warningFor({ recognisable_subjects, unusable_share, dropped_frames }) {
-  if (!recognisable_subjects) return "Can recognise nobody";
-  if (unusable_share > MANY_UNUSABLE) return `${percent(unusable_share)} unusable`;
-  return dropped_frames ? "Has dropped frames" : null;
+/** Returns the tone and the text of a tile's status. */
+function statusOf({ online, recognisable_subjects, unusable_share, dropped_frames }, stale) {
+  if (stale.health) return ["warn", "Status unknown"];
+  if (!online) return ["bad", "Offline"];
+  if (stale.view) return ["warn", "No live view"];
+  if (!recognisable_subjects) return ["warn", "Can recognise nobody"];
+  if (unusable_share > MANY_UNUSABLE) return ["warn", `${percent(unusable_share)} unusable`];
+  return dropped_frames ? ["warn", "Has dropped frames"] : ["good", "Online"];
 }
 
-function overlayFor({ online, problem }) {
-  if (!online) return empty("alert", "This camera is not watching", problem);
+function overlayFor({ online, problem }, { health, view }) {
+  if (!online && !health) return empty("alert", "This camera is not watching", problem);
+  const stale = view ?? health;
+  if (stale) return empty("alert", staleSince(stale), stale.reason);
   return !may("operator") && empty("camera", "No live view", "It needs an operator's key.");
 }

@@ -4,34 +4,33 @@ import { sightingRow } from "../../components/sighting-row.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { isRecent, onEvents } from "../../core/events.js";
-import { headline, stateOf } from "../../core/words.js";
+import { headline, stateOf } from "../../core/who.js";
 
 const SHOWN = 30;
 /** The list is fetched again regularly, since retention deletes sightings without an event. */
 const RELOAD_MS = 60_000;
 
-/** The latest sightings, as they arrive. */
+/** Lists the latest sightings in the order in which they walked, and adds each as it arrives. */
 export function feed(signal) {
   const list = h("ol");
-  /** What the stream says while the list is on its way, which may be newer than the list. */
+  /** Events that come while the list is being fetched may be newer than the list. */
   let meanwhile = [];
-  const ask = () => {
+  const request = () => {
     meanwhile = [];
     return api.get("/sightings", { limit: SHOWN });
   };
-  const region = load(ask, ({ items }) => {
+  const showList = ({ items }) => {
     fill(list, items.map(entry));
-    for (const news of meanwhile) show(list, ...news);
+    for (const event of meanwhile) show(list, ...event);
     return [list, nobodyYet()];
-  });
-  const onSighting = (...news) => {
-    meanwhile = [...meanwhile.slice(-SHOWN), news];
-    show(list, ...news);
+  };
+  const region = load(request, showList, { everyMs: RELOAD_MS, signal });
+  const onSighting = (...event) => {
+    meanwhile = [...meanwhile.slice(-SHOWN), event];
+    show(list, ...event);
   };
   onEvents(["sighting", "update", "review"], onSighting, signal);
   onEvents(["erasure", "merge"], region.reload, signal);
-  const timer = setInterval(region.reload, RELOAD_MS);
-  signal.addEventListener("abort", () => clearInterval(timer));
   return [region, announcer(signal)];
 }
 
@@ -47,13 +46,19 @@ function announcer(signal) {
 const nobodyYet = () =>
   empty("walk", "Nobody yet", "A sighting appears here a moment after somebody has walked past.");
 
-const entry = (sighting) => h("li", { "data-id": sighting.id }, sightingRow(sighting));
+function entry(sighting) {
+  const data = { "data-id": sighting.id, "data-started": Date.parse(sighting.started_at) };
+  return h("li", data, sightingRow(sighting));
+}
 
 function show(list, sighting, type) {
-  const known = [...list.children].find((item) => item.dataset.id === sighting.id);
+  const rows = [...list.children];
+  const known = rows.find((row) => row.dataset.id === sighting.id);
   if (known) fill(known, sightingRow(sighting));
   if (known || type !== "sighting") return;
-  list.prepend(entry(sighting));
-  list.firstChild.classList.add("arriving");
+  const added = entry(sighting);
+  added.classList.add("arriving");
+  const older = rows.find((row) => Number(row.dataset.started) <= Number(added.dataset.started));
+  list.insertBefore(added, older ?? null);
   list.children[SHOWN]?.remove();
 }

@@ -1,5 +1,6 @@
 import { button } from "../../components/controls.js";
 import { load } from "../../components/load.js";
+import { staleSince } from "../../components/notices.js";
 import { card, figures, pageHeader } from "../../components/parts.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
@@ -37,19 +38,20 @@ export function livePage({ query, signal }) {
 }
 
 function trafficFigures(signal) {
-  const shown = h(".traffic");
+  const [shown, staleness] = [h(""), h("small.slot", { "data-tone": "warn" })];
   const refresh = async () => {
     const { traffic, subjects } = await api.get("/model");
     fill(
       shown,
       figures([
-        ["Named in 24 h", number(traffic.match)],
+        ["Named in 24 h", number(traffic.match + traffic.named)],
         ["Unknown", number(traffic.unknown)],
         ["Unusable", number(traffic.unusable)],
         ["Subjects", number(subjects)],
       ]),
     );
   };
-  poll(refresh, FIGURES_MS, signal);
-  return shown;
+  const onStale = (stale) => fill(staleness, stale && staleSince(stale));
+  poll(refresh, { everyMs: FIGURES_MS, signal, onStale });
+  return h(".traffic", shown, staleness);
 }

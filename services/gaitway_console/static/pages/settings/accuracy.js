@@ -19,16 +19,17 @@ const oneIn = (rate) => `1 in ${number(1 / rate)}`;
 
 export function accuracyTab() {
   return load(async (reload) => {
-    const model = await api.get("/model");
+    const [model, policy] = await Promise.all([api.get("/model"), api.get("/settings")]);
     return h(
       ".columns",
-      rateCard(model, reload),
+      rateCard(policy, reload),
       h(".stack", reviewsCard(model.reviews), modelCard(model)),
     );
   });
 }
 
-function rateCard({ false_alarm_rate: inForce }, reload) {
+function rateCard(policy, reload) {
+  const inForce = policy.false_alarm_rate;
   const rates = [...new Set([...RATES, inForce])].sort((a, b) => a - b);
   const slider = h("input", {
     type: "range",
@@ -50,7 +51,7 @@ function rateCard({ false_alarm_rate: inForce }, reload) {
   read();
 
   const save = async () => {
-    await api.patch("/settings", { false_alarm_rate: chosen() });
+    await api.patch("/settings", { false_alarm_rate: chosen() }, { ifUnchanged: policy });
     toast("Saved. The next match follows it.");
     await reload();
   };
@@ -81,22 +82,18 @@ function costsOf({ expectations }) {
   return h(".stack", fused.map(expectation), h("p.muted", ESTIMATED));
 }
 
-function expectation({
-  kind,
-  subjects,
-  calibrated,
-  miss_rate,
-  wrong_name_rate,
-  wrong_names_per_day,
-}) {
-  const share = (rate) =>
-    rate === null ? ["–", "too few walks to tell"] : [percent(rate), "of subjects' walks"];
+function expectation({ kind, subjects, calibrated, wrong_names_per_day, ...rates }) {
+  const share = (rate, of) =>
+    rate === null ? ["–", "too few walks to tell"] : [percent(rate), of];
   return h(
     ".stack.tight.well",
     h("h3", `What it costs on ${kindsInWords([kind])}, with ${count(subjects, "subject")}`),
     figures([
-      ["Missed", ...share(miss_rate)],
-      ["Given another's name", ...share(wrong_name_rate)],
+      ["Short walks missed", ...share(rates.miss_rate_short, "about 2 s, as a Kinect sees")],
+      ["Long walks missed", ...share(rates.miss_rate_long, "4 s or more")],
+    ]),
+    figures([
+      ["Given another's name", ...share(rates.wrong_name_rate, "of subjects' walks")],
       [
         "Wrong names a day",
         number(wrong_names_per_day, 1),
@@ -135,6 +132,15 @@ function modelCard(model) {
       ["State", model.pending ? "A new fit is due. Matching goes on." : "Up to date"],
       ["Fitted", model.fitted_at ? dateTime(model.fitted_at) : "Not yet"],
       ["On", model.fitted_at && count(model.fitted_walks, "walk")],
+      [
+        "In doubt",
+        model.doubted_subjects > 0 &&
+          h(
+            "a",
+            { href: links.subjects({ doubted: true }) },
+            count(model.doubted_subjects, "subject"),
+          ),
+      ],
       ["Version", number(model.version)],
     ]),
   );

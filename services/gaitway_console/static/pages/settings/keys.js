@@ -2,16 +2,17 @@ import { button, choice, field, input } from "../../components/controls.js";
 import { dialog, showSecret } from "../../components/dialog.js";
 import { badge, card, empty, twoLines } from "../../components/parts.js";
 import { pagedTable } from "../../components/table.js";
-import { api, path } from "../../core/api.js";
+import { allItems, api, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, sentence } from "../../core/format.js";
+import { fieldProblem } from "../../core/problem.js";
 import { session } from "../../core/session.js";
 
 const ROLES = {
   viewer: "Reads sightings and cameras' health.",
   operator: "Also watches, matches and reviews.",
   admin: "Also enrols, erases and changes settings.",
-  camera: "Only sends frames, as the camera of this name.",
+  camera: "Only sends frames, as one camera.",
 };
 
 const isOwn = (key) => key.id === session.me.id;
@@ -22,7 +23,11 @@ export function keysTab() {
       h(".row", h("strong", key.name), isOwn(key) && badge({ label: "Yours", tone: "accent" })),
     Role: (key) => (key.camera ? `Camera ${key.camera}` : sentence(key.role)),
     Made: (key) => day(key.created_at),
-    Action: (key) => button("Revoke", () => revoke(key, list.reload), { kind: "plain" }),
+    Action: (key) =>
+      button("Revoke", () => revoke(key, list.reload), {
+        kind: "plain",
+        fullLabel: `Revoke ${key.name}`,
+      }),
   };
   const whenEmpty = () => empty("key", "No keys", "Make one for each person and camera.");
   const list = pagedTable("/keys", { columns, whenEmpty });
@@ -35,17 +40,36 @@ export function keysTab() {
 function create(reload) {
   const role = ([name, about]) =>
     choice("radio", "role", name, twoLines(sentence(name), about), name === "viewer");
+  const hint = "Letters, digits, - and _. Left empty, it is the key's name.";
+  const camera = field("Camera's name", input("camera", { maxlength: 200 }), hint);
+  camera.classList.add("for-cameras");
+  const submit = async (values) => {
+    const name = values.get("name").trim();
+    if (!name) throw fieldProblem("name", "Give the key a name.");
+    // The server would number a repeated name, so that a program can replace its key.
+    const isTaken = (key) => key.name.toLowerCase() === name.toLowerCase();
+    if ((await allItems("/keys")).some(isTaken))
+      throw fieldProblem("name", "Another key has taken this name.");
+    const isCamera = values.get("role") === "camera";
+    const body = {
+      name,
+      role: values.get("role"),
+      camera: isCamera ? values.get("camera").trim() || name : null,
+    };
+    return api.post("/keys", body);
+  };
   dialog("New key", {
     fields: [
       field(
         "Name",
         input("name", { required: true, maxlength: 200 }),
-        "Who or what will use it. A camera's name holds only letters, digits, - and _.",
+        "Who or what will use it. No two keys share a name.",
       ),
       h(".picker", { role: "radiogroup", "aria-label": "Role" }, Object.entries(ROLES).map(role)),
+      camera,
     ],
     action: "Make the key",
-    submit: (values) => api.post("/keys", Object.fromEntries(values)),
+    submit,
     done: (issued) => {
       reload();
       showSecret(

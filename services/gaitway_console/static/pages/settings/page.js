@@ -15,7 +15,7 @@ const TABS = [
   { id: "audit", title: "Audit log", role: "admin", tab: auditTab },
 ];
 
-export function settingsPage({ id, query }) {
+export function settingsPage({ id, query, signal }) {
   const tabs = TABS.filter(({ role }) => may(role));
   const current = id ? tabs.find((each) => each.id === id) : tabs[0];
   const link = (each) =>
@@ -31,6 +31,6 @@ export function settingsPage({ id, query }) {
     ".stack",
     pageHeader("Settings", { about }),
     h("nav.tabs", { "aria-label": "Settings" }, tabs.map(link)),
-    current?.tab(query) ?? empty("key", "Not for this key", "It has no such settings."),
+    current?.tab({ query, signal }) ?? empty("key", "Not for this key", "It has no such settings."),
   );
 }

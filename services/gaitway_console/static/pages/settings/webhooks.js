@@ -1,8 +1,10 @@
 import { button, choice, field, input } from "../../components/controls.js";
 import { dialog, showSecret } from "../../components/dialog.js";
+import { load } from "../../components/load.js";
+import { deletionNotice } from "../../components/notices.js";
 import { badge, card, empty, twoLines } from "../../components/parts.js";
-import { pagedTable } from "../../components/table.js";
-import { api, path } from "../../core/api.js";
+import { table } from "../../components/table.js";
+import { allItems, api, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { number, shortDateTime, sentence } from "../../core/format.js";
 
@@ -16,19 +18,26 @@ const EVENTS = [
   "camera-online",
 ];
 
-export function webhooksTab() {
+const REFRESH_MS = 3000;
+
+export function webhooksTab({ signal }) {
   const columns = {
-    Address: ({ url, events }) =>
-      twoLines(url, events.length === EVENTS.length ? "All events" : events.join(", ")),
+    Webhook: ({ name, url }) => twoLines(name, url),
+    Events: ({ events }) => (events.length === EVENTS.length ? "All" : events.join(", ")),
     State: (hook) =>
       h(".row", badge(stateOf(hook)), hook.last_error && h("small.muted", hook.last_error)),
     Waiting: (hook) => number(hook.waiting),
     "Last tried": (hook) => (hook.last_attempt_at ? shortDateTime(hook.last_attempt_at) : "–"),
-    Action: (hook) => button("Delete", () => remove(hook, list.reload), { kind: "plain" }),
+    Action: (hook) =>
+      button("Delete", () => remove(hook, list.reload), {
+        kind: "plain",
+        fullLabel: `Delete ${hook.name}`,
+      }),
   };
   const whenEmpty = () =>
     empty("upload", "No webhooks", "Add one to tell another system of each sighting.");
-  const list = pagedTable("/webhooks", { columns, whenEmpty });
+  const show = (hooks) => (hooks.length ? table(columns, hooks) : whenEmpty());
+  const list = load(() => allItems("/webhooks"), show, { everyMs: REFRESH_MS, signal });
   const add = button("New webhook", () => create(list.reload), {
     iconName: "add",
     kind: "primary",
@@ -48,11 +57,13 @@ function create(reload) {
   const events = EVENTS.map((type) => choice("checkbox", "events", type, sentence(type), true));
   const submit = (values) => {
     if (!values.has("events")) throw new Error("Choose at least one event.");
-    return api.post("/webhooks", { url: values.get("url"), events: values.getAll("events") });
+    const name = values.get("name").trim() || undefined;
+    return api.post("/webhooks", { name, url: values.get("url"), events: values.getAll("events") });
   };
   dialog("New webhook", {
     fields: [
       field("Address", input("url", { type: "url", required: true, placeholder: "https://" })),
+      field("Name", input("name", { maxlength: 200 }), "Left empty, it is the address's host."),
       h("fieldset.pair", h("legend", "Events"), events),
     ],
     action: "Add the webhook",
@@ -69,8 +80,9 @@ function create(reload) {
 }
 
 function remove(hook, done) {
-  dialog("Delete this webhook?", {
-    about: `Events that are still waiting for ${hook.url} are dropped.`,
+  dialog(`Delete ${hook.name}?`, {
+    about: hook.url,
+    warnings: () => deletionNotice("the webhook and any events that still wait for it"),
     action: "Delete the webhook",
     kind: "danger",
     submit: () => api.delete(path`/webhooks/${hook.id}`),

@@ -1,63 +1,87 @@
-import { colourWalker } from "../../components/candidates.js";
 import { comparison } from "../../components/comparison.js";
 import { button } from "../../components/controls.js";
 import { load } from "../../components/load.js";
-import { badge, card, facts, pageHeader } from "../../components/parts.js";
+import { badge, card, empty, facts, pageHeader } from "../../components/parts.js";
 import { resultAvatar } from "../../components/sighting-row.js";
 import { toast } from "../../components/toast.js";
-import { api, path } from "../../core/api.js";
+import { api, nullIfNotFound, path } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { count, dateTime, number, sentence } from "../../core/format.js";
 import { go, links } from "../../core/router.js";
 import { may } from "../../core/session.js";
-import {
-  directionInWords,
-  headline,
-  kindsInWords,
-  lengthInWords,
-  stateOf,
-} from "../../core/words.js";
+import { headline, stateOf, whoWalked } from "../../core/who.js";
+import { directionInWords, kindsInWords, lengthInWords } from "../../core/words.js";
 import { reviewBar } from "./review.js";
 
-export function sightingPage({ id, signal }) {
-  const [top, compared] = [h(".stack"), h("")];
-  const whole = h(".stack", top, compared);
-  let shownRanking;
-  const show = (sighting) => {
-    fill(top, header(sighting, signal), reviewBar(sighting, page.reload));
-    // While the ranking stands, the replay goes on and is not audited again.
-    const ranking = JSON.stringify([sighting.updated_at, sighting.candidates]);
-    if (ranking !== shownRanking) fill(compared, comparison(sighting, walkCard(sighting)));
-    shownRanking = ranking;
-    return colourWalker(whole, sighting);
+/** The query holds the filters of the list that the sighting was opened from. */
+export function sightingPage({ id, query: filters, signal }) {
+  const [heading, bar, below] = [h(""), h(""), h("")];
+  const whole = h(".stack", heading, bar, below);
+  let sighting, compared, chosen;
+  const showBar = () => fill(bar, reviewBar(sighting, chosen, page.reload));
+  const onChoose = (subject) => {
+    chosen = subject;
+    showBar();
   };
-  const page = load(() => api.get(path`/sightings/${id}`), show);
+  const show = (fresh) => {
+    if (!fresh) return deleted(sighting, filters, signal);
+    const hasChanged = (part) =>
+      !sighting || JSON.stringify(part(fresh)) !== JSON.stringify(part(sighting));
+    const isRankedAnew = hasChanged((seen) => [seen.updated_at, seen.candidates]);
+    if (isRankedAnew) compared = comparison(fresh, { moreCards: walkCard(fresh), onChoose });
+    if (isRankedAnew || hasChanged((seen) => [seen.who, seen.reviewed_at])) {
+      chosen = whoWalked(fresh);
+      compared.follow(fresh);
+    }
+    sighting = fresh;
+    fill(heading, header(sighting, filters, signal));
+    showBar();
+    if (isRankedAnew) fill(below, compared);
+    return whole;
+  };
+  const page = load(() => api.get(path`/sightings/${id}`).catch(nullIfNotFound), show);
   onEvents(["review", "update"], (seen) => seen.id === id && page.reload(), signal);
   onEvents(["erasure", "merge"], page.reload, signal);
   return page;
 }
 
-function header(sighting, signal) {
-  const next = () => goToNext(sighting, signal);
+function header(sighting, filters, signal) {
   return pageHeader(headline(sighting), {
-    back: { href: links.sightings(), label: "Sightings" },
+    ...navigation(sighting, filters, signal),
     lead: resultAvatar(sighting),
     beside: badge(stateOf(sighting)),
     about: `${sighting.camera} · ${dateTime(sighting.started_at)}`,
-    actions: may("operator") && button("Next to review", next, { iconName: "next" }),
   });
 }
 
-/** The one before it in time, or else the latest. */
-async function goToNext({ id, started_at }, signal) {
-  for (const until of [started_at, null]) {
-    const waiting = { verdict: "match", review: "unreviewed", until, limit: 2 };
-    const next = (await api.get("/sightings", waiting)).items.find((each) => each.id !== id);
+/** A review may delete its sighting, and the reviewer then still needs the way on. */
+function deleted(lastShown = {}, filters, signal) {
+  return [
+    pageHeader("Sighting", navigation(lastShown, filters, signal)),
+    empty("search", "Not here", "This sighting has been deleted, or never existed."),
+  ];
+}
+
+function navigation(sighting, filters, signal) {
+  const next = () => goToNext(sighting, filters, signal);
+  return {
+    back: { href: links.sightings({ ...filters, at: sighting.started_at }), label: "Sightings" },
+    actions: may("operator") && button("Next to review", next, { iconName: "next" }),
+  };
+}
+
+/** Opens the next older unreviewed sighting that passes the filters, or else the latest. */
+async function goToNext({ id, started_at }, filters, signal) {
+  const waiting = { ...(!filters.cause && { verdict: "match" }), ...filters, review: "unreviewed" };
+  for (const until of [started_at, filters.until]) {
+    const { items } = await api.get("/sightings", { ...waiting, until, limit: 2 });
+    const next = items.find((each) => each.id !== id);
     if (signal.aborted) return;
-    if (next) return go(links.sighting(next.id));
+    if (next) return go(links.sighting(next.id, filters));
   }
-  toast("No other candidate is waiting for a review.");
+  const isFiltered = Object.keys(filters).length > 0;
+  toast(`Nothing else ${isFiltered ? "that passes your filters " : ""}is waiting for a review.`);
 }
 
 function walkCard({ quality, late, updated_at, method, model_version }) {

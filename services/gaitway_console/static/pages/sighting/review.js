@@ -1,108 +1,168 @@
 import { button, linkButton } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
 import { adviceNotices, enrolmentReport } from "../../components/enrolment-report.js";
+import { deletionNotice } from "../../components/notices.js";
 import { notice } from "../../components/parts.js";
-import { chosenSubject, subjectPicker } from "../../components/subject-picker.js";
+import { subjectPicker } from "../../components/subject-picker.js";
 import { api, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { dateTime } from "../../core/format.js";
+import { dateTime, HOUR_MS } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { may } from "../../core/session.js";
-import { candidateName, isReviewed, stateOf, walkerOf } from "../../core/words.js";
+import { asSubject, isReviewed, matchedSubject, stateOf, whoWalked } from "../../core/who.js";
+import { nameOf } from "../../core/words.js";
 
-/** Says how far the name can be trusted, and takes a person's decision. */
-export function reviewBar(sighting, done) {
-  const isUsable = sighting.verdict !== "unusable";
-  const walker = walkerOf(sighting);
+/**
+ * Says how far the name can be trusted, and takes a person's decision. Confirm names `chosen`,
+ * who is the candidate that the user picked, or else who walked.
+ */
+export function reviewBar(sighting, chosen, done) {
+  const who = whoWalked(sighting);
+  const isOpen = !isReviewed(sighting);
+  const confirm = () => review(sighting, reviewAs(chosen), done);
+  const confirmStyle = {
+    iconName: "check",
+    kind: isOpen || chosen?.id !== who?.id ? "primary" : null,
+  };
+  const identify = () => askWho(sighting, done);
   const actions = may("operator") && [
-    sighting.subject
-      ? [
-          confirmButton(sighting, done),
-          button("Wrong", () => markWrong(sighting, done), { iconName: "close" }),
-        ]
-      : button("Confirm as…", () => confirmAs(sighting, done), { iconName: "check" }),
+    chosen && button(`Confirm ${nameOf(chosen)}`, confirm, confirmStyle),
+    who
+      ? button("Wrong", identify, { iconName: "close" })
+      : button("Confirm as…", identify, { iconName: "people" }),
+    !who &&
+      isOpen &&
+      button("A stranger", () => review(sighting, reviewAs(null), done), { iconName: "person" }),
     may("admin") &&
-      isUsable &&
+      sighting.verdict !== "unusable" &&
       button("Enrol as…", () => enrolAs(sighting, done), { iconName: "add" }),
-    walker && linkButton("Open subject", links.subject(walker), { kind: "plain" }),
+    !isOpen && button("Undo the review", () => undo(sighting, done), { kind: "plain" }),
+    who && linkButton("Open subject", links.subject(who.id), { kind: "plain" }),
   ];
-  return notice(stateOf(sighting).tone, standing(sighting), actions);
+  const [first, rest] = explanation(sighting);
+  const shown = notice(stateOf(sighting).tone, [h("strong", first), ` ${rest}`], actions);
+  shown.classList.add("review-bar");
+  return shown;
 }
 
-function standing(sighting) {
-  const { verdict, reason, subject, reviewed_subject: said } = sighting;
-  const say = (first, rest) => [h("strong", first), ` ${rest}`];
+/** Returns a headline and a further sentence or two on how the sighting stands. */
+function explanation(sighting) {
+  const { verdict, reason, reviewed_at, enrolled_walk } = sighting;
   if (isReviewed(sighting)) {
-    const given =
-      subject && subject !== said ? ` Gaitway had said ${candidateName(sighting, subject)}.` : "";
-    const who = said
-      ? `A person confirmed that this is ${candidateName(sighting, said)}.`
-      : "A person marked this wrong.";
-    return say(who, `${dateTime(sighting.reviewed_at)}.${given}`);
+    const [who, matched] = [whoWalked(sighting), matchedSubject(sighting)];
+    const details = [
+      `${dateTime(reviewed_at)}.`,
+      matched && matched.id !== who?.id && `Gaitway had said ${nameOf(matched)}.`,
+      enrolled_walk && "The walk is enrolled.",
+    ];
+    return [
+      who
+        ? `A person confirmed that this is ${nameOf(who)}.`
+        : "A person said that this is nobody enrolled.",
+      details.filter(Boolean).join(" "),
+    ];
   }
   if (verdict === "match") {
-    return say(
+    return [
       "This is a candidate until a person confirms it.",
       "Gaitway can be wrong: check before you act.",
-    );
+    ];
   }
-  if (verdict === "unusable") return say("Nobody can be recognised from this walk.", reason);
-  return say("Nobody was named.", reason ?? "No subject is near enough to this walk.");
+  if (verdict === "unusable") return ["Nobody can be recognised from this walk.", reason];
+  return [stateOf(sighting).summary, reason ?? "No subject is near enough to this walk."];
 }
 
-const review = ({ id }, decision, subject) =>
-  api.post(path`/sightings/${id}/review`, { decision, subject });
+/** Returns the review that names this subject, or for null says that it is a stranger. */
+const reviewAs = (subject) =>
+  subject
+    ? { decision: "confirmed", subject: subject.id, subject_etag: subject.etag }
+    : { decision: "wrong" };
 
-function confirmButton(sighting, done) {
-  // It says whom the reviewer saw named, since the walk may have been matched again meanwhile.
-  const confirm = () => review(sighting, "confirmed", sighting.subject).then(done);
-  const kind = isReviewed(sighting) ? null : "primary";
-  return button("Confirm", confirm, { iconName: "check", kind });
+/** Records a review. If the server says that it would delete something at once, it asks first. */
+async function review(sighting, decision, done) {
+  const post = (may_delete) =>
+    api.post(
+      path`/sightings/${sighting.id}/review`,
+      { ...decision, may_delete },
+      { ifUnchanged: sighting },
+    );
+  try {
+    await post(false);
+  } catch (error) {
+    if (error.code !== "would-delete") throw error;
+    return dialog("Review and delete?", {
+      warnings: () => notice("warn", error.message),
+      action: "Review and delete",
+      kind: "danger",
+      submit: () => post(true),
+      done,
+    });
+  }
+  await done();
 }
 
-function markWrong(sighting, done) {
-  const nobody = "A stranger, or I do not know";
-  dialog("Who is it, then?", {
-    about: `This records that it is not ${candidateName(sighting, sighting.subject)}.`,
-    fields: subjectPicker({ likely: sighting.candidates, except: sighting.subject, nobody }),
-    action: "Mark as wrong",
-    submit: (values) => review(sighting, "wrong", chosenSubject(values)),
-    done,
+/** Returns a warning if a subject's sighting would be deleted sooner once it is a passer-by's. */
+async function passerByWarning(sighting) {
+  const { passers_by_hours: hours, sightings_days: days } = await api.get("/settings");
+  const at = Date.parse(sighting.started_at) + hours * HOUR_MS;
+  const isSooner = whoWalked(sighting) && hours < 24 * days && at > Date.now();
+  return isSooner ? deletionNotice("the sighting, as a passer-by's,", at) : null;
+}
+
+async function askWho(sighting, done) {
+  const who = whoWalked(sighting);
+  const warning = await passerByWarning(sighting);
+  // "Wrong" rejects Gaitway's own name. A name that a person gave stays chosen until it is changed.
+  const rejected = who?.id === sighting.subject ? who : null;
+  const picker = subjectPicker({
+    likely: sighting.candidates.map(asSubject),
+    chosen: rejected ? null : (who ?? undefined),
+    except: rejected?.id,
+    nobody: "A stranger, or I do not know",
+  });
+  dialog(rejected ? "Who is it, then?" : "Who is this?", {
+    about: rejected
+      ? `This records that it is not ${nameOf(rejected)}.`
+      : "The sighting joins that subject's timeline. Its walk is not enrolled.",
+    fields: picker.fields,
+    warnings: () => picker.chosen === null && warning,
+    action: "Save the review",
+    submit: () => review(sighting, reviewAs(picker.required()), done),
   });
 }
 
-function confirmAs(sighting, done) {
-  const nobody = sighting.reviewed_subject && "Nobody: take the confirmation back";
-  const decide = (subject) => review(sighting, subject ? "confirmed" : "wrong", subject);
-  dialog("Who is this?", {
-    about: "The sighting joins that subject's timeline. Its walk is not enrolled.",
-    fields: subjectPicker({
-      likely: sighting.candidates,
-      chosen: sighting.reviewed_subject,
-      nobody,
-    }),
-    action: "Confirm",
-    submit: (values) => decide(chosenSubject(values)),
-    done,
+async function undo(sighting, done) {
+  const submit = () => review(sighting, { decision: "unreviewed" }, done);
+  const warning = !sighting.subject && (await passerByWarning(sighting));
+  if (!warning) return submit();
+  dialog("Undo the review?", {
+    about: "Gaitway itself named nobody, so the sighting is unknown again.",
+    warnings: () => warning,
+    action: "Undo the review",
+    submit,
   });
 }
 
 function enrolAs(sighting, done) {
-  const enrol = (subject) =>
-    api.post(path`/subjects/${subject}/walks/from-sighting`, { sighting: sighting.id });
+  const who = whoWalked(sighting);
+  const likely = sighting.candidates.map(asSubject);
+  const picker = subjectPicker({ likely, chosen: who ?? undefined, mayAdd: true });
+  const moves = () => sighting.enrolled_walk && picker.chosen.id !== who.id;
   dialog("Enrol this walk", {
     about: "Later walks will be compared with it, so be sure who this is.",
-    fields: subjectPicker({
-      likely: sighting.candidates,
-      chosen: walkerOf(sighting),
-      mayAdd: true,
-    }),
+    fields: picker.fields,
+    warnings: () => moves() && notice("warn", `This takes the walk away from ${nameOf(who)}.`),
     action: "Enrol",
-    submit: (values) => enrol(chosenSubject(values)),
+    submit: () => enrolSighting(picker.required(), sighting),
     done: (enrolment) => {
       done();
       const fields = [enrolmentReport(enrolment, done), adviceNotices(enrolment)];
-      dialog(`Enrolled as ${enrolment.subject}`, { fields });
+      dialog(`Enrolled as ${nameOf(picker.chosen)}`, { fields });
     },
   });
+}
+
+export function enrolSighting(subject, { id, etag }) {
+  const address = path`/subjects/${subject.id}/walks/from-sighting`;
+  return api.post(address, { sighting: id, sighting_etag: etag }, { ifUnchanged: subject });
 }

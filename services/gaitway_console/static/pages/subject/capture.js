@@ -4,6 +4,7 @@ import { button, field, linkButton, select } from "../../components/controls.js"
 import { adviceNotices, enrolmentReport } from "../../components/enrolment-report.js";
 import { liveViews } from "../../components/live-view.js";
 import { load } from "../../components/load.js";
+import { staleNotice } from "../../components/notices.js";
 import { card, empty, notice, pageHeader, twoLines } from "../../components/parts.js";
 import { Player } from "../../components/player.js";
 import { api, allItems, path } from "../../core/api.js";
@@ -11,12 +12,18 @@ import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { byName, clock } from "../../core/format.js";
 import { links } from "../../core/router.js";
-import { directionInWords, headline, lengthInWords, nameOf } from "../../core/words.js";
+import { whoWalked } from "../../core/who.js";
+import { directionInWords, lengthInWords, nameOf } from "../../core/words.js";
+import { enrolSighting } from "../sighting/review.js";
 
 const OTHERS_PASS = "Others may pass too. Enrol only the walks that you saw this person make.";
 const ONLY_COUNTED =
   "This site only counts passers-by, so the walk of somebody not yet recognised is not kept " +
   "and cannot be picked. Enrol from files, or keep passers-by for a while under Settings.";
+
+const NO_FRAMES =
+  "This site keeps no frames of live walks, so none can be replayed or enrolled here. " +
+  "Enrol from files, or keep frames for a while under Settings.";
 
 export function capturePage({ id, signal }) {
   return load(async (reload) => {
@@ -37,6 +44,7 @@ export function capturePage({ id, signal }) {
         about: `Ask ${nameOf(subject)} to walk past now, at their usual pace, without stopping.`,
         actions: linkButton("Done", links.subject(id)),
       }),
+      !policy.frames_hours && notice("warn", NO_FRAMES),
       !policy.passers_by_hours && notice("warn", ONLY_COUNTED),
       online.length
         ? capture(subject, online, earlier, signal)
@@ -49,7 +57,9 @@ export function capturePage({ id, signal }) {
 }
 
 function capture(subject, cameras, earlier, signal) {
-  const [viewOf, player] = [liveViews(signal), new Player()];
+  const staleness = h(".slot", { role: "status" });
+  const viewOf = liveViews(signal, (stale) => fill(staleness, staleNotice(stale)));
+  const player = new Player();
   const [view, advice, tracks] = [h(".screen.camera"), h(".stack.tight"), h("ol.tracks")];
   const chooser = select(
     "camera",
@@ -62,12 +72,13 @@ function capture(subject, cameras, earlier, signal) {
     isAskedFor(seen) && place(tracks, trackCard(subject, seen, player, advise));
   chooser.addEventListener("change", watch);
   onEvents(["sighting", "update"], offer, signal);
+  onEvents(["review"], (seen) => trackOf(tracks, seen.id) && offer(seen), signal);
   watch();
   advise(subject);
   const clear = button("Clear", () => fill(tracks), { kind: "plain" });
   return h(
     ".columns.reversed",
-    card("Camera", {}, field("Watch", chooser), view, advice),
+    card("Camera", {}, field("Watch", chooser), view, staleness, advice),
     card(
       "Captured walks",
       { about: OTHERS_PASS, actions: clear },
@@ -78,9 +89,11 @@ function capture(subject, cameras, earlier, signal) {
   );
 }
 
+const trackOf = (tracks, id) => [...tracks.children].find((each) => each.dataset.id === id);
+
 /** New tracks go last and none moves, so that a click never lands on another person's walk. */
 function place(tracks, track) {
-  const earlier = [...tracks.children].find((each) => each.dataset.id === track.dataset.id);
+  const earlier = trackOf(tracks, track.dataset.id);
   if (!earlier) tracks.append(track);
   else if (!earlier.dataset.enrolled) earlier.replaceWith(track);
 }
@@ -88,18 +101,22 @@ function place(tracks, track) {
 function trackCard(subject, seen, player, advise) {
   const enrol = async () => {
     const address = path`/subjects/${subject.id}`;
-    const enrolment = await api.post(`${address}/walks/from-sighting`, { sighting: seen.id });
+    // This is set first, since the enrolment's own review event may come before its answer.
     track.dataset.enrolled = "yes";
+    const enrolment = await enrolSighting(subject, seen).catch((error) => {
+      delete track.dataset.enrolled;
+      throw error;
+    });
     fill(
       outcome,
       enrolmentReport(enrolment, async () => advise(await api.get(address))),
     );
     advise(enrolment);
   };
-  const isSomebodyElse = seen.subject && seen.subject !== subject.id;
+  const who = whoWalked(seen);
   const outcome = h(
     ".stack.tight",
-    isSomebodyElse && notice("warn", `This looks like ${headline(seen)}.`),
+    who && who.id !== subject.id && notice("warn", `This looks like ${nameOf(who)}.`),
     seen.verdict === "unusable"
       ? notice("warn", seen.reason)
       : button("Enrol this walk", enrol, { iconName: "check" }),

@@ -1,29 +1,38 @@
 import { load } from "../../components/load.js";
+import { staleNotice } from "../../components/notices.js";
 import { avatar, badge, card, facts, notice, pageHeader } from "../../components/parts.js";
-import { api, allItems, path, withQuery } from "../../core/api.js";
-import { h } from "../../core/dom.js";
+import { api, allItems, path } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { day, daysUntil, dateTime } from "../../core/format.js";
 import { go, links } from "../../core/router.js";
 import { may } from "../../core/session.js";
+import { poll } from "../../core/timing.js";
 import { kindsInWords, nameOf } from "../../core/words.js";
 import { enrolmentState, EXPIRES_SOON_DAYS } from "../subjects.js";
 import { subjectActions } from "./actions.js";
+import { doubtNotice } from "./doubt.js";
 import { enrolCard } from "./enrol.js";
 import { timelineCard } from "./timeline.js";
 import { walksCards } from "./walks.js";
 
+const DOUBT_MS = 4000;
+
 export function subjectPage({ id, signal }) {
-  let uid;
-  // This card is made once, so that its reports survive the reload after each upload.
-  const enrol = may("admin") && enrolCard(id, () => page.reload());
+  let shown, enrol;
+  const staleness = h(".slot", { role: "status" });
   const address = path`/subjects/${id}`;
   const show = ([subject, walks]) => {
-    uid = subject.uid;
+    const isSamePerson = subject.uid === shown?.uid;
+    shown = subject;
+    // This card is kept, so that its reports survive the reload after each upload.
+    if (!isSamePerson) enrol = may("admin") && enrolCard(() => shown, page.reload);
     const [replays, measurements] = walksCards(subject, walks, page.reload);
     return h(
       ".stack",
       header(subject, page.reload, signal),
+      fill(staleness),
+      doubtNotice(subject, walks, page.reload),
       expiryWarning(subject),
       h(
         ".columns",
@@ -33,10 +42,18 @@ export function subjectPage({ id, signal }) {
     );
   };
   const page = load(() => Promise.all([api.get(address), allItems(`${address}/walks`)]), show);
-  onEvents(["erasure"], (gone) => gone.subject_uid === uid && go("#/subjects"), signal);
+  // A new fit may raise or clear a doubt, and no event tells of it.
+  const followDoubt = async () => {
+    const { uid, doubt } = await api.get(address);
+    if (uid === shown?.uid && JSON.stringify(doubt) !== JSON.stringify(shown.doubt))
+      await page.reload();
+  };
+  const onStale = (stale) => fill(staleness, shown && staleNotice(stale));
+  poll(followDoubt, { everyMs: DOUBT_MS, firstAfterMs: DOUBT_MS, signal, onStale });
+  onEvents(["erasure"], (gone) => gone.subject_uid === shown?.uid && go(links.subjects()), signal);
   onEvents(
     ["merge"],
-    (merge) => merge.other_uid === uid && go(links.subject(merge.subject)),
+    (merge) => merge.other_uid === shown?.uid && go(links.subject(merge.subject)),
     signal,
   );
   return page;
@@ -44,7 +61,7 @@ export function subjectPage({ id, signal }) {
 
 function header(subject, reload, signal) {
   return pageHeader(nameOf(subject), {
-    back: { href: "#/subjects", label: "Subjects" },
+    back: { href: links.subjects(), label: "Subjects" },
     lead: avatar(nameOf(subject)),
     beside: badge(enrolmentState(subject)),
     about: subject.name && subject.id,
@@ -74,15 +91,21 @@ function adviceCard({ advice }) {
 
 function recordCard(subject) {
   const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  const audit = withQuery("#/settings/audit", { subject_uid: subject.uid });
+  const audit = links.audit({ subject_uid: subject.uid });
   return card(
     "Record",
     { actions: may("admin") && h("a", { href: audit }, "Audit log") },
     facts([
-      ["Lawful basis", subject.consent ?? badge({ label: "None noted", tone: "warn" })],
+      [
+        "Lawful basis",
+        subject.consent
+          ? h("span.lines", subject.consent)
+          : badge({ label: "None noted", tone: "warn" }),
+      ],
       ["Added", day(subject.created_at)],
       ["To be erased", subject.expires_at ? dateTime(subject.expires_at) : "No date set"],
       ["Recognised by", kindsInWords(subject.kinds) || "No camera yet"],
+      ["Internal id", may("admin") && h("span.code", subject.uid)],
       ...Object.entries(subject.attributes).map(([name, value]) => [name, asText(value)]),
     ]),
   );

@@ -5,14 +5,15 @@ import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { byName, shortDateTime } from "../../core/format.js";
 import { links } from "../../core/router.js";
-import { stateOf, walkerOf } from "../../core/words.js";
+import { stateOf } from "../../core/who.js";
 
 const PLOTTED = 200;
 const LISTED = 5;
 
+const linkTo = (seen) => links.sighting(seen.id, { subject: seen.who.subject });
+
 const COLUMNS = {
-  When: (seen) =>
-    h("a.row-link", { href: links.sighting(seen.id) }, shortDateTime(seen.started_at)),
+  When: (seen) => h("a.row-link", { href: linkTo(seen) }, shortDateTime(seen.started_at)),
   Camera: (seen) => seen.camera,
   State: (seen) => badge(stateOf(seen)),
 };
@@ -20,10 +21,9 @@ const COLUMNS = {
 export function timelineCard({ id }) {
   const timeline = load(async () => {
     const { items } = await api.get("/sightings", { subject: id, limit: PLOTTED });
-    const own = items.filter((seen) => walkerOf(seen) === id);
-    if (!own.length)
+    if (!items.length)
       return empty("camera", "Not seen yet", "Their sightings will appear here, camera by camera.");
-    return h(".stack", lanes(own), table(COLUMNS, own.slice(0, LISTED)));
+    return h(".stack", lanes(items), table(COLUMNS, items.slice(0, LISTED)));
   });
   const all = h("a", { href: links.sightings({ subject: id }) }, "All sightings");
   return card("Timeline", { actions: all }, timeline);
@@ -35,7 +35,7 @@ function lanes(sightings) {
   const spanMs = Math.max(Date.now(), Date.parse(sightings[0].started_at) + 1) - firstMs;
   const dot = (seen) =>
     h("a", {
-      href: links.sighting(seen.id),
+      href: linkTo(seen),
       tabindex: -1,
       title: `${shortDateTime(seen.started_at)} · ${stateOf(seen).label}`,
       "data-tone": stateOf(seen).tone,

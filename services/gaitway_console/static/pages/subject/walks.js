@@ -1,13 +1,16 @@
 import { button } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
 import { measurementsTable, meanMeasurements } from "../../components/measurements.js";
+import { deletionNotice } from "../../components/notices.js";
 import { card, empty, twoLines } from "../../components/parts.js";
 import { Player } from "../../components/player.js";
 import { api, path } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { count, day } from "../../core/format.js";
+import { count, dateTime, day } from "../../core/format.js";
 import { may } from "../../core/session.js";
-import { directionInWords, kindsInWords, lengthInWords } from "../../core/words.js";
+import { directionInWords, kindsInWords, lengthInWords, walkName } from "../../core/words.js";
+
+const addressOf = (subject, walk) => path`/subjects/${subject.id}/walks/${walk.id}`;
 
 /** Returns two cards: the enrolled walks with a replay, and their mean measurements. */
 export function walksCards(subject, walks, reload) {
@@ -15,56 +18,88 @@ export function walksCards(subject, walks, reload) {
     const text = "Gaitway cannot recognise this person until a walk is enrolled.";
     return [card("Enrolled walks", {}, empty("walk", "No walks yet", text))];
   }
-  const addressOf = (walk) => path`/subjects/${subject.id}/walks/${walk.id}`;
-  const [player, screens, measured] = [new Player(), h(".screens"), h("")];
-  const show = (walk) => {
-    const caption = twoLines(walk.source || "Enrolled walk", directionInWords(walk.quality));
-    fill(screens, player.screen(`${addressOf(walk)}/frames`, caption, "enrolled"));
-    const alike = walks.filter((each) => each.quality.kinds[0] === walk.quality.kinds[0]);
-    fill(measured, measurementsTable({ Mean: meanMeasurements(alike) }));
+  const [player, measured] = [new Player(), h("")];
+  const groups = groupsOf(subject.doubt, walks.toReversed());
+  const playing = groups.map((group) => group.walks[0]);
+  const measure = () => {
+    const mean = (group, place) => {
+      const [kind] = playing[place].quality.kinds;
+      const alike = group.walks.filter((walk) => walk.quality.kinds[0] === kind);
+      return [group.title ?? "Mean", meanMeasurements(alike)];
+    };
+    fill(measured, measurementsTable(Object.fromEntries(groups.slice(0, 2).map(mean))));
   };
-  const row = (walk, place) => {
-    const radio = { type: "radio", name: "walk", checked: place === 0, onchange: () => show(walk) };
-    const { quality } = walk;
-    const about = [lengthInWords(quality), kindsInWords(quality.kinds), day(walk.created_at)];
-    const remove = () => removeWalk(addressOf(walk), reload);
+  const section = ({ title, walks: own }, place) => {
+    const screens = h(".screens");
+    const play = (walk) => {
+      const caption = twoLines(walkName(walk), directionInWords(walk.quality));
+      fill(screens, player.screen(`${addressOf(subject, walk)}/frames`, caption, "enrolled"));
+      playing[place] = walk;
+      measure();
+    };
+    const row = (walk) => {
+      const radio = { name: `walk-${place}`, checked: walk === own[0], onchange: () => play(walk) };
+      return walkRow(subject, walk, walks.length - walks.indexOf(walk), radio, reload);
+    };
+    play(own[0]);
+    const heading = title && h("h3", `${title}: ${count(own.length, "walk")}`);
     return h(
-      "li",
-      h(
-        "label",
-        h("input.visually-hidden", radio),
-        twoLines(directionInWords(quality), about.join(" · ")),
-      ),
-      may("admin") &&
-        button(`Delete walk ${place + 1}`, remove, {
-          iconName: "erase",
-          kind: "plain",
-          iconOnly: true,
-        }),
+      ".replay",
+      { role: "group", "aria-label": title },
+      heading,
+      screens,
+      h("ol.walk-list", own.map(row)),
     );
   };
-  const latestFirst = walks.toReversed();
-  show(latestFirst[0]);
   return [
     card(
       "Enrolled walks",
       { actions: h("small.muted", count(walks.length, "walk")) },
-      h(
-        ".walks",
-        h(".replay", screens, player.controls()),
-        h("ol.walk-list", latestFirst.map(row)),
-      ),
+      h(".walks", groups.map(section)),
+      player.controls(),
     ),
     card("Measurements", { about: "Over the walks of the kind that is playing." }, measured),
   ];
 }
 
-function removeWalk(address, done) {
+/** Splits the walks into a doubt's groups, to be replayed side by side. Otherwise they are one group. */
+function groupsOf(doubt, walks) {
+  if (!doubt) return [{ walks }];
+  const groups = doubt.groups.map((ids, place) => ({
+    title: `Group ${place + 1}`,
+    walks: walks.filter((walk) => ids.includes(walk.id)),
+  }));
+  const others = walks.filter((walk) => !doubt.groups.flat().includes(walk.id));
+  return [...groups, { title: "Others", walks: others }].filter((group) => group.walks.length);
+}
+
+function walkRow(subject, walk, number, radio, reload) {
+  const { quality } = walk;
+  const about = `${directionInWords(quality)} · ${lengthInWords(quality)}`;
+  const origin = `${kindsInWords(quality.kinds)} · ${day(walk.created_at)}`;
+  const remove = () => removeWalk(subject, walk, about, reload);
+  const style = { iconName: "erase", kind: "plain", iconOnly: true };
+  return h(
+    "li",
+    h(
+      "label",
+      h("input.visually-hidden", { type: "radio", ...radio }),
+      h("span.two-lines", h("strong", walkName(walk)), h("small", about), h("small", origin)),
+    ),
+    may("admin") && button(`Delete walk ${number}: ${walkName(walk)}`, remove, style),
+  );
+}
+
+function removeWalk(subject, walk, about, done) {
+  const enrolled = `Enrolled on ${dateTime(walk.created_at)}`;
+  const sighting = walk.sighting ? " Its sighting gets back the review that it had before." : "";
   dialog("Delete this walk?", {
-    about: "It goes for good. The subject and their other walks stay.",
+    about: `The subject and their other walks stay.${sighting}`,
+    fields: h(".well", twoLines(walkName(walk), about), h("small.muted", enrolled)),
+    warnings: () => deletionNotice(subject.walks > 1 ? "the walk" : "their only walk"),
     action: "Delete the walk",
     kind: "danger",
-    submit: () => api.delete(address),
+    submit: () => api.delete(addressOf(subject, walk), { ifUnchanged: subject }),
     done,
   });
 }
