@@ -11,9 +11,16 @@ from tests.site import open_site
 
 
 @pytest.fixture(autouse=True)
-def no_real_servers(monkeypatch):
+def no_real_servers(monkeypatch, tmp_path_factory):
     """A developer's own settings must never lead a test to their data."""
-    for name in ("URL", "KEY", "CA_FILE", *(field.upper() for field in Settings.model_fields)):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    for name in (
+        "URL",
+        "KEY",
+        "CA_FILE",
+        "BUFFER_DIR",
+        *(field.upper() for field in Settings.model_fields),
+    ):
         if f"GAITWAY_{name}" in os.environ:
             monkeypatch.delenv(f"GAITWAY_{name}")
 

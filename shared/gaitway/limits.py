@@ -70,7 +70,7 @@ FILES = 100
 """Recordings in one request."""
 
 HEAVY_UPLOADS = 2
-"""Videos, and uploads that unpack to over 2 MiB, that one process reads at a time. Others wait."""
+"""How many videos, or uploads that unpack to over 2 MiB, one process reads at a time."""
 
 LIGHT_UPLOADS = 4
 """The same for smaller uploads."""

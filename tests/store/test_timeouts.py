@@ -87,7 +87,7 @@ def test_a_lock_that_is_held_shows_until_its_holder_freezes_and_loses_it(postgre
                 wait_for(lambda: "lock timeout" in caplog.text)
 
                 replica.send_signal(signal.SIGSTOP)
-                ok(site.delete("/subjects/ada"), 204)
+                wait_for(lambda: site.delete("/subjects/ada").status_code == 204, "the erasure")
                 assert metric(site, "gaitway_database_slow_writes_total") >= 1
                 wait_for(lambda: site.get(f"/sightings/{walk.id}").is_success, "the sighting")
                 wait_for(lambda: site.get("/readyz").is_success)
