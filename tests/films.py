@@ -1,7 +1,9 @@
 """Simulated walkers as raw masks and as video."""
 
+from fractions import Fraction
 from functools import cache
 
+import av
 import cv2
 import numpy as np
 
@@ -33,23 +35,42 @@ def nobody(seconds):
 
 
 def film(masks, shadows=None):
-    """BGR pictures of people in dark blue on a green, textured ground, with a sensor's noise."""
+    """RGB pictures of people in dark blue on a green, textured ground, with a sensor's noise."""
     random = np.random.default_rng(0)
     texture = cv2.GaussianBlur(random.normal(0, 50, SIZE[::-1]), (0, 0), 2)[..., None]
-    scenes = (np.array([90, 160, 120]) + texture + random.normal(0, 2, (5, *SIZE[::-1], 3))).clip(0)
+    scenes = (np.array([120, 160, 90]) + texture + random.normal(0, 2, (5, *SIZE[::-1], 3))).clip(0)
     pictures = scenes.astype(np.uint8)[np.arange(len(masks)) % len(scenes)]
     if shadows is not None:
         pictures[shadows] = pictures[shadows] * 0.65
-    pictures[masks] = (70, 30, 30)
+    pictures[masks] = (30, 30, 70)
     return pictures
 
 
-def save_video(path, pictures, codec="MJPG"):
-    writer = cv2.VideoWriter(
-        str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), FPS, pictures[0].shape[1::-1]
-    )
-    assert writer.isOpened()
-    for picture in pictures:
-        writer.write(picture)
-    writer.release()
+def save_video(path, pictures, codec="mjpeg", fps=FPS, times_s=None, pixel_aspect=1, turn_deg=0):
+    """`times_s` makes the frame rate variable. `turn_deg` is for the player to apply."""
+    with av.open(str(path), "w") as container:
+        stream = add_stream(container, pictures[0], codec, fps)
+        stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
+        if turn_deg:
+            stream.set_display_rotation(turn_deg)
+        if times_s is not None:
+            stream.codec_context.time_base = Fraction(1, 1000)
+        for number, picture in enumerate(pictures):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
+            frame.pts = number if times_s is None else round(1000 * times_s[number])
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
     return path
+
+
+def add_stream(container, picture, codec, fps, **options):
+    stream = container.add_stream(codec, Fraction(fps), options)
+    stream.height, stream.width = picture.shape[:2]
+    stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+    stream.bit_rate = 2_000_000
+    return stream
+
+
+def as_pictures(masks):
+    """Masks as the RGB pictures of a video."""
+    return np.repeat(masks[..., None] * np.uint8(255), 3, axis=-1)

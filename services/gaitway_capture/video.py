@@ -2,20 +2,24 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
-from gaitway.arrays import Bytes
-from gaitway.errors import InvalidInputError
-from gaitway.silhouette.tracking import Seen
+from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway.streams.batch import Kind
-from gaitway.video.decoding import open_camera, open_file, pictures
-from gaitway.video.watching import Watcher
+from gaitway.video.cameras import SCHEMES, is_live, live_pictures
+from gaitway.video.decoding import Picture, open_file, read_pictures
+from gaitway.video.models import PERSON_MODEL
+from gaitway.video.person_model import PersonModel
+from gaitway.video.watching import FEWEST_FPS, Watcher
+from gaitway_capture.check import Finding
 from gaitway_capture.source import Frame, SourceFault, Tick
 
-SCHEMES = ("rtsp://", "rtsps://", "http://", "https://")
 RECONNECT_S = 1.0
+CHECK_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -27,10 +31,12 @@ class VideoSource:
     def __post_init__(self) -> None:
         if self.live:
             return
-        if "://" in self.source or ("@" in self.source and not Path(self.source).is_file()):
-            raise InvalidInputError(f"A camera's address starts with one of {', '.join(SCHEMES)}.")
         if not Path(self.source).is_file():
-            raise InvalidInputError(f"There is no video file {self.source!r}.")
+            raise InvalidInputError(
+                f"A camera's address starts with one of {', '.join(SCHEMES)}."
+                if "@" in self.source
+                else f"There is no video file {self.source!r}."
+            )
         with open_file(Path(self.source)):
             pass
 
@@ -40,46 +46,76 @@ class VideoSource:
 
     @property
     def live(self) -> bool:
-        return self.source.isdecimal() or self.source.startswith(("/dev/", *SCHEMES))
+        return is_live(self.source)
+
+    def pictures(self) -> Generator[Picture, None, None]:
+        yield from live_pictures(self.source) if self.live else read_pictures(Path(self.source))
 
     def __iter__(self) -> Iterator[Tick | SourceFault]:
         watcher = Watcher()
         if not self.live:
-            with open_file(Path(self.source)) as capture:
-                yield from _ticks(watcher, pictures(capture))
+            yield from _ticks(watcher, self.pictures())
             return
         while True:
-            capture = open_camera(int(self.source) if self.source.isdecimal() else self.source)
-            try:
-                yield from _ticks(watcher, pictures(capture))
-            finally:
-                capture.release()
-            yield SourceFault(
-                "The camera gives no pictures. Check its cable, address and password."
-            )
+            faults: list[SourceFault] = []
+            with closing(self._until_fault(faults)) as pictures:
+                yield from _ticks(watcher, pictures)
+            yield from faults
             time.sleep(RECONNECT_S)
 
+    def _until_fault(self, faults: list[SourceFault]) -> Generator[Picture, None, None]:
+        try:
+            yield from self.pictures()
+        except (UnavailableError, InvalidInputError) as error:
+            faults.append(SourceFault(str(error)))
 
-def _ticks(watcher: Watcher, timed_pictures: Iterable[tuple[float, Bytes]]) -> Iterator[Tick]:
+
+def check_video(source: str) -> Iterator[Finding]:
+    """Reads the source for a moment, and fetches the person model if it is missing."""
+    try:
+        with closing(VideoSource(source).pictures()) as pictures:
+            read = [(p.time_s, p.size) for p in takewhile(lambda p: p.time_s < CHECK_S, pictures)]
+    except GaitwayError as error:
+        yield Finding("video", False, str(error))
+    else:
+        yield _judge_pictures(read)
+    try:
+        PersonModel()
+    except GaitwayError as error:
+        yield Finding("model", False, str(error))
+    else:
+        yield Finding("model", True, str(PERSON_MODEL.path))
+
+
+def _judge_pictures(read: list[tuple[float, tuple[int, int]]]) -> Finding:
+    if len(read) < 2:
+        return Finding("video", False, f"It gives fewer than two pictures in {CHECK_S:g} s.")
+    last_s, (width, height) = read[-1]
+    fps = round((len(read) - 1) / last_s)
+    advice = "" if fps >= FEWEST_FPS else f" Set it to {FEWEST_FPS} or more."
+    return Finding("video", not advice, f"{width} × {height} at {fps} frames a second.{advice}")
+
+
+def _ticks(watcher: Watcher, pictures: Iterable[Picture]) -> Iterator[Tick]:
     """A walker's first frames are known late, so each tick waits until it can gain no more."""
     waiting: dict[float, list[Frame]] = {}
-    sent: set[str] = set()
+    unended: set[str] = set()
 
-    def settled(news: list[Seen], before_s: float) -> Iterator[Tick]:
-        for seen in news:
-            mask, box_px = seen.silhouette.image, seen.silhouette.box_px
-            waiting[seen.time_s].append(Frame(str(seen.track), mask=mask, box_px=box_px))
+    def settled(before_s: float) -> Iterator[Tick]:
         in_view = set(map(str, watcher.tracker.in_view()))
         for time_s in [time_s for time_s in waiting if time_s < before_s]:
             frames = waiting.pop(time_s)
-            sent.update(frame.track for frame in frames)
-            ended = sent - in_view - {frame.track for later in waiting.values() for frame in later}
-            sent.difference_update(ended)
+            unended.update(frame.track for frame in frames)
+            ended = unended - in_view - {f.track for later in waiting.values() for f in later}
+            unended.difference_update(ended)
             yield Tick(time_s, frames, sorted(ended))
 
-    for time_s, picture in timed_pictures:
-        waiting[time_s] = []
-        news = watcher.see(time_s, picture)
+    for picture in pictures:
+        waiting[picture.time_s] = []
+        for each in watcher.see(picture):
+            mask, box_px = each.silhouette.image, each.silhouette.box_px
+            waiting[each.time_s].append(Frame(str(each.track), mask=mask, box_px=box_px))
         # The newest tick waits too: if it is the last, it must say that every track has ended.
-        yield from settled(news, min(time_s, watcher.held_from_s()))
-    yield from settled(watcher.finish(), math.inf)
+        yield from settled(min(picture.time_s, watcher.tracker.held_from_s()))
+    watcher.end_scene()
+    yield from settled(math.inf)

@@ -1,8 +1,5 @@
-import threading
-from contextlib import closing, contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from contextlib import closing
 
-import cv2
 import numpy as np
 import pytest
 
@@ -10,13 +7,14 @@ from gaitway.errors import InvalidInputError
 from gaitway.recordings import read_walks
 from gaitway_capture import video
 from gaitway_capture.source import SourceFault
-from gaitway_capture.video import VideoSource
-from tests.films import crossing, film, save_video
+from gaitway_capture.video import VideoSource, check_video
+from tests.network_cameras import mjpeg_camera
+from tests.films import as_pictures, crossing, film, nobody, save_video
 
 
 def test_a_file_gives_a_tick_a_picture_and_the_masks_that_an_upload_gives(tmp_path):
     masks = crossing() | crossing(2, 270, distance_m=4)
-    path = save_video(tmp_path / "two.avi", film(masks))
+    path = save_video(tmp_path / "two.avi", as_pictures(masks))
 
     ticks = list(VideoSource(str(path)))
 
@@ -30,39 +28,11 @@ def test_a_file_gives_a_tick_a_picture_and_the_masks_that_an_upload_gives(tmp_pa
         assert np.array(list(frames.values())).tobytes() in uploaded
 
 
-@contextmanager
-def network_camera(sessions):
-    """Serves Motion JPEG and hangs up: each connection gets the next session, or a refusal."""
-    sessions = iter(sessions)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            pictures = next(sessions, None)
-            if pictures is None:
-                return self.send_error(503)
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace;boundary=next")
-            self.end_headers()
-            for picture in pictures:
-                jpeg = cv2.imencode(".jpg", picture)[1].tobytes()
-                head = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n"
-                self.wfile.write(head % len(jpeg) + jpeg + b"\r\n")
-            return None
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield f"http://guard:hunter2@127.0.0.1:{server.server_port}/video?token=hunter2"
-        server.shutdown()
-
-
 def test_a_camera_that_hangs_up_is_reconnected_and_its_password_never_shows(monkeypatch, capfd):
     monkeypatch.setattr(video, "RECONNECT_S", 0.01)
-    pictures = film(crossing(duration_s=2))
+    pictures = as_pictures(crossing(duration_s=1.2))
     story = []
-    with network_camera([pictures, None, pictures]) as address:
+    with mjpeg_camera([pictures, None, pictures], fps=25) as address:
         source = VideoSource(address)
         with closing(iter(source)) as news:
             while len(story) < 5:
@@ -82,3 +52,13 @@ def test_a_mistyped_source_is_refused_without_its_password(source):
     with pytest.raises(InvalidInputError) as refusal:
         VideoSource(source)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_the_check_opens_the_source(monkeypatch):
+    monkeypatch.setattr(video, "CHECK_S", 0.5)
+    with mjpeg_camera([film(nobody(1))], fps=20) as address:
+        working, dead = (list(check_video(address)) for _ in range(2))
+
+    assert [(each.part, each.ok) for each in working] == [("video", True), ("model", True)]
+    assert "256 × 212" in working[0].detail
+    assert (dead[0].ok, "hunter2" in dead[0].detail) == (False, False)

@@ -9,8 +9,9 @@ from PIL import Image
 from gaitway import Joint, Walk
 from gaitway.recognition import measure
 from gaitway.recordings import read_walks, to_json
+from tests.network_cameras import PASSWORD, mjpeg_camera
 from tests.data import real_data
-from tests.films import crossing, film, nobody, save_video
+from tests.films import as_pictures, crossing, film, nobody, save_video
 from tests.site import walk_of
 
 
@@ -118,3 +119,41 @@ def test_each_pass_of_a_real_video_is_listed(command):
     assert [(each["number"], each["usable"]) for each in passes] == [
         (n, True) for n in (1, 2, 3, 4)
     ]
+
+
+def test_passes_that_an_upload_must_choose_from_are_shown_by_number(command):
+    both = as_pictures(crossing(duration_s=3) | crossing(2, 270, duration_s=3, distance_m=4))
+    name = save_video("two.avi", both)
+
+    document = inspected(command, name)
+
+    assert (document["usable"], document["code"]) == (False, "several-people")
+    assert [each["number"] for each in document["video"]["passes"]] == [1, 2]
+    assert is_drawn(document["picture"])
+    chosen = inspected(command, name, "--body", "2", "--no-picture")
+    assert (chosen["usable"], [each["number"] for each in chosen["passes"]]) == (True, [2])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "fps", "words"),
+    [
+        (lambda pictures: pictures[::5], 5, "too few frames: 5 a second"),
+        (lambda pictures: pictures[::3, :140], 8, "Keep head and feet in view"),
+        (lambda pictures: pictures[::3, ::2, ::2], 8, "too small"),
+    ],
+)
+def test_it_says_what_to_change_about_a_camera(command, spoil, fps, words):
+    name = save_video("camera.avi", spoil(film(crossing(duration_s=1.6))), fps=fps)
+    assert words in command("inspect", name, "--no-picture")[1]
+
+
+def test_a_live_camera_is_watched_and_its_password_never_shows(command):
+    with mjpeg_camera([as_pictures(crossing(duration_s=2))], fps=25) as address:
+        document = inspected(command, address, "--seconds", "1.2")
+        code, *printed = command("inspect", address)
+
+    assert len(document["video"]["passes"]) == 1
+    assert is_drawn(document["picture"])
+    assert code == 1
+    assert "cannot be opened" in printed[1]
+    assert PASSWORD not in f"{document} {printed}"

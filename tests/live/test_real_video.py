@@ -1,7 +1,7 @@
 """Real video from end to end: enrol from uploads, then watch the same people pass a camera."""
 
 from gaitway.recordings import read_walks
-from gaitway.video.decoding import open_file, pictures
+from gaitway.video.decoding import read_pictures
 from tests.data import real_data
 from tests.films import save_video
 from tests.live.site import sightings
@@ -16,13 +16,12 @@ def halves(person, folder):
     path = real_data("kth") / f"{person}_walking_d1_uncomp.avi"
     _, second, third, _ = read_walks(path)
     cut_s = (second.masks.times_s[-1] + third.masks.times_s[0]) / 2
-    with open_file(path) as capture:
-        timed = list(pictures(capture))
+    timed = [(picture.time_s, picture.pixels()) for picture in read_pictures(path)]
     before = [picture for time_s, picture in timed if time_s < cut_s]
     after = [picture for time_s, picture in timed if time_s >= cut_s]
     return (
-        save_video(folder / f"{person}-enrolled.avi", before, "FFV1"),
-        save_video(folder / f"{person}-later.avi", after, "FFV1"),
+        save_video(folder / f"{person}-enrolled.avi", before, "ffv1"),
+        save_video(folder / f"{person}-later.avi", after, "ffv1"),
     )
 
 

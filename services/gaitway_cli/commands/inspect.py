@@ -1,7 +1,7 @@
-"""`gaitway inspect`: what is read and measured in a recording, and a picture of it."""
+"""`gaitway inspect`: shows what is read and measured in a recording or a live camera."""
 
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -9,54 +9,132 @@ import typer
 
 from gaitway.errors import GaitwayError, InvalidInputError, SeveralPeopleError, UnusableWalkError
 from gaitway.recordings import Reading, read_recording
-from gaitway.video.containers import is_video
+from gaitway.recordings.pictures.passes import choose_passes, pass_numbers
+from gaitway.recordings.pictures.video import survey_file
+from gaitway.silhouette.tracking import masks_of
+from gaitway.video.cameras import is_live
+from gaitway.video.containers import HEAD_BYTES, is_video
+from gaitway.video.watching import Survey
+from gaitway.walk import Walk
 from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.inspecting.examination import examine
 from gaitway_cli.inspecting.facts import MEANINGS, Facts, facts_of
+from gaitway_cli.inspecting.video import VideoFacts, survey_camera, video_facts
 from gaitway_cli.options import Body, Fps
 from gaitway_cli.output import AsJson, complain, print_json, print_table, say
 
 PICTURE_KINDS = (".png", ".svg", ".pdf")
 CYCLES_PRINTED = 12
 JOINTS_PRINTED = 6
-HEAD_BYTES = 512
+PASSES_PRINTED = 6
 
 app = typer.Typer(add_completion=False)
 
 
+@dataclass(frozen=True)
+class _Report:
+    """name: the file's path, or "camera", since an address may hold a password."""
+
+    name: Path
+    picture: Path | None
+    as_json: bool
+
+    def finish(self, passes: list[Facts], error: GaitwayError | None, **rest: object) -> None:
+        if self.as_json:
+            usable = error is None and any(each.usable for each in passes)
+            reason = None if usable else str(error or passes[0].reason)
+            name, drawn = (
+                path and str(path).encode(errors="replace").decode()
+                for path in (self.name, self.picture)
+            )
+            verdict = {
+                "usable": usable,
+                "reason": reason,
+                **({"code": error.code} if error else {}),
+            }
+            print_json({"file": name, **verdict, **rest, "passes": passes, "picture": drawn})
+        elif self.picture:
+            print()
+            say(f"Wrote {self.picture}.")
+
+
 @app.command()
 def inspect(
-    file: Annotated[Path, typer.Argument(help="A recording, or a folder of masks.")],
+    source: Annotated[
+        str, typer.Argument(help="A recording, a folder of masks, or a camera's address or number.")
+    ],
     out: Annotated[
         Path | None,
         typer.Option(help="The picture: PNG, SVG or PDF.", show_default="./NAME-inspected.png"),
     ] = None,
     overwrite: Overwrite = False,
     picture: Annotated[bool, typer.Option(help="Draw the picture.")] = True,
+    seconds: Annotated[float, typer.Option(min=1, max=300, help="How long to watch a camera.")] = 8,
     fps: Fps = None,
     body: Body = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what is read and measured in a recording. It exits with 1 if the file cannot be read."""
-    path = _destination(file, out, overwrite) if picture else None
+    """Show what is read and measured in a recording, or what a camera sees. It exits with 1 if the
+    source cannot be read."""
+    file = Path(source)
+    live = not (file.is_file() or file.is_dir() or file.is_fifo()) and is_live(source)
+    name = Path("camera") if live else file
+    report = _Report(name, _destination(name, out, overwrite) if picture else None, as_json)
+    head = b""
     try:
-        recording = read_recording(file, fps=fps, body=body)
+        if live:
+            return _show_video(report, survey_camera(source, seconds), body, live)
+        if is_video(head := _head_of(file)):
+            return _show_video(report, survey_file(file, fps), body, live)
+        return _show_recording(report, fps, body)
     except GaitwayError as error:
-        _explain(file, error, path, as_json)
+        _explain(_Report(name, None, as_json), error, head)
         raise typer.Exit(0 if isinstance(error, UnusableWalkError) else 1) from None
-    passes = examine(recording.walks)
+
+
+def _show_recording(report: _Report, fps: float | None, body: str | None) -> None:
+    recording = read_recording(report.name, fps=fps, body=body)
+    passes = examine(dict(enumerate(recording.walks, 1)))
     facts = [facts_of(each) for each in passes]
-    if not as_json:
-        _print_pairs(_reading_lines(file, recording.reading))
+    if not report.as_json:
+        _print_pairs(_reading_lines(report.name, recording.reading))
         for each in facts:
             _print_pass(each, several=facts[-1].number > 1)
-    if path:
+    if report.picture:
         from gaitway_cli.inspecting.pictures import draw_passes
 
-        draw_passes(file.resolve().name, passes, path)
-    usable = any(each.usable for each in facts)
-    reason = None if usable else facts[0].reason
-    _finish(file, path, as_json, usable, reason, reading=recording.reading, passes=facts)
+        draw_passes(report.name.resolve().name, passes, report.picture)
+    report.finish(facts, None, reading=recording.reading)
+
+
+def _show_video(report: _Report, found: Survey, body: str | None, live: bool) -> None:
+    """Shows the passes also where an upload of the video would be refused."""
+    refusal: GaitwayError | None = None
+    try:
+        choose_passes(found.passes, body, found.left_out)
+    except UnusableWalkError as error:
+        refusal = error
+    except SeveralPeopleError as error:
+        refusal = None if live else error
+    numbers = pass_numbers(found.passes, body) if found.passes else []
+    passes = examine({n: Walk(masks=masks_of(found.passes[n - 1])) for n in numbers})
+    facts, video = [facts_of(each) for each in passes], video_facts(found)
+    if not report.as_json:
+        _print_video(report.name, video, refusal)
+        for each in facts if len(facts) <= PASSES_PRINTED else ():
+            _print_pass(each, several=len(found.passes) > 1)
+    if report.picture:
+        from gaitway_cli.inspecting.pictures import draw_video
+
+        draw_video(report.name.name, found, video.advice, passes, report.picture)
+    report.finish(facts, refusal, reading=Reading("video"), video=video)
+
+
+def _head_of(file: Path) -> bytes:
+    if not file.is_file():
+        return b""
+    with file.open("rb") as opened:
+        return opened.read(HEAD_BYTES)
 
 
 def _destination(file: Path, out: Path | None, overwrite: bool) -> Path:
@@ -73,38 +151,34 @@ def _destination(file: Path, out: Path | None, overwrite: bool) -> Path:
     return out
 
 
-def _explain(file: Path, error: GaitwayError, path: Path | None, as_json: bool) -> None:
-    """For a file that gave no frames: its start, or stills of a video."""
-    head = b""
-    if file.is_file():
-        with file.open("rb") as opened:
-            head = opened.read(HEAD_BYTES)
-    if isinstance(error, UnusableWalkError) and not as_json:
-        say(f"{file}: unusable. {error}")
-    elif not as_json:
-        complain(f"{file}: {error}")
-    if path and is_video(head) and isinstance(error, UnusableWalkError | SeveralPeopleError):
-        from gaitway_cli.inspecting.pictures import draw_stills
-
-        draw_stills(file, error, path)
+def _explain(report: _Report, error: GaitwayError, head: bytes) -> None:
+    """Gives the reason why a source has no frames, and the start of a text file."""
+    if report.as_json:
+        return report.finish([], error, reading=None)
+    if isinstance(error, UnusableWalkError):
+        say(f"{report.name}: unusable. {error}")
     else:
-        path = None
-    if head.strip() and b"\0" not in head and not as_json:
+        complain(f"{report.name}: {error}")
+    if head.strip() and b"\0" not in head:
         say("The file starts with:")
         for line in head.decode(errors="replace").splitlines()[:3]:
             say(f"  {line[:150]}")
-    _finish(file, path, as_json, False, str(error), code=error.code, reading=None, passes=[])
+    return None
 
 
-def _finish(
-    file: Path, path: Path | None, as_json: bool, usable: bool, reason: str | None, **rest: object
-) -> None:
-    if as_json:
-        name, drawn = (p and str(p).encode(errors="replace").decode() for p in (file, path))
-        print_json({"file": name, "usable": usable, "reason": reason, **rest, "picture": drawn})
-    elif path:
+def _print_video(name: Path, video: VideoFacts, refusal: GaitwayError | None) -> None:
+    pace = f", {video.fps:g} frames a second" if video.fps else ""
+    lines = [
+        ("file", name),
+        ("video", f"{video.width_px} × {video.height_px}, {video.duration_s:g} s{pace}"),
+        ("outlines left out", ", ".join(f"{n} {flaw}" for flaw, n in video.left_out.items())),
+        ("unusable", refusal and str(refusal).partition(" The passes are")[0]),
+        *(("what to change", advice) for advice in video.advice),
+    ]
+    _print_pairs(iter(lines))
+    if video.passes:
         print()
-        say(f"Wrote {path}.")
+        print_table(["pass", "when", "frames", "height, pixels"], map(astuple, video.passes))
 
 
 def _reading_lines(file: Path, reading: Reading) -> Iterator[tuple[str, object]]:

@@ -49,10 +49,11 @@ class Examined:
         return float(self.times_s[self.fates == KEPT][0] - self.gait.times_s[0]) if self.gait else 0
 
 
-def examine(walks: list[Walk]) -> list[Examined]:
+def examine(walks: dict[int, Walk]) -> list[Examined]:
+    """Takes walks by their pass's number."""
     return [
         _examine(number, kind, frames)
-        for number, walk in enumerate(walks, 1)
+        for number, walk in walks.items()
         for kind, frames in frames_by_kind(walk)
     ]
 

@@ -24,7 +24,7 @@ class Silhouette:
     """
 
     image: Bytes
-    box_px: tuple[int, int, int, int]
+    box_px: tuple[float, float, float, float]
     cut_off: bool
 
 

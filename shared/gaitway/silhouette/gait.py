@@ -54,7 +54,7 @@ def analyse(masks: Masks) -> MaskGait:
     clean = masks[~np.logical_or.reduce(list(spoilt.values()))]
     speeds = sideways_speeds(clean.times_s, clean.boxes_px)
     crosses = _crosses(clean, speeds)
-    walking = np.abs(speeds) > SLOWEST_WALK if crosses else _legs_move(clean)
+    walking = np.abs(speeds) > SLOWEST_WALK if crosses else legs_move(clean)
     if walking.sum() < 2:
         raise UnusableWalkError("The legs do not move: this person is not walking.", "standing")
     kept = np.flatnonzero(walking)[:MOST_FRAMES]
@@ -83,7 +83,7 @@ def _crosses(masks: Masks, speeds: Floats) -> bool:
     return bool(far_enough and np.percentile(np.abs(speeds), 90) > 2 * SLOWEST_WALK)
 
 
-def _legs_move(masks: Masks) -> Bools:
+def legs_move(masks: Masks) -> Bools:
     """Whether the legs, seen coarsely, differ from those of the frames a part of a step away."""
     legs = recentred(masks.images[:, LOWER_LEGS] * np.float32(1 / 255))
     coarse = resized(legs, 6, 16).reshape(len(legs), -1)

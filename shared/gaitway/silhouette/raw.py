@@ -9,13 +9,17 @@ import numpy as np
 from gaitway.arrays import Bytes
 from gaitway.errors import UnreadableRecordingError
 from gaitway.silhouette.alignment import FAINTEST_BODY, SMALLEST_HEIGHT_PX, Silhouette, align, stack
-from gaitway.silhouette.bodies import Body, find_bodies
+from gaitway.silhouette.blobs import Blob, find_blobs
+from gaitway.silhouette.tracking import Detection, Flaw
 from gaitway.walk import MASK_SIZE_PX, Masks
 
 # In a crop the body spans this share of the rows, and to touch an edge is not to be cut off.
 CROPPED_FROM = 0.9
 FRAMES_WITH_COMPANY = 6
 OPENCV_SHADOW = 127
+# The widest body in its own heights, and the largest area in their square.
+WIDEST_BODY = 0.9
+BULKIEST_BODY = 0.33
 
 
 def as_mask(pixels: np.ndarray) -> Bytes:
@@ -46,9 +50,9 @@ def one_walker(masks: Iterable[Bytes], fps: float) -> Masks | None:
     for mask in masks:
         silhouette = align(mask)
         if silhouette and not _is_crop(mask, silhouette):
-            bodies = find_bodies(mask, SMALLEST_HEIGHT_PX)
-            silhouette = align(bodies[0].mask) if bodies else None
-            company += len(bodies) > 1 and _is_company(bodies[1], bodies[0])
+            blobs = find_blobs(mask, SMALLEST_HEIGHT_PX)
+            silhouette = align(blobs[0].mask) if blobs else None
+            company += len(blobs) > 1 and _is_company(blobs[1], blobs[0])
         silhouettes.append(silhouette or blank)
         if silhouette:
             spans.append(_is_crop(mask, silhouette))
@@ -65,6 +69,21 @@ def one_walker(masks: Iterable[Bytes], fps: float) -> Masks | None:
             replace(each, image=blank.image) if each.cut_off else each for each in silhouettes
         ]
     return stack([number / fps for number in range(len(silhouettes))], silhouettes)
+
+
+def detect_in_mask(mask: Bytes) -> list[Detection]:
+    """Returns the bodies in the mask of a whole scene, for the tracker."""
+    found: list[Detection] = []
+    for blob in find_blobs(mask, max(SMALLEST_HEIGHT_PX, len(mask) / 8)):
+        box = blob.box
+        is_loose_limb = any(box.overlap(larger.box) > 0.8 for larger in found)
+        if is_loose_limb or (silhouette := align(blob.mask)) is None:
+            continue
+        is_one = box.width < WIDEST_BODY * box.height
+        is_one &= blob.area_px < BULKIEST_BODY * box.height**2
+        flaw: Flaw | None = "cut-off" if silhouette.cut_off else None if is_one else "crowded"
+        found.append(Detection(box, silhouette, flaw))
+    return found
 
 
 def _flattened(pixels: np.ndarray) -> np.ndarray:
@@ -90,5 +109,5 @@ def _is_crop(mask: Bytes, silhouette: Silhouette) -> bool:
     )
 
 
-def _is_company(other: Body, walker: Body) -> bool:
+def _is_company(other: Blob, walker: Blob) -> bool:
     return other.box.height > 0.5 * walker.box.height and other.area_px > 0.3 * walker.area_px

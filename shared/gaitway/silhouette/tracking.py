@@ -1,172 +1,242 @@
-"""One track for each walker, from one foreground mask after another."""
+"""Links detections of people into tracks, one for each walker. In doubt, a new track starts."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from math import inf
+from math import hypot, inf, log
+from typing import Literal
 
-from gaitway.arrays import Bytes
-from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX, Silhouette, align
-from gaitway.silhouette.bodies import Body, Box, find_bodies
+import numpy as np
+from scipy.optimize import linear_sum_assignment
 
-LOST_AFTER_S = 0.6
-# After a longer overlap nobody can say who came out on which side, and after longer at the side of
-# the picture it may be somebody else who comes in. Either starts a new track.
-LONGEST_HIDDEN_S = 1.2
-LONGEST_AT_THE_SIDE_S = 0.4
-STILL_AFTER_S = 2.0
-# Until something upright has been seen whole this often and has gone this far, in its own heights,
-# it may be a door or a patch of light. Its frames are held back meanwhile.
+from gaitway.arrays import Floats
+from gaitway.silhouette.alignment import Silhouette, stack
+from gaitway.silhouette.boxes import Box
+from gaitway.silhouette.gait import legs_move
+from gaitway.walk import Masks
+
+LOST_AFTER_S = 1.2
+# Somebody who has been hidden for longer may be somebody else when they reappear.
+LONGEST_HIDDEN_S = 1.5
+# A misfit that passes this soon was a bad outline, and not somebody else.
+LONGEST_MISFIT_S = 0.5
+# Boxes that share this much of the smaller one spoil each other's outlines.
+CROWDED_FROM = 0.15
+# A detection may differ by this much from what its track expects: in place (body heights, and more
+# for each second unseen), in height (as a logarithm), and in colour (CIELAB units).
+PLACE_TOLERANCE = 0.25
+PLACE_TOLERANCE_PER_S = 0.3
+HEIGHT_TOLERANCE = 0.25
+COLOUR_TOLERANCE = 18.0
+# After an overlap, no other track may fit nearly as well, in units of those tolerances.
+RIVAL_MARGIN = 0.25
+VELOCITY_SMOOTHING_S = 0.3
+# A track is a walker's once it has this many whole frames and has gone this many body heights.
 FRAMES_TO_CONFIRM = 6
 TRAVEL_TO_CONFIRM = 0.3
-LONGEST_HELD_S = 2.0
-WIDEST_BODY = 0.9
-BULKIEST_BODY = 0.33
+LONGEST_HELD_S = 3.0
+
+Flaw = Literal["cut-off", "hidden", "crowded", "small"]
+"""Why the outline of somebody in view is left out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """One person in one picture.
+
+    box: around the whole body, also its hidden parts.
+    colours: (parts, 3) CIELAB, or None in a mask.
+    is_still: nothing has moved, and this repeats the picture before.
+    """
+
+    box: Box
+    silhouette: Silhouette
+    flaw: Flaw | None = None
+    colours: Floats | None = None
+    is_still: bool = False
 
 
 @dataclass(frozen=True)
-class Seen:
-    """One walker in one picture, whole and apart from the others.
-
-    company: the other tracks in that picture, whether or not they turn out to be walkers.
-    """
+class TrackedFrame:
+    """One walker in one picture, whole and apart from the others."""
 
     track: int
     time_s: float
     silhouette: Silhouette
-    company: frozenset[int]
+
+
+@dataclass(frozen=True, eq=False)
+class _Estimate:
+    """A constant-velocity model of a person, as of `time_s`."""
+
+    time_s: float
+    box: Box
+    colours: Floats | None
+    velocity_px_s: tuple[float, float] = (0.0, 0.0)
+    age_s: float = 0.0
+
+    def box_at(self, time_s: float) -> Box:
+        return self.box.moved(*(speed * (time_s - self.time_s) for speed in self.velocity_px_s))
+
+    def misfit(self, detection: Detection, time_s: float) -> float:
+        """Returns 0 for exactly what is expected, and over 1 for somebody else."""
+        expected, box = self.box_at(time_s), detection.box
+        per_s = PLACE_TOLERANCE_PER_S if self.age_s else 1.0
+        reach_px = expected.height * (PLACE_TOLERANCE + per_s * (time_s - self.time_s))
+        misfits = [
+            hypot(box.x - expected.x, box.y - expected.y) / reach_px,
+            log(box.height / expected.height) / HEIGHT_TOLERANCE,
+        ]
+        if self.colours is not None and detection.colours is not None:
+            change = np.linalg.norm(detection.colours - self.colours, axis=1).mean()
+            misfits.append(change / COLOUR_TOLERANCE)
+        return hypot(*misfits)
+
+    def updated(self, detection: Detection, time_s: float) -> "_Estimate":
+        elapsed_s = max(time_s - self.time_s, 1e-3)
+        rate = elapsed_s / min(self.age_s + elapsed_s, max(VELOCITY_SMOOTHING_S, elapsed_s))
+        expected, box, colours = self.box_at(time_s), detection.box, detection.colours
+        across, down = self.velocity_px_s
+        across += rate * (box.x - expected.x) / elapsed_s
+        down += rate * (box.y - expected.y) / elapsed_s
+        if colours is not None and self.colours is not None:
+            colours = self.colours + rate * (colours - self.colours)
+        return _Estimate(time_s, box, colours, (across, down), self.age_s + elapsed_s)
 
 
 @dataclass(eq=False)
 class _Track:
+    """`latest` says where to look. It can slip onto somebody else while a body is not whole, so
+    `whole`, which only whole bodies update, decides whether it is still the same person."""
+
     id: int
-    box: Box
-    seen_s: float
-    moved_s: float
-    whole_s: float
-    rest: Box
-    speed_px_s: float = 0.0
-    first_whole: Box | None = None
-    confirmed: bool = False
-    held: list[Seen] = field(default_factory=list)
+    latest: _Estimate
+    whole: _Estimate | None = None
+    is_confirmed: bool = False
+    held: list[TrackedFrame] = field(default_factory=list)
 
-    def expected(self, time_s: float) -> Box:
-        return self.box.moved(self.speed_px_s * (time_s - self.seen_s))
-
-    def follow(self, box: Box, time_s: float) -> None:
-        if time_s > self.seen_s:
-            elapsed_s = time_s - self.seen_s
-            speed_px_s = (box.x - self.box.x) / elapsed_s
-            self.speed_px_s += min(1, elapsed_s / 0.3) * (speed_px_s - self.speed_px_s)
-        if _travel(self.rest, box) > 0.1:
-            self.rest, self.moved_s = box, time_s
-        self.box, self.seen_s = box, time_s
-
-    def coast(self, within: Box, time_s: float) -> None:
-        """Carries on unseen at the last speed, inside the group that hides it."""
-        box = self.expected(time_s)
-        self.box = box.moved(max(0, within.left - box.left) + min(0, within.right - box.right))
-        self.seen_s = time_s
-
-    def release(self, silhouette: Silhouette, present: frozenset[int]) -> list[Seen]:
-        self.first_whole, self.whole_s = self.first_whole or self.box, self.seen_s
-        self.held.append(Seen(self.id, self.seen_s, silhouette, present - {self.id}))
-        travelled = _travel(self.first_whole, self.box) > TRAVEL_TO_CONFIRM
-        self.confirmed |= travelled and len(self.held) >= FRAMES_TO_CONFIRM
-        if not self.confirmed:
+    def release(self, frame: TrackedFrame) -> list[TrackedFrame]:
+        """Frames are held back until they show somebody walking."""
+        self.held.append(frame)
+        self.is_confirmed = self.is_confirmed or _shows_walking(self.held)
+        if not self.is_confirmed:
             return []
         released, self.held = self.held, []
         return released
 
 
 class Tracker:
+    """left_out: how many detections had each flaw."""
+
     def __init__(self) -> None:
+        self.left_out: Counter[Flaw] = Counter()
         self._ids = count(1)
         self._tracks: list[_Track] = []
-        self.moving: list[Bytes] = []
-        """The masks of all that moves in the last picture, which a background must not learn."""
+
+    def expected(self, time_s: float) -> list[Box]:
+        """Returns where each person should be, those seen last first."""
+        tracks = sorted(self._alive(time_s), key=lambda track: -track.latest.time_s)
+        return [track.latest.box_at(time_s) for track in tracks]
 
     def in_view(self) -> set[int]:
-        return {track.id for track in self._tracks if track.confirmed}
+        return {track.id for track in self._tracks if track.is_confirmed}
 
     def held_from_s(self) -> float:
+        """No frame from before this time is still to come."""
         return min((track.held[0].time_s for track in self._tracks if track.held), default=inf)
 
-    def forget(self) -> None:
-        """Ends every track. Their ids are not used again."""
+    def end_tracks(self) -> None:
         self._tracks = []
 
-    def update(self, time_s: float, foreground: Bytes) -> list[Seen]:
+    def update(self, time_s: float, detections: Sequence[Detection]) -> list[TrackedFrame]:
         """Each track's frames come in order, though its first few come late and together."""
-        bodies = find_bodies(foreground, max(SMALLEST_HEIGHT_PX, len(foreground) / 8))
-        self._tracks = [track for track in self._tracks if time_s - track.seen_s <= LOST_AFTER_S]
+        self._tracks = self._alive(time_s)
         for track in self._tracks:
-            track.held = [seen for seen in track.held if time_s - seen.time_s <= LONGEST_HELD_S]
-        alone = []
-        self.moving = []
-        for body, tracks in zip(bodies, self._claims(bodies, time_s), strict=True):
-            if not tracks or any(time_s - track.moved_s < STILL_AFTER_S for track in tracks):
-                self.moving.append(body.mask)
-            if len(tracks) > 1:
-                for track in tracks:
-                    track.coast(body.box, time_s)
-            elif tracks or not self._is_part_of_a_track(body):
-                alone.append((self._follow(tracks[0] if tracks else None, body, time_s), body))
-        present = frozenset(track.id for track in self._tracks if track.seen_s == time_s)
-        return [
-            seen
-            for track, body in alone
-            if _is_human(body) and (silhouette := align(body.mask)) and not silhouette.cut_off
-            for seen in track.release(silhouette, present)
+            track.held = [each for each in track.held if time_s - each.time_s <= LONGEST_HELD_S]
+        owners = self._assign(time_s, detections)
+        unseen = [t.latest.box_at(time_s) for t in self._tracks if t.whole and t not in owners]
+        whole = []
+        for track, detection in zip(owners, detections, strict=True):
+            others = unseen + [other.box for other in detections if other is not detection]
+            is_crowded = any(detection.box.overlap(box) > CROWDED_FROM for box in others)
+            if flaw := "crowded" if is_crowded else detection.flaw:
+                self.left_out[flaw] += 1
+            else:
+                whole.append((track, detection, self._is_same(track, detection, time_s)))
+        return [frame for each in whole for frame in self._extend(*each, time_s)]
+
+    def _alive(self, time_s: float) -> list[_Track]:
+        return [track for track in self._tracks if time_s - track.latest.time_s <= LOST_AFTER_S]
+
+    def _assign(self, time_s: float, detections: Sequence[Detection]) -> list[_Track]:
+        """Returns each detection's track, by the Hungarian method on the distances between them."""
+        expected = [track.latest.box_at(time_s) for track in self._tracks]
+        distances = np.array([[_distance(d.box, box) for box in expected] for d in detections])
+        distances = distances.reshape(len(detections), len(expected)).clip(max=1)
+        pairs = dict(np.transpose(linear_sum_assignment(distances)).tolist())
+        owners = []
+        for row, detection in enumerate(detections):
+            if row in pairs and distances[row, pairs[row]] < 1:
+                track = self._tracks[pairs[row]]
+                track.latest = track.latest.updated(detection, time_s)
+            else:
+                track = _Track(next(self._ids), _Estimate(time_s, detection.box, detection.colours))
+                self._tracks.append(track)
+            owners.append(track)
+        return owners
+
+    def _is_same(self, track: _Track, detection: Detection, time_s: float) -> bool:
+        if track.whole is None or time_s - track.whole.time_s > LONGEST_HIDDEN_S:
+            return False
+        misfit = track.whole.misfit(detection, time_s)
+        rivals = [
+            other.whole.misfit(detection, time_s)
+            for other in self._tracks
+            if other is not track and other.whole and time_s - other.whole.time_s < LONGEST_HIDDEN_S
         ]
+        return misfit < min(1, min(rivals, default=inf) - RIVAL_MARGIN)
 
-    def _claims(self, bodies: list[Body], time_s: float) -> list[list[_Track]]:
-        """For each body, the tracks that expect to be there."""
-        claims: list[list[_Track]] = [[] for _ in bodies]
-        for track in sorted(self._tracks, key=lambda track: (not track.confirmed, -track.box.area)):
-            expected = track.expected(time_s)
-            shared = [expected.shared_area(body.box) for body in bodies]
-            if not any(shared):
-                continue
-            rivals = claims[shared.index(max(shared))]
-            if not rivals or track.confirmed or _is_apart(track, rivals[0]):
-                rivals.append(track)
-            else:  # It was a loose part of that body.
-                self._tracks.remove(track)
-        return claims
-
-    def _is_part_of_a_track(self, body: Body) -> bool:
-        return any(
-            track.box.shared_area(body.box) > 0.8 * body.box.area
-            and body.box.height < 0.7 * track.box.height
-            for track in self._tracks
-        )
-
-    def _follow(self, track: _Track | None, body: Body, time_s: float) -> _Track:
-        box = body.box
-        at_the_side = box.left == 0 or box.right == body.mask.shape[1]
-        patience_s = LONGEST_AT_THE_SIDE_S if at_the_side else LONGEST_HIDDEN_S
-        if track and (track.first_whole is None or time_s - track.whole_s <= patience_s):
-            track.follow(box, time_s)
-            return track
-        if track:
-            self._tracks.remove(track)
-        self._tracks.append(_Track(next(self._ids), box, time_s, time_s, time_s, rest=box))
-        return self._tracks[-1]
+    def _extend(
+        self, track: _Track, detection: Detection, is_same: bool, time_s: float
+    ) -> list[TrackedFrame]:
+        if track.whole and is_same:
+            track.whole = track.whole.updated(detection, time_s)
+        elif track.whole and time_s - track.whole.time_s < LONGEST_MISFIT_S:
+            self.left_out["hidden"] += 1
+            return []
+        else:
+            track.id, track.is_confirmed, track.held = next(self._ids), False, []
+            track.whole = _Estimate(time_s, detection.box, detection.colours)
+        if detection.is_still:
+            return []
+        return track.release(TrackedFrame(track.id, time_s, detection.silhouette))
 
 
-def _is_apart(track: _Track, other: _Track) -> bool:
-    """Whether a track that is not confirmed yet is somebody else, rather than a loose limb."""
-    return track.box.height > 0.7 * other.box.height and (
-        track.first_whole is not None or track.box.gaps(other.box)[0] > -track.box.width / 2
+def passes_among(frames: Iterable[TrackedFrame]) -> list[list[TrackedFrame]]:
+    """Groups frames by their track. The tracks are in the order in which they start."""
+    tracks = defaultdict(list)
+    for frame in frames:
+        tracks[frame.track].append(frame)
+    return sorted(tracks.values(), key=lambda track: track[0].time_s)
+
+
+def masks_of(frames: Sequence[TrackedFrame]) -> Masks:
+    return stack([frame.time_s for frame in frames], [frame.silhouette for frame in frames])
+
+
+def _distance(box: Box, other: Box) -> float:
+    """Returns 1 for boxes whose centres are half a body's height apart."""
+    return 2 * hypot(box.x - other.x, box.y - other.y) / max(box.height, other.height)
+
+
+def _shows_walking(frames: Sequence[TrackedFrame]) -> bool:
+    """Somebody who walks at the camera hardly shifts, but their legs move."""
+    if len(frames) < FRAMES_TO_CONFIRM:
+        return False
+    first, last = (Box.at(*frames[end].silhouette.box_px) for end in (0, -1))
+    if hypot(last.x - first.x, last.y - first.y) > TRAVEL_TO_CONFIRM * last.height:
+        return True
+    return frames[-1].time_s - frames[0].time_s > 1 and bool(
+        legs_move(masks_of(frames)).mean() > 0.8
     )
-
-
-def _is_human(body: Body) -> bool:
-    height = body.box.height
-    return body.box.width < WIDEST_BODY * height and body.area_px < BULKIEST_BODY * height**2
-
-
-def _travel(start: Box, end: Box) -> float:
-    """In body heights. Somebody who walks at the camera hardly shifts, but grows."""
-    grown = min(end.bottom - start.bottom, end.height - start.height, key=abs)
-    return max(abs(end.x - start.x), 2 * abs(grown)) / max(start.height, end.height)

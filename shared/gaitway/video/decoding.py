@@ -1,69 +1,129 @@
-"""Pictures from a video file or a live camera, through OpenCV's FFmpeg."""
+"""Decodes video files into timed pictures, through PyAV."""
 
 import io
-import os
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
+import av
 import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 
 from gaitway import limits
 from gaitway.arrays import Bytes
 from gaitway.errors import TooLargeError, UnreadableRecordingError
-from gaitway.video.containers import SIGNATURES, is_video
+from gaitway.video.containers import HEAD_BYTES, container_of
 
 DEFAULT_FPS = 25.0
-NETWORK_TIMEOUT_MS = 5_000
+# These formats hold no times, and FFmpeg would invent some.
+UNTIMED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
 
-# OpenCV takes FFmpeg's options from the environment alone, which all threads share.
-_OPTIONS = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
-_options_lock = threading.Lock()
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A decoded frame. It is converted only on demand, and then upright and with square pixels.
+
+    pixel_aspect: the width of a stored pixel over its height.
+    """
+
+    time_s: float
+    frame: av.VideoFrame
+    pixel_aspect: float = 1.0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and the height at which a player shows it."""
+        width, height = round(self.frame.width * self.pixel_aspect), self.frame.height
+        return (height, width) if self._quarter_turns % 2 else (width, height)
+
+    def pixels(
+        self, colours: str = "rgb24", shrink: int = 1, scaler: VideoReformatter | None = None
+    ) -> Bytes:
+        """Returns (height, width, 3) for "rgb24" or (height, width) for "gray".
+
+        shrink: divides the width and the height.
+        scaler: saves FFmpeg's setup if it is used for the same conversion of every picture.
+        """
+        width = max(1, round(self.frame.width * self.pixel_aspect) // shrink)
+        height = max(1, self.frame.height // shrink)
+        scaled = (scaler or VideoReformatter()).reformat(
+            self.frame, width, height, colours, interpolation="AREA", threads=1
+        )
+        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), self._quarter_turns), np.uint8)
+
+    @property
+    def _quarter_turns(self) -> int:
+        return round(self.frame.rotation / 90)
+
+
+class Decoder:
+    """Turns the packets of a container's video stream into pictures whose times start at 0."""
+
+    def __init__(self, container: InputContainer, fps: float | None = None) -> None:
+        """`fps` is the frame rate of a format that holds no times."""
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            raise UnreadableRecordingError("This video is damaged, or its codec is unknown.")
+        check_size(stream.width, stream.height)
+        self.stream = stream
+        self._container = container
+        self.is_untimed = container.format.name in UNTIMED_FORMATS
+        fps = fps if fps and self.is_untimed else float(stream.guessed_rate or 0)
+        self._step_s = 1 / (fps if 1 <= fps <= 1_000 else DEFAULT_FPS)
+        aspect = float(stream.sample_aspect_ratio or 1)
+        self._pixel_aspect = aspect if 1 / 4 <= aspect <= 4 else 1.0
+        self._time_s = -self._step_s
+        self._stamp_s: float | None = None
+
+    def packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
+        """Ends early where the container breaks off."""
+        with suppress(av.FFmpegError):
+            yield from self._container.demux(self.stream)
+
+    def decode(
+        self, packet: "av.Packet[av.VideoStream]", stamp_s: float | None = None
+    ) -> Iterator[Picture]:
+        """A damaged packet gives no picture. `stamp_s` replaces the stream's own timestamp."""
+        with suppress(av.FFmpegError):
+            for frame in self.stream.decode(packet):
+                check_size(frame.width, frame.height)
+                self._advance(self._stamp_of(frame) if stamp_s is None else stamp_s)
+                yield Picture(self._time_s, frame, self._pixel_aspect)
+
+    def _stamp_of(self, frame: av.VideoFrame) -> float | None:
+        # AVI stores only decoding times, and FFmpeg's presentation times for it are out of order.
+        stamp = frame.dts if self._container.format.name == "avi" else frame.pts
+        return None if stamp is None else float(stamp * (self.stream.time_base or 0))
+
+    def _advance(self, stamp_s: float | None) -> None:
+        """Time always rises, also where timestamps are missing or start again."""
+        elapsed_s = 0 if stamp_s is None or self._stamp_s is None else stamp_s - self._stamp_s
+        self._time_s += elapsed_s if elapsed_s > 0 else self._step_s
+        self._stamp_s = stamp_s
 
 
 @contextmanager
-def open_file(source: Path | bytes) -> Iterator[cv2.VideoCapture]:
-    """FFmpeg gets the bytes and no name, and may use no protocol and no playlist reader."""
+def open_file(source: Path | bytes, fps: float | None = None) -> Iterator[Decoder]:
+    """FFmpeg is told which demuxer to use and may use no protocol, so it opens nothing else."""
     with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
-        if not is_video(file.read(512)):
+        if (demuxer := container_of(file.read(HEAD_BYTES))) is None:
             raise UnreadableRecordingError("This is no video file: use AVI, MP4, MOV or MKV.")
         file.seek(0)
-        with _ffmpeg_options(f"format_whitelist;{','.join(SIGNATURES)}|protocol_whitelist;none"):
-            capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
+        options = {"protocol_whitelist": "none"}
         try:
-            if not capture.isOpened():
-                raise UnreadableRecordingError("This video is damaged, or its codec is unknown.")
-            check_size(
-                capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-            )
-            yield capture
-        finally:
-            capture.release()
+            container = av.open(file, "r", demuxer, options, metadata_errors="replace")
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise UnreadableRecordingError("This video is damaged: it has no header.") from error
+        with container:
+            yield Decoder(container, fps)
 
 
-def open_camera(source: int | str) -> cv2.VideoCapture:
-    """A device's number or path, or a stream's address, as the node's own operator gave it."""
-    if isinstance(source, int) or "://" not in source:
-        return cv2.VideoCapture(source)
-    timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, NETWORK_TIMEOUT_MS]
-    timeouts += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, NETWORK_TIMEOUT_MS]
-    # Over UDP a lost packet smears the picture, which looks like movement.
-    with _ffmpeg_options(os.environ.get(_OPTIONS, "rtsp_transport;tcp")):
-        return cv2.VideoCapture(source, cv2.CAP_FFMPEG, timeouts)
-
-
-def pictures(capture: cv2.VideoCapture, fps: float | None = None) -> Iterator[tuple[float, Bytes]]:
-    """Each BGR picture with its time in seconds. `fps` stands in where timestamps are missing."""
-    stated_fps = capture.get(cv2.CAP_PROP_FPS)
-    step_s = 1 / (fps or (stated_fps if 1 <= stated_fps <= 1_000 else DEFAULT_FPS))
-    time_s, last_stamp_s = -step_s, np.inf
-    while (read := capture.read())[0]:
-        stamp_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1_000
-        time_s += stamp_s - last_stamp_s if stamp_s > last_stamp_s else step_s
-        last_stamp_s = stamp_s
-        yield time_s, np.asarray(read[1], np.uint8)
+def read_pictures(source: Path | bytes, fps: float | None = None) -> Iterator[Picture]:
+    with open_file(source, fps) as decoder:
+        for packet in decoder.packets():
+            yield from decoder.decode(packet)
 
 
 def check_size(width: float, height: float) -> None:
@@ -79,19 +139,3 @@ def check_length(frames: float) -> None:
         raise TooLargeError(
             f"This recording has more than {limits.PICTURES:,} frames. Cut it into shorter ones."
         )
-
-
-@contextmanager
-def _ffmpeg_options(options: str) -> Iterator[None]:
-    # Both libraries would print their own complaints, and an address may hold a password.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    with _options_lock:
-        before = os.environ.get(_OPTIONS)
-        os.environ[_OPTIONS] = options
-        try:
-            yield
-        finally:
-            del os.environ[_OPTIONS]
-            if before is not None:
-                os.environ[_OPTIONS] = before

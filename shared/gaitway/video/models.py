@@ -10,6 +10,8 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from platformdirs import user_cache_path
+
 from gaitway.errors import UnavailableError
 
 FETCH_TIMEOUT_S = 600
@@ -44,8 +46,7 @@ MODELS = (PERSON_MODEL,)
 def models_folder() -> Path:
     if folder := os.environ.get("GAITWAY_MODELS"):
         return Path(folder).expanduser().absolute()
-    cache = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME")
-    return Path(cache or Path.home() / ".cache") / "gaitway" / "models"
+    return user_cache_path("gaitway", appauthor=False) / "models"
 
 
 def load(model: ModelFile) -> bytes:

@@ -1,69 +1,83 @@
-"""From a fixed camera's pictures to its walkers' silhouettes. Files and live sources share it."""
+"""Turns a camera's pictures into its walkers' silhouettes. Files and live sources share it."""
 
-import cv2
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import inf
+
 import numpy as np
 
 from gaitway.arrays import Bytes
-from gaitway.silhouette.tracking import Seen, Tracker
-from gaitway.video.background import Background
+from gaitway.silhouette.raw import detect_in_mask
+from gaitway.silhouette.tracking import Flaw, TrackedFrame, Tracker, passes_among
+from gaitway.video.decoding import Picture
+from gaitway.video.finding import PersonFinder
 
-# A walker a quarter as tall as this still fills a silhouette's 64 rows.
-WORKING_HEIGHT_PX = 270
-WORKING_WIDTH_PX = 640
-WARM_UP_S = 2.5
-WARM_UP_PICTURES = 150
-BACKGROUND_PICTURES = 15
+FEWEST_FPS = 8
+# The person model skips pictures that follow sooner than this, which leaves 8 to 16 a second.
+SHORTEST_INTERVAL_S = 0.062
 
 
 class Watcher:
-    """Holds the first pictures back until it has a background, then catches up on them."""
+    """A video is taken to show ready-made masks until its first picture that is a photograph."""
 
     def __init__(self) -> None:
         self.tracker = Tracker()
-        self._background: Background | None = None
-        self._waiting: list[tuple[float, Bytes]] = []
-        self._shape: tuple[int, ...] = ()
-        self._last_s = 0.0
+        self._finder: PersonFinder | None = None
+        self._size = (0, 0)
+        self._looked_s = -inf
 
-    def see(self, time_s: float, picture: Bytes) -> list[Seen]:
-        """picture: (height, width, 3) BGR. Boxes are in pixels of the reduced picture."""
-        seen = self.finish() if picture.shape != self._shape else []
-        self._shape = picture.shape
-        self._waiting.append((time_s, _reduced(picture)))
-        warm = time_s - self._waiting[0][0] >= WARM_UP_S or len(self._waiting) >= WARM_UP_PICTURES
-        return seen + self._catch_up() if self._background or warm else seen
+    def see(self, picture: Picture) -> list[TrackedFrame]:
+        time_s = picture.time_s
+        if picture.size != self._size:
+            self.end_scene()
+            self._size = picture.size
+        if self._finder is None:
+            if (mask := _as_mask(picture.pixels("gray"))) is not None:
+                return self.tracker.update(time_s, detect_in_mask(mask))
+            self._finder = PersonFinder(picture)
+        if time_s - self._looked_s < SHORTEST_INTERVAL_S:
+            return []
+        self._looked_s = time_s
+        detections = self._finder.find(picture, self.tracker.expected(time_s))
+        return self.tracker.update(time_s, detections)
 
-    def held_from_s(self) -> float:
-        """No frame from before this time is still to come."""
-        return self._waiting[0][0] if self._waiting else self.tracker.held_from_s()
-
-    def finish(self) -> list[Seen]:
-        """What was held back. The next picture, if any, starts a new scene."""
-        seen = self._catch_up() if self._waiting else []
-        self._background = None
-        self.tracker.forget()
-        return seen
-
-    def _catch_up(self) -> list[Seen]:
-        waiting, self._waiting = self._waiting, []
-        if self._background is None:
-            spread = waiting[:: max(1, len(waiting) // BACKGROUND_PICTURES)]
-            self._background = Background([picture for _, picture in spread])
-            self._last_s = waiting[0][0]
-        seen = []
-        for time_s, picture in waiting:
-            seen += self.tracker.update(time_s, self._background.subtract(picture))
-            self._background.learn(self.tracker.moving, max(0, time_s - self._last_s))
-            self._last_s = time_s
-        return seen
+    def end_scene(self) -> None:
+        """Ends every track. The next picture may show another place, at any time."""
+        self.tracker.end_tracks()
+        self._finder, self._looked_s = None, -inf
 
 
-def _reduced(picture: Bytes) -> Bytes:
-    """By halves and a whole factor, which OpenCV does several times faster."""
-    height, width = picture.shape[:2]
-    factor = max(1, round(height / WORKING_HEIGHT_PX), round(width / WORKING_WIDTH_PX))
-    size = max(1, width // factor), max(1, height // factor)
-    whole = picture[: size[1] * factor, : size[0] * factor]
-    if factor % 4 == 0:
-        whole = np.asarray(cv2.resize(whole, None, fx=0.5, fy=0.5), np.uint8)
-    return np.asarray(cv2.resize(whole, size, interpolation=cv2.INTER_AREA), np.uint8)
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What a whole video shows.
+
+    passes: each walker's frames, in the order of their first.
+    left_out: how many outlines had each flaw.
+    scene: a picture with a walker in it if there is one, or None if there were no pictures.
+    """
+
+    passes: list[list[TrackedFrame]]
+    left_out: dict[Flaw, int]
+    pictures: int
+    duration_s: float
+    scene: Picture | None
+
+
+def survey(pictures: Iterable[Picture]) -> Survey:
+    watcher = Watcher()
+    frames: list[TrackedFrame] = []
+    count, duration_s, scene = 0, 0.0, None
+    for picture in pictures:
+        scene = scene if frames else picture
+        frames += watcher.see(picture)
+        count, duration_s = count + 1, picture.time_s
+    left_out = dict(watcher.tracker.left_out.most_common())
+    return Survey(passes_among(frames), left_out, count, duration_s, scene)
+
+
+def _as_mask(grey: Bytes) -> Bytes | None:
+    """Returns None unless the picture is black and white, with grey only along its edges."""
+    black, white = np.count_nonzero(grey < 32), np.count_nonzero(grey > 224)
+    if grey.size - black - white > min(black, white) + grey.size / 500:
+        return None
+    return (grey > 140 if black > white else grey < 128) * np.uint8(255)

@@ -12,12 +12,12 @@ from PIL import Image
 from gaitway import limits
 from gaitway.arrays import Bytes
 from gaitway.errors import TooLargeError, UnreadableRecordingError
-from gaitway.recordings.arrays import open_zip
+from gaitway.recordings.archives import open_zip
 from gaitway.recordings.pictures.passes import choose_passes
 from gaitway.recordings.quiet import without_warnings
 from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX
-from gaitway.silhouette.raw import as_mask, one_walker
-from gaitway.silhouette.tracking import Tracker
+from gaitway.silhouette.raw import as_mask, detect_in_mask, one_walker
+from gaitway.silhouette.tracking import Tracker, passes_among
 from gaitway.video.decoding import DEFAULT_FPS, check_length, check_size
 from gaitway.walk import Walk
 
@@ -137,5 +137,9 @@ def _read(masks: Callable[[], Iterator[Bytes]], fps: float | None, body: str | N
     if (walker := one_walker(masks(), fps)) is not None:
         return [Walk(masks=walker)]
     tracker = Tracker()
-    frames = (seen for n, mask in enumerate(masks()) for seen in tracker.update(n / fps, mask))
-    return choose_passes(frames, body)
+    frames = [
+        frame
+        for number, mask in enumerate(masks())
+        for frame in tracker.update(number / fps, detect_in_mask(mask))
+    ]
+    return choose_passes(passes_among(frames), body, tracker.left_out)

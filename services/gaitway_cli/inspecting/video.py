@@ -1,0 +1,77 @@
+"""Looks at a video file or a live camera, and says what its installer should change."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from gaitway.recordings.pictures.passes import FLAW_ADVICE, describe_pass
+from gaitway.silhouette.tracking import Flaw
+from gaitway.video.cameras import live_pictures
+from gaitway.video.watching import FEWEST_FPS, Survey, survey
+
+SMALL_WALKER_PX = 60
+SHORT_PASS_S = 1.2
+# A flaw is worth mending if it costs this many frames for each one that is kept. Every walker is
+# cut off on entering and on leaving, so more of that is normal.
+TOLERATED: dict[Flaw, float] = {"cut-off": 1.0, "hidden": 0.25, "crowded": 0.25, "small": 0.25}
+
+
+@dataclass(frozen=True)
+class PassFacts:
+    number: int
+    when: str
+    frames: int
+    height_px: int
+
+
+@dataclass(frozen=True)
+class VideoFacts:
+    """left_out: how many outlines were not used, by cause."""
+
+    width_px: int
+    height_px: int
+    duration_s: float
+    fps: float | None
+    passes: list[PassFacts]
+    left_out: dict[Flaw, int]
+    advice: list[str]
+
+
+def survey_camera(source: str, seconds: float) -> Survey:
+    with closing(live_pictures(source)) as pictures:
+        return survey(takewhile(lambda picture: picture.time_s <= seconds, pictures))
+
+
+def video_facts(found: Survey) -> VideoFacts:
+    fps = round((found.pictures - 1) / found.duration_s, 1) if found.duration_s else None
+    passes = [
+        PassFacts(
+            number,
+            describe_pass(track),
+            len(track),
+            round(float(np.median([frame.silhouette.box_px[3] for frame in track]))),
+        )
+        for number, track in enumerate(found.passes, 1)
+    ]
+    size = found.scene.size if found.scene else (0, 0)
+    advice = list(dict.fromkeys(_advice(found, fps, passes)))
+    return VideoFacts(*size, round(found.duration_s, 1), fps, passes, found.left_out, advice)
+
+
+def _advice(found: Survey, fps: float | None, passes: list[PassFacts]) -> Iterator[str]:
+    if fps and round(fps) < FEWEST_FPS:
+        yield f"There are too few frames: {fps:g} a second. Set the camera to {FEWEST_FPS} or more."
+    kept = sum(each.frames for each in passes)
+    for flaw, count in found.left_out.items():
+        if count > TOLERATED[flaw] * kept:
+            yield FLAW_ADVICE[flaw]
+    if not passes:
+        yield "Have somebody walk through the picture, in view from head to feet."
+        return
+    if np.median([each.height_px for each in passes]) < SMALL_WALKER_PX:
+        yield FLAW_ADVICE["small"]
+    if np.median([track[-1].time_s - track[0].time_s for track in found.passes]) < SHORT_PASS_S:
+        yield "Passes have too few frames for a whole stride. Show a longer stretch of the path."
