@@ -6,7 +6,7 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import live, reading, search, serving
+from benchmarks.speed import live, reading, search, serving, video
 
 BENCHMARKS = {
     "nambiar": search.nambiar_rows,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "enrolment": serving.enrolment_rows,
     "memory": serving.memory_rows,
     "reading": reading.rows,
+    "video": video.rows,
 }
 
 

@@ -8,8 +8,8 @@ from gaitway.recordings import read_walks
 from gaitway_capture import video
 from gaitway_capture.source import SourceFault
 from gaitway_capture.video import VideoSource, check_video
-from tests.network_cameras import mjpeg_camera
 from tests.films import as_pictures, crossing, film, nobody, save_video
+from tests.network_cameras import mjpeg_camera
 
 
 def test_a_file_gives_a_tick_a_picture_and_the_masks_that_an_upload_gives(tmp_path):

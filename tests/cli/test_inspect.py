@@ -9,9 +9,9 @@ from PIL import Image
 from gaitway import Joint, Walk
 from gaitway.recognition import measure
 from gaitway.recordings import read_walks, to_json
-from tests.network_cameras import PASSWORD, mjpeg_camera
 from tests.data import real_data
 from tests.films import as_pictures, crossing, film, nobody, save_video
+from tests.network_cameras import PASSWORD, mjpeg_camera
 from tests.site import walk_of
 
 

@@ -10,8 +10,8 @@ import pytest
 from gaitway.errors import UnavailableError
 from gaitway.video import cameras
 from gaitway.video.cameras import live_pictures
-from tests.network_cameras import PASSWORD, RtspServer, mjpeg_camera
 from tests.films import SIZE, film, nobody
+from tests.network_cameras import PASSWORD, RtspServer, mjpeg_camera
 
 
 def times_s(address, count, pause_s=0.0):
