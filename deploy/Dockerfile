@@ -15,12 +15,16 @@ COPY shared shared
 COPY services services
 RUN --mount=type=cache,target=/root/.cache/pip \
     /opt/gaitway/bin/pip install --constraint constraints.txt .
+# The servers may have no network, so the image holds the model that finds people in video.
+RUN GAITWAY_MODELS=/opt/gaitway/models /opt/gaitway/bin/gaitway models \
+    && chmod -R a+rX /opt/gaitway/models
 
 FROM python:3.11-slim AS gaitway
 RUN useradd --uid 10001 --user-group --home-dir /tmp gaitway
 COPY --from=build /opt/gaitway /opt/gaitway
 # Only /tmp need be writable: it takes large uploads and compiled kernels.
-ENV PATH=/opt/gaitway/bin:$PATH NUMBA_CACHE_DIR=/tmp/numba PYTHONUNBUFFERED=1
+ENV PATH=/opt/gaitway/bin:$PATH NUMBA_CACHE_DIR=/tmp/numba PYTHONUNBUFFERED=1 \
+    GAITWAY_MODELS=/opt/gaitway/models
 USER 10001:10001
 WORKDIR /tmp
 EXPOSE 8600

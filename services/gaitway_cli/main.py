@@ -19,6 +19,7 @@ COMMANDS = {
     "identify": "Recognise walks against a gallery of files, with no server.",
     "evaluate": "Measure accuracy on your own labelled walks.",
     "inspect": "Show what is read and measured in a recording.",
+    "models": "Fetch the models that video needs, and list them.",
     "keys": "Create, list and revoke keys.",
     "backup": "Write the whole gallery to one file.",
     "restore": "Replace the gallery with a backup.",

@@ -10,7 +10,7 @@ import typer
 from gaitway.recordings import to_json
 from gaitway_cli.main import COMMANDS
 from tests.cameras import walk_of
-from tests.servers import GAITWAY, environment
+from tests.servers import GAITWAY, environment, free_port
 
 
 def single_valued_options(words, command):
@@ -65,3 +65,9 @@ def test_piped_output_is_utf_8_in_any_locale(encoding, tmp_path):
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert os.fspath(saved) in done.stdout.decode("utf-8")
+
+
+def test_the_check_fails_on_a_video_address_that_does_not_answer(command):
+    address = f"http://127.0.0.1:{free_port()}/stream"
+    code, output, _ = command("capture", "--check", "--video", address)
+    assert (code, output.split()[0]) == (1, "FAILED")

@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
@@ -16,7 +16,7 @@ import typer
 from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway_capture.agent import BUFFER_MB, Agent, Summary
 from gaitway_capture.buffer_file import open_buffer_file
-from gaitway_capture.check import Connect, check_server
+from gaitway_capture.check import Connect, Finding, check_server
 from gaitway_capture.links import open_link
 from gaitway_capture.source import Source, SourceFault
 from gaitway_cli.options import Url
@@ -45,7 +45,7 @@ def capture(
         ),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Say what is wrong with the Kinect, server or key.")
+        bool, typer.Option("--check", help="Check the Kinect or video, the server and the key.")
     ] = False,
     record: Annotated[
         Path | None, typer.Option(help="Save the frames here. Without --camera, only save them.")
@@ -82,9 +82,10 @@ def capture(
         raise InvalidInputError("--masks is for --kinect only.")
     if not replay and (fps is not None or body is not None):
         raise InvalidInputError("--fps and --body are for --replay only.")
-    if check:
-        return _check(camera, connect, kinect=not replay and video is None, masks=masks)
-    if [kinect, replay, video is not None].count(True) != 1 or replay != bool(files):
+    sources = [kinect, replay, video is not None].count(True)
+    if check and sources <= 1:
+        return _check(camera, connect, () if replay else _check_sensor(video, masks))
+    if sources != 1 or replay != bool(files):
         raise InvalidInputError("Give one source: --kinect, --replay FILE... or --video SOURCE.")
 
     def source() -> Source:
@@ -120,13 +121,19 @@ def _report(summary: Summary, camera: str, *, live: bool) -> None:
     print(f"Delivered {summary.frames:,} frames as camera {camera}.")
 
 
-def _check(camera: str | None, connect: Connect, *, kinect: bool, masks: bool) -> None:
+def _check_sensor(video: str | None, masks: bool) -> Iterable[Finding]:
+    if video is not None:
+        from gaitway_capture.video import check_video
+
+        return check_video(video)
     from gaitway_capture.kinect.check import check_kinect
 
+    return check_kinect(masks=masks)
+
+
+def _check(camera: str | None, connect: Connect, findings: Iterable[Finding]) -> None:
     has_failed = False
-    for finding in chain(
-        check_kinect(masks=masks) if kinect else (), check_server(camera, connect)
-    ):
+    for finding in chain(findings, check_server(camera, connect)):
         print(finding, flush=True)
         has_failed |= finding.ok is False
     raise typer.Exit(has_failed)
