@@ -33,7 +33,7 @@ def gather(snapshot: Connection, subject: Subject) -> Export:
 
 
 def _for_this_subject(snapshot: Connection, seen: Sighting, subject: Subject) -> ExportedSighting:
-    """An export is handed to its subject, so other people's names stay out of it."""
+    """Adds the frames, and removes other people's names, since the subject gets the export."""
     fields = vars(seen) | {"candidates": [c for c in seen.candidates if c.subject == subject.id]}
     if seen.subject_uid != subject.uid:
         fields |= dict.fromkeys(["subject", "subject_name", "subject_uid"])

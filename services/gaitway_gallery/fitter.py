@@ -72,7 +72,7 @@ class Fitter:
         log.info("Fitted the model.", extra={"walks": fitted.walks, "seconds": fitted.fit_s})
 
     def _measure_outdated_walks(self) -> bool:
-        """After an upgrade. Replicas measure such walks by themselves until this has."""
+        """Measures some walks that an earlier release stored, and returns whether it found any."""
         with self._database.read() as connection:
             ids = walks.outdated(connection, MEASURED_AT_A_TIME)
             measured = [walks.measured_again(connection, walk_id) for walk_id in ids]

@@ -21,14 +21,14 @@ router = APIRouter(tags=["keys"])
 
 @router.get("/me")
 def who_am_i(caller: Anyone, context: Shared) -> Key:
-    """The key that this request carries."""
+    """Describes the key that this request carries."""
     with context.database.read() as connection:
         return Key.model_validate(keys.get(connection, caller.key_id))
 
 
 @router.post("/keys", status_code=201)
 def create_key(caller: Admin, context: Shared, new: NewKey) -> IssuedKey:
-    """A camera's key is also its password on Redis, for the user `camera-NAME`."""
+    """Creates a key. A camera's key is also the password of the Redis user `camera-NAME`."""
     with context.database.write() as connection:
         key = issue_key(connection, caller, new)
     if key.camera:
@@ -48,7 +48,7 @@ def list_keys(_: Admin, context: Shared, paging: Paging, revoked: bool = False) 
 
 @router.delete("/keys/{key}", status_code=204)
 def revoke_key(caller: Admin, context: Shared, key: Label) -> None:
-    """It stops working at once, on every replica and on Redis. The last admin key gets 409."""
+    """Revokes a key at once, on every replica and on Redis. The last admin key gets 409."""
     with context.database.write() as connection:
         revoked = keys.revoke(connection, key)
         audit.record(connection, caller, "revoke-key", key=revoked.id)
@@ -60,7 +60,7 @@ def admit_cameras(context: Context) -> None:
     """Makes the broker's users agree with the stored keys."""
     if context.settings.redis_url is None:
         return
-    # Under the lock, or a replica with an older list could let a revoked key back in.
+    # Without the lock, a replica with an older list could let a revoked key back in.
     with context.database.write() as connection:
         hold(connection, Lock.KEYS)
         digests = defaultdict(list)

@@ -27,7 +27,7 @@ def get_model(
         FalseAlarmRate | None, Query(description="Shows what another setting would cost.")
     ] = None,
 ) -> ModelReport:
-    """The fit, its thresholds, the errors to expect here and those that reviews have found."""
+    """Reports the fit, its thresholds, the errors to expect and those that reviews have found."""
     with context.database.snapshot() as snapshot:
         pending, fit = models.is_pending(snapshot), models.last_fit(snapshot)
         traffic = counts.traffic(_outcomes(snapshot, timedelta(days=1)))
@@ -58,7 +58,7 @@ def _outcomes(connection: Connection, span: timedelta) -> Counter[str]:
 
 
 def _outlook(expected: Expectation, traffic: Traffic) -> Outlook:
-    """Takes unknown walks for strangers' and matched ones for subjects': nothing tells better."""
+    """Estimates wrong names a day, taking unknown walks as strangers' and matches as subjects'."""
     wrong_names = traffic.unknown * expected.false_alarm_rate
     wrong_names += traffic.match * (expected.wrong_name_rate or 0)
     return Outlook(**vars(expected), wrong_names_per_day=wrong_names)

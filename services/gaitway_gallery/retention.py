@@ -11,7 +11,7 @@ ROWS_AT_A_TIME = 500
 
 
 def erase_expired(database: Database) -> bool:
-    """Erases one subject, and says whether there was one."""
+    """Erases one expired subject, and returns whether there was one."""
     with database.read() as connection:
         if subjects.first_expired(connection) is None:
             return False
@@ -25,7 +25,7 @@ def erase_expired(database: Database) -> bool:
 
 
 def sweep(database: Database) -> bool:
-    """One short transaction. Says whether more is waiting."""
+    """Deletes one batch of expired rows, and returns whether more may be waiting."""
     with database.write() as connection:
         hold(connection, Lock.SUBJECTS, shared=True)
         hold(connection, Lock.RETENTION)

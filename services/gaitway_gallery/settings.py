@@ -23,7 +23,7 @@ def get_settings(_: Viewer, context: Shared, response: Response) -> Policy:
 def change_settings(
     caller: Admin, context: Shared, wanted: Policy, response: Response, if_match: IfMatch = None
 ) -> Policy:
-    """What is left out stays as it is. The next match, on any replica, follows the change."""
+    """Changes only the settings that are given. The next match on any replica follows them."""
     changes = wanted.model_dump(exclude_unset=True)
     with context.database.write() as connection:
         state.lock(connection)

@@ -20,7 +20,7 @@ router = APIRouter(tags=["subjects"])
 
 @router.post("/subjects", status_code=201)
 def create_subject(caller: Admin, context: Shared, new: NewSubject, response: Response) -> Subject:
-    """The caller chooses the id. One that is taken gets 409."""
+    """Creates a subject under the id that the caller chooses. An id that is taken gets 409."""
     with context.database.write() as connection:
         subject = subjects.create(connection, new)
         audit.record(connection, caller, "create-subject", subject.uid)
@@ -37,7 +37,7 @@ def list_subjects(
         Query(description="Words to find in the id or name, whatever their case and accents."),
     ] = "",
 ) -> Page[Subject]:
-    """In the order of their ids."""
+    """Lists subjects in the order of their ids."""
     with context.database.read() as connection:
         found = subjects.search(connection, q, paging.after(Label), paging.limit + 1)
     return paging.page(found, lambda subject: subject.id)
@@ -115,7 +115,7 @@ def settle_doubt(
 def export_subject(
     caller: Admin, context: Shared, subject: SubjectInPath, response: Response
 ) -> Export:
-    """All that is held on the subject, frames included."""
+    """Returns all that is held on the subject, frames included."""
     with context.database.snapshot() as snapshot:
         uid = subjects.resolve(snapshot, subject)
         export = gather(snapshot, subjects.get(snapshot, subject.id))

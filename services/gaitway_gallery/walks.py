@@ -64,7 +64,7 @@ def refresh(
 
 @router.get("/subjects/{subject}/walks")
 def list_walks(_: Operator, context: Shared, subject: Label, paging: Paging) -> Page[EnrolledWalk]:
-    """The oldest first."""
+    """Lists the subject's walks, the oldest first."""
     with context.database.read() as connection:
         found = walks.of_subject(connection, subjects.uid_of(connection, subject))
     return paging.page_of_all(found, lambda walk: (walk.created_at, walk.id), tuple[Moment, Label])
@@ -72,7 +72,7 @@ def list_walks(_: Operator, context: Shared, subject: Label, paging: Paging) -> 
 
 @router.get("/subjects/{subject}/walks/{walk}/frames", responses=FRAMES_IN_OPENAPI)
 def get_walk_frames(caller: Operator, context: Shared, subject: Label, walk: Label) -> Response:
-    """The walk as it was recorded, in the JSON frame format."""
+    """Returns the walk as it was recorded, in the JSON frame format."""
     with context.database.read() as connection:
         uid = subjects.uid_of(connection, subject)
         frames = walks.frames(connection, uid, walk)
@@ -82,7 +82,7 @@ def get_walk_frames(caller: Operator, context: Shared, subject: Label, walk: Lab
 
 @router.delete("/subjects/{subject}/walks/{walk}", status_code=204)
 def delete_walk(caller: Admin, context: Shared, subject: SubjectInPath, walk: Label) -> None:
-    """If it was enrolled from a sighting, that gets back the review that it had before."""
+    """Deletes a walk. The sighting that it was enrolled from gets its earlier review back."""
     with context.database.write() as connection:
         reviews.begin(connection)
         uid = subjects.resolve(connection, subject)

@@ -40,8 +40,8 @@ class EventFilter:
         return not is_from_elsewhere and (self.type is None or event.type in self.type)
 
 
-class Newest:
-    """The latest event's id. One job asks the store, however many listeners are waiting."""
+class LatestEventId:
+    """Holds the latest event's id, so that one job polls the store for all listeners."""
 
     def __init__(self, context: Context) -> None:
         self._database = context.database
@@ -61,7 +61,7 @@ def stream_events(
     last_event_id: Annotated[Number | None, Header(description="Resume after this id.")] = None,
     after: Annotated[Number | None, Query(description="The same, for a first request.")] = None,
 ) -> EventStream:
-    """Events from now on, or all after a given id, on any replica and with no gap.
+    """Streams events from now on, or all after a given id, on any replica and with no gap.
 
     An event's name is its type. Its data is a sighting, for `sighting`, `update` and `review`.
     """
@@ -76,27 +76,27 @@ def stream_events(
 async def _messages(
     context: Context, credentials: Credentials, wanted: EventFilter, cursor: int
 ) -> AsyncIterator[str]:
-    # An id with no data, so that a listener can resume even before its first event.
+    # The first message is a bare id, so that a listener can resume before its first event.
     yield f"retry: 1000\nid: {cursor}\n\n"
-    newest, spoke_at_s = context.shared(Newest), time.monotonic()
+    latest, sent_at_s = context.shared(LatestEventId), time.monotonic()
     while not context.closing.is_set():
-        if newest.id <= cursor and time.monotonic() - spoke_at_s < KEEP_ALIVE_S:
+        if latest.id <= cursor and time.monotonic() - sent_at_s < KEEP_ALIVE_S:
             await anyio.sleep(POLL_S)
             continue
         try:
-            news, cursor = await to_thread.run_sync(_read, context, credentials, cursor)
+            batch, cursor = await to_thread.run_sync(_read, context, credentials, cursor)
         except GaitwayError:
             # The key was revoked, or the store is down. The listener's next request is told which.
             return
-        yield "".join(_message(e) for e in news if wanted.admits(e)) or ": still here\n\n"
-        spoke_at_s = time.monotonic()
+        yield "".join(_message(e) for e in batch if wanted.admits(e)) or ": still here\n\n"
+        sent_at_s = time.monotonic()
 
 
 def _read(context: Context, credentials: Credentials, cursor: int) -> tuple[list[Event], int]:
     authenticate(context, credentials)
     with context.database.snapshot() as snapshot:
-        news = feed.after(snapshot, cursor, EVENTS_AT_A_TIME)
-        return news, news[-1].id if news else events.latest_id(snapshot)
+        batch = feed.after(snapshot, cursor, EVENTS_AT_A_TIME)
+        return batch, batch[-1].id if batch else events.latest_id(snapshot)
 
 
 def _message(event: Event) -> str:

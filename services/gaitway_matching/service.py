@@ -11,10 +11,10 @@ ROUTERS = [area.router for area in (match, sightings, events, webhooks)]
 
 
 def service(context: Context) -> Service:
-    courier = WebhookSender(context)
+    sender = WebhookSender(context)
     jobs = [
         Job("match live walks", Matcher(context).step, 0.1),
-        Job("watch for events", context.shared(events.Newest).refresh, events.POLL_S),
-        Job("deliver webhooks", courier.step, 0.25, finish=courier.finish),
+        Job("watch for events", context.shared(events.LatestEventId).refresh, events.POLL_S),
+        Job("deliver webhooks", sender.step, 0.25, finish=sender.finish),
     ]
     return Service(ROUTERS, [*context.shared(ReplicaSync).jobs, *jobs])

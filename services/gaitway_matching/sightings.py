@@ -32,7 +32,7 @@ class CsvResponse(StreamingResponse):
 def list_sightings(
     caller: Viewer, context: Shared, wanted: Wanted, paging: Paging
 ) -> Page[Sighting]:
-    """The latest first, by when each walk started."""
+    """Lists sightings by when each walk started, the latest first."""
     before = paging.after(tuple[Moment, Label])
     with context.database.snapshot() as snapshot:
         found = sightings.latest(snapshot, wanted, before, paging.limit + 1)
@@ -50,7 +50,7 @@ def export_sightings(
         Label, Query(description="The time zone of the local times, such as Europe/Paris.")
     ] = "UTC",
 ) -> Response:
-    """All that the filters let through, as CSV in which no cell can be a formula."""
+    """Returns every sighting that fits the filters, as CSV in which no cell can be a formula."""
     zone = time_zone(tz)
     _note_search(context, caller, "export-sightings", wanted)
     headers = {"Content-Disposition": 'attachment; filename="sightings.csv"'}
@@ -61,7 +61,7 @@ def export_sightings(
 def list_counts(
     _: Viewer, context: Shared, paging: Paging, camera: Label | None = None
 ) -> Page[Count]:
-    """By hour, camera and outcome, the latest first. Counts outlive their sightings."""
+    """Counts each sighting once, by hour, camera and outcome. Counts outlive their sightings."""
     before = paging.after(tuple[Moment, Label, Label])
     with context.database.read() as connection:
         found = counts.latest(connection, camera, before, paging.limit + 1)
@@ -78,14 +78,14 @@ def get_sighting(_: Viewer, context: Shared, sighting: Label, response: Response
 
 @router.get("/sightings/{sighting}/frames", responses=FRAMES_IN_OPENAPI)
 def get_sighting_frames(caller: Operator, context: Shared, sighting: Label) -> Response:
-    """The walk in the JSON frame format; 404 once retention has taken it."""
+    """Returns the walk in the JSON frame format, or 404 once its frames have expired."""
     walk = _replay(context, caller, "replay", sighting)
     return Response(to_json(walk), media_type="application/json")
 
 
 @router.get("/sightings/{sighting}/measurements")
 def get_sighting_measurements(caller: Operator, context: Shared, sighting: Label) -> Measured:
-    """Taken from the frames, so they last as long as those do. An unusable walk gets 422."""
+    """Measures the walk while its frames are held. An unusable walk gets 422."""
     signature = measure(_replay(context, caller, "measure", sighting))
     return Measured(quality=signature.quality, measurements=walks.measurements_of(signature))
 
@@ -116,7 +116,7 @@ def _replay(context: Context, caller: Caller, action: str, sighting_id: str) -> 
 
 
 def _note_search(context: Context, caller: Caller, action: str, wanted: SightingFilter) -> None:
-    """The entry names the subject if the filters name exactly one."""
+    """Logs a search. The entry names a subject if the filters name exactly one."""
     with context.database.read() as connection:
         uid = subjects.find_uid(connection, wanted.subject or "")
         if wanted.subject is None and wanted.q.strip():

@@ -31,7 +31,7 @@ app = typer.Typer(add_completion=False)
 
 @dataclass(frozen=True)
 class Task:
-    """`label` is how messages name the file."""
+    """One file to enrol. `label` is how messages name it."""
 
     subject: str
     path: Path
@@ -118,7 +118,7 @@ def _send(client: Client, reading: dict[str, Any], task: Task) -> Enrolment | Ga
 
 
 def _fill_in(client: Client, subject: str, details: dict[str, str]) -> None:
-    """A consent note may be the only record of that consent, so none is written over."""
+    """Sets a name or consent note that the subject lacks, and never overwrites one."""
     stored = vars(client.subject(subject))
     for field, value in details.items():
         if stored[field] and stored[field] != value:
@@ -138,7 +138,7 @@ def _warn_of_doubts(task: Task, enrolment: Enrolment) -> None:
 
 
 def _wait_for_a_first_fit(client: Client) -> None:
-    """A kind of walk that has never been fitted gets no verdict, and a match often comes next."""
+    """Waits if a kind of walk has never been fitted, since it gets no verdict until then."""
     report = client.model()
     unfitted = report.subjects_by_kind.keys() - {each.kind for each in report.expectations}
     if unfitted and client.wait_for_model(FIRST_FIT_WAIT_S).pending:

@@ -71,7 +71,7 @@ def recover(data_dir: DataDir = None, as_json: AsJson = False) -> None:
 
 
 def _show(issued: IssuedKey, as_json: bool) -> None:
-    """Only the key goes to standard output, so that `KEY=$(gaitway keys create ...)` works."""
+    """Prints only the key to standard output, so that `KEY=$(gaitway keys create ...)` works."""
     if as_json:
         print_json(issued)
     else:

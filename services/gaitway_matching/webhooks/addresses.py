@@ -1,4 +1,4 @@
-"""Where a webhook may point. Private networks are fine, since that is where doors and desks are."""
+"""Checks a webhook's address. Private networks are allowed, since receivers are often there."""
 
 import re
 import socket
@@ -15,7 +15,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 
 def allowed_addresses(url: str) -> list[str]:
-    """What the URL's host resolves to. Connect to these, so the name cannot change in between."""
+    """Returns the checked addresses of the URL's host. Connecting to them defeats DNS rebinding."""
     try:
         target = httpx.URL(url)
         is_sound = _HOST.fullmatch(target.raw_host) and 0 < (target.port or 80) < 2**16

@@ -18,7 +18,7 @@ router = APIRouter(tags=["webhooks"])
 
 @router.post("/webhooks", status_code=201)
 def create_webhook(caller: Admin, context: Shared, new: NewWebhook) -> IssuedWebhook:
-    """From now on, events are posted to `url`, signed as Standard Webhooks describes."""
+    """Has later events posted to `url`, signed as Standard Webhooks describes."""
     # A name that does not resolve yet is checked, as all are, before each delivery.
     with suppress(UnavailableError):
         allowed_addresses(new.url)
@@ -30,7 +30,7 @@ def create_webhook(caller: Admin, context: Shared, new: NewWebhook) -> IssuedWeb
 
 @router.get("/webhooks")
 def list_webhooks(_: Admin, context: Shared, paging: Paging) -> Page[Webhook]:
-    """Each with how many events are waiting, and its last error."""
+    """Lists webhooks, each with how many events are waiting and its last error."""
     with context.database.read() as connection:
         found = webhooks.every(connection)
     return paging.page_of_all(found, lambda hook: (hook.created_at, hook.id), tuple[Moment, Label])

@@ -39,7 +39,7 @@ class WebhookSender:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        """The system's authorities, or those in `SSL_CERT_FILE`."""
+        """Trusts the system's authorities, or those in `SSL_CERT_FILE`."""
         return ssl.create_default_context()
 
     def step(self) -> None:
@@ -54,7 +54,7 @@ class WebhookSender:
         self._threads.shutdown(cancel_futures=True)
 
     def _deliver_all(self, webhook_id: str) -> None:
-        # No proxy from the environment: it would resolve the name again, past the address check.
+        # The environment's proxy is not used, since it would resolve the name again, unchecked.
         with httpx.Client(
             verify=self._tls, timeout=TIMEOUT_S, trust_env=False, follow_redirects=False
         ) as http:
@@ -83,7 +83,7 @@ class WebhookSender:
 
 
 def _send(http: httpx.Client, delivery: Delivery, event: Event) -> str | None:
-    """Says what went wrong, if anything did."""
+    """Posts one event. Returns what went wrong, or None if it was delivered."""
     body, sent_at = event.model_dump_json(), now()
     message_id = f"msg_{delivery.webhook_id}_{event.id}"
     headers = {

@@ -36,14 +36,14 @@ _ANY_KEY = (
 )
 
 Answer = TypeVar("Answer")
-Recording = str | Path | bytes | Walk
+RecordingSource = str | Path | bytes | Walk
 """A file's or a mask folder's path, a file's content, or a walk."""
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Client:
-    """Raises the errors of `gaitway.errors`. One client may serve several threads.
+    """A thread-safe client of a running Gaitway. It raises the errors of `gaitway.errors`.
 
     A method that takes `if_match` raises `PreconditionFailedError` if that `etag` is stale.
 
@@ -71,7 +71,7 @@ class Client:
         self.http.close()
 
     def create_subject(self, subject: str, name: str | None = None, **fields: Any) -> Subject:
-        """fields: `attributes`, `consent` and `expires_at`."""
+        """Creates a subject. `fields` may be `attributes`, `consent` and `expires_at`."""
         document = to_jsonable_python({"id": subject, "name": name, **fields})
         return self._ask(Subject, "POST", "/subjects", json=document)
 
@@ -101,7 +101,7 @@ class Client:
     def enroll(
         self,
         subject: str,
-        recording: Recording,
+        recording: RecordingSource,
         *,
         fps: float | None = None,
         body: str | None = None,
@@ -111,7 +111,7 @@ class Client:
 
     def match(
         self,
-        recording: Recording,
+        recording: RecordingSource,
         *,
         top: int = 10,
         method: Method | str = Method.FUSED,
@@ -124,7 +124,7 @@ class Client:
     def verify(
         self,
         subject: str,
-        recording: Recording,
+        recording: RecordingSource,
         *,
         method: Method | str = Method.FUSED,
         fps: float | None = None,
@@ -232,14 +232,14 @@ class Client:
                 return
 
     def _upload(
-        self, kind: type[Answer], path: str, recording: Recording, query: Mapping[str, Any]
+        self, kind: type[Answer], path: str, recording: RecordingSource, query: Mapping[str, Any]
     ) -> Answer:
         with ExitStack() as cleanup:
             files = {"file": _file_part(recording, cleanup)}
             return self._ask(kind, "POST", path, params=_query(query), files=files)
 
 
-def _file_part(recording: Recording, cleanup: ExitStack) -> tuple[str, bytes | IO[bytes]]:
+def _file_part(recording: RecordingSource, cleanup: ExitStack) -> tuple[str, bytes | IO[bytes]]:
     if isinstance(recording, Walk):
         from gaitway.recordings import to_json
 
@@ -265,7 +265,7 @@ def _path_of(subject: str) -> str:
 
 
 def _segment(text: str) -> str:
-    """Refuses what would lead a request to some other route."""
+    """Quotes an id for a path, and refuses one that would lead to another route."""
     if text in {"", ".", ".."} or "/" in text:
         raise InvalidInputError(
             f"{text!r} is no id: one may not be empty, . or .., or hold a slash."

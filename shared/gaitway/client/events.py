@@ -14,7 +14,7 @@ class StreamedEvent:
 
 
 def messages(lines: Iterable[str]) -> Iterator[tuple[int, StreamedEvent | None]]:
-    """Each id in a stream of server-sent events, and its event if it has one."""
+    """Yields each id in a stream of server-sent events, with its event if it has one."""
     fields: dict[str, str] = {}
     for line in lines:
         if line:

@@ -1,4 +1,4 @@
-"""The kinds of value that documents are made of."""
+"""The base classes and field types of the API's documents."""
 
 import re
 from datetime import UTC, datetime
@@ -15,12 +15,12 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Document(BaseModel):
-    """An answer. Fields that a later release adds are ignored, so older clients keep working."""
+    """A response body. Unknown fields are ignored, so clients work with later releases."""
 
     model_config = ConfigDict(from_attributes=True, use_attribute_docstrings=True)
 
 
-class Order(BaseModel):
+class RequestBody(BaseModel):
     """A request's body. A misspelt field is refused rather than dropped."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)

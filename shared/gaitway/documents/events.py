@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from gaitway.documents.base import Document, Name, Note, Order
+from gaitway.documents.base import Document, Name, Note, RequestBody
 
 
 class EventType(StrEnum):
@@ -27,7 +27,7 @@ class Event(Document):
     """For `sighting`, `update` and `review`, the sighting as it is when the event is sent."""
 
 
-class NewWebhook(Order):
+class NewWebhook(RequestBody):
     url: Note = Field(examples=["https://doors.example.org/gaitway"])
     name: Name = Field("", examples=["doors"])
     """What lists and the audit log call it. If left out, it is the address's host."""

@@ -15,13 +15,13 @@ class ExportedWalk(EnrolledWalk):
 
 
 class ExportedSighting(Sighting):
-    """It names no other subject."""
+    """One of the subject's sightings, with every other subject's name removed."""
 
     frames: dict[str, Any] | None
 
 
 class Candidacy(Document):
-    """The subject's place in the ranking for somebody else's, or an unknown, walk."""
+    """The subject's place among the candidates of a sighting that is not theirs."""
 
     sighting_id: str
     rank: int

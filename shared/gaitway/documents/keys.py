@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from gaitway.documents.base import CameraName, Document, Label, Name, Order
+from gaitway.documents.base import CameraName, Document, Label, Name, RequestBody
 
 
 class Role(StrEnum):
@@ -17,7 +17,7 @@ class Role(StrEnum):
     CAMERA = "camera"
 
 
-class NewKey(Order):
+class NewKey(RequestBody):
     role: Role
     name: Name = Field("", examples=["front desk"])
     """What the key is for. If a key in use has this name, the new one gets a number after it."""
@@ -34,7 +34,7 @@ class NewKey(Order):
         return self
 
 
-class _Camera(Order):
+class _Camera(RequestBody):
     camera: CameraName
 
 
@@ -79,7 +79,9 @@ ShortId = Annotated[Label, AfterValidator(_start_of_an_id)]
 
 @dataclass(frozen=True)
 class AuditFilter:
-    """key_id, subject_uid: the id, or its start.
+    """Which entries to list.
+
+    key_id, subject_uid: the id, or its start.
     subject, subject_uid: entries about records that were merged with this one are included.
     """
 

@@ -7,7 +7,7 @@ from gaitway.recognition.results import Method
 
 
 class Outlook(Document):
-    """One method on one kind of walk. A rate is null where the gallery is too small to tell."""
+    """The errors to expect of one method on one kind of walk. An unknown rate is null."""
 
     kind: str
     method: Method

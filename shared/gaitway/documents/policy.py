@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gaitway.documents.base import Order
+from gaitway.documents.base import RequestBody
 
 _TEN_YEARS_DAYS = 3650
 
@@ -13,7 +13,7 @@ FalseAlarmRate = Annotated[float, Field(ge=0.0001, le=0.5)]
 Hours = Annotated[float, Field(ge=0, le=24 * _TEN_YEARS_DAYS)]
 
 
-class Policy(Order):
+class Policy(RequestBody):
     false_alarm_rate: FalseAlarmRate = 0.01
     """The share of strangers' walks that may get `match`. Lowering it costs misses."""
 

@@ -1,4 +1,4 @@
-"""Sightings, and what people make of them."""
+"""Sightings, and their reviews."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from gaitway.documents.base import Document, Label, Moment, Order
+from gaitway.documents.base import Document, Label, Moment, RequestBody
 from gaitway.errors import InvalidInputError
 from gaitway.recognition.quality import Quality
 from gaitway.recognition.results import Candidate, Method, Verdict
@@ -83,7 +83,9 @@ class Sighting(Document):
 
 @dataclass(frozen=True)
 class SightingFilter:
-    """subject: the id of `who`.
+    """Which sightings to list.
+
+    subject: the id of `who`.
     q: words to find in the id or name of `who`.
     since, until: when the walk started; `until` itself is left out.
     """
@@ -102,7 +104,7 @@ class SightingFilter:
             raise InvalidInputError("The period ends (`until`) before it starts (`since`).")
 
 
-class Review(Order):
+class Review(RequestBody):
     decision: ReviewState = Field(examples=["confirmed"])
     """`wrong` without a subject says that it is a stranger. `unreviewed` takes a review back."""
     subject: Label | None = Field(None, examples=[None])

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from gaitway import limits
-from gaitway.documents.base import Document, Label, Moment, Note, Order, storable
+from gaitway.documents.base import Document, Label, Moment, Note, RequestBody, storable
 from gaitway.recognition.quality import Quality
 from gaitway.recognition.results import Doubts
 
@@ -46,7 +46,7 @@ Attributes = Annotated[dict[str, Any], AfterValidator(_within_limits)]
 Expiry = Annotated[Moment, AfterValidator(_still_to_come)]
 
 
-class NewSubject(Order):
+class NewSubject(RequestBody):
     id: SubjectId
     name: Label | None = Field(None, examples=["Ada"])
     attributes: Attributes = Field({}, examples=[{"team": "research"}])
@@ -56,7 +56,7 @@ class NewSubject(Order):
     """When the subject is to be erased. A time without a zone is UTC."""
 
 
-class SubjectChange(Order):
+class SubjectChange(RequestBody):
     """What is left out stays as it is; null clears a name, a consent or an expiry."""
 
     id: SubjectId = Field(default_factory=str)
@@ -124,7 +124,7 @@ class Enrolment(Document):
     doubt: Doubt | None = None
 
 
-class Merge(Order):
+class Merge(RequestBody):
     other: SubjectId = Field(examples=["ada-again"])
     """The subject that gives up its walks and sightings, and is gone afterwards."""
     other_etag: Label | None = Field(None, examples=[None])
@@ -133,18 +133,18 @@ class Merge(Order):
     """When to erase the merged subject; null for never. If left out, the earlier expiry holds."""
 
 
-class Settlement(Order):
+class Settlement(RequestBody):
     walks: list[Label] | None = Field(None, examples=[None])
     """The ids of the walks that you looked at. If the subject has others now, the answer is 412."""
 
 
-class FromSighting(Order):
+class FromSighting(RequestBody):
     sighting: Label = Field(examples=["d728e916e17ebeb1"])
     sighting_etag: Label | None = Field(None, examples=[None])
     """That sighting's `etag`. If it is stale, the answer is 412."""
 
 
-class Refresh(Order):
+class Refresh(RequestBody):
     walks: int = Field(3, ge=1, le=100)
     """How many of the latest confirmed sightings to enrol."""
     replace: bool = False

@@ -91,7 +91,7 @@ def write_backup(database: Database, file: Path, progress: Progress) -> dict[str
 
 @contextmanager
 def open_backup(file: Path) -> Iterator[Backup]:
-    """Damage that comes to light inside the block is reported as the file's, too."""
+    """Opens a backup. Errors that damage causes inside the block are reported as the file's."""
     try:
         with zipfile.ZipFile(file) as archive:
             described = json.loads(archive.read(_MANIFEST))

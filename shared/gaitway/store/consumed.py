@@ -1,4 +1,4 @@
-"""Which frames have become walks, by their numbers. It holds nothing about any body."""
+"""Records which frame numbers have gone into walks. It holds no biometric data."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
@@ -37,7 +37,7 @@ class Range:
 
 
 def of_tracks(connection: Connection, tracks: Collection[str]) -> dict[str, list[Range]]:
-    """Each track's ranges, in order."""
+    """Returns each track's ranges, in order."""
     found: dict[str, list[Range]] = {track: [] for track in tracks}
     query = select(*(consumed.c[field.name] for field in fields(Range)))
     query = query.where(consumed.c.track.in_(tracks)).order_by(consumed.c.first_frame)
@@ -47,7 +47,7 @@ def of_tracks(connection: Connection, tracks: Collection[str]) -> dict[str, list
 
 
 def add(connection: Connection, ranges: Sequence[Range]) -> None:
-    """Of two workers that both take a camera for theirs, the slower fails here."""
+    """Stores the ranges. Raises `ConflictError` if another worker has stored one of them."""
     insert = upsert(connection, consumed).on_conflict_do_nothing().returning(consumed.c.track)
     at = now()
     added = connection.execute(insert, [vars(each) | {"at": at} for each in ranges]).all()

@@ -1,4 +1,4 @@
-"""How many sightings each camera had in each hour. This is all that is left of passers-by."""
+"""Counts of sightings by hour, camera and outcome. They are kept after the sightings expire."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ def key(moment: datetime, camera: str, outcome: str) -> CountKey:
 
 
 def add(connection: Connection, changes: Mapping[CountKey, int]) -> None:
-    # In one order, so that two replicas never wait for each other's rows.
+    # The rows are locked in sorted order, so that two replicas cannot deadlock.
     rows = [
         {"hour": hour, "camera": camera, "outcome": outcome, "sightings": change}
         for (hour, camera, outcome), change in sorted(changes.items())

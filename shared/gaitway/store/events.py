@@ -35,7 +35,7 @@ events = Table(
 
 @dataclass(frozen=True)
 class NewEvent:
-    """Give `subject_uid` wherever `data` names a subject, so that erasure finds it."""
+    """An event to publish. If `data` names a subject, set `subject_uid` so erasure finds it."""
 
     type: EventType
     data: dict[str, Any] = field(default_factory=dict)
@@ -43,13 +43,13 @@ class NewEvent:
     subject_uid: str | None = None
 
 
-def publish(connection: Connection, news: Sequence[NewEvent]) -> None:
-    """Call it late in a transaction: other publishers wait until this one commits."""
-    if not news:
+def publish(connection: Connection, batch: Sequence[NewEvent]) -> None:
+    """Appends events. Other publishers wait for the commit, so call it late in a transaction."""
+    if not batch:
         return
-    advance = event_counter.update().values(latest=event_counter.c.latest + len(news))
+    advance = event_counter.update().values(latest=event_counter.c.latest + len(batch))
     last = connection.execute(advance.returning(event_counter.c.latest)).scalar_one()
-    numbered = dict(enumerate(news, last - len(news) + 1))
+    numbered = dict(enumerate(batch, last - len(batch) + 1))
     rows = [{"id": number, "at": now(), **vars(event)} for number, event in numbered.items()]
     connection.execute(events.insert(), rows)
     webhooks.enqueue(connection, {number: event.type for number, event in numbered.items()})

@@ -1,4 +1,4 @@
-"""Events as they are sent out."""
+"""Reads events in the form in which they are sent out."""
 
 from sqlalchemy import Connection, select
 
@@ -21,7 +21,7 @@ def after(snapshot: Connection, event_id: int, limit: int) -> list[Event]:
 
 
 def _outgoing(sighting: Sighting) -> Sighting:
-    """Other systems must not learn whom a stranger happens to resemble."""
+    """Removes an unmatched walk's candidates, so that no system learns whom it resembles."""
     if sighting.verdict == Verdict.MATCH:
         return sighting
     return sighting.model_copy(update={"candidates": []})

@@ -1,4 +1,4 @@
-"""Walks past cameras: the one hand-over from the feature service to matching.
+"""Walks past cameras: the queue between the feature service and matching.
 
 Deleting a row deletes the walk for good, since `consumed` remembers its frames' numbers.
 """
@@ -47,7 +47,7 @@ live_walks = Table(
 
 @dataclass(frozen=True)
 class LiveWalk:
-    """An unusable walk has a `reason` and a `cause` in place of its `signature`.
+    """A walk past a camera. An unusable one has a `reason` and a `cause`, and no `signature`.
 
     revision: 1, and one more each time that more of the walk has arrived.
     received_at: when its first frames reached the server, if that is known.
@@ -85,8 +85,10 @@ def put(connection: Connection, walks: Sequence[tuple[LiveWalk, bytes]]) -> None
 
 
 def claim(connection: Connection, limit: int) -> list[LiveWalk]:
-    """The oldest unmatched walks that nobody else holds. They count as matched once the caller's
-    transaction commits, so their sightings belong in the same one."""
+    """Returns the oldest unmatched walks that no other transaction holds.
+
+    They count as matched once this transaction commits, so store their sightings in it too.
+    """
     rows = connection.execute(
         select(*_FACTS)
         .where(live_walks.c.pending == true())
@@ -102,7 +104,7 @@ def claim(connection: Connection, limit: int) -> list[LiveWalk]:
 
 
 def any_pending(connection: Connection) -> bool:
-    """Lets an idle matcher poll without taking a turn to write."""
+    """Returns whether a walk awaits matching. It only reads, so an idle matcher may poll it."""
     pending = select(live_walks.c.id).where(live_walks.c.pending == true())
     return bool(connection.scalar(pending.exists().select()))
 
@@ -127,7 +129,7 @@ def delete(connection: Connection, ids: Collection[str]) -> None:
 
 
 def delete_before(connection: Connection, cutoff: datetime, limit: int = 1_000) -> int:
-    """Deletes up to `limit` walks that have been matched, and says how many."""
+    """Deletes up to `limit` walks that have been matched, and returns how many."""
     old = select(live_walks.c.id).where(
         live_walks.c.pending == false(), live_walks.c.stored_at < cutoff
     )

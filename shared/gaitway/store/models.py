@@ -35,7 +35,7 @@ models = Table(
 
 @dataclass(frozen=True)
 class Fit:
-    """`data` is None for an empty gallery."""
+    """A stored model. `data` is None for an empty gallery."""
 
     signature_version: int
     fitted_at: datetime
@@ -94,7 +94,7 @@ def load(connection: Connection) -> Model | None:
 
 
 def last_fit(connection: Connection) -> Fit | None:
-    """Without its data."""
+    """Returns the facts of the last fit, without its `data`."""
     columns = models.c["signature_version", "fitted_at", "fit_s", "walks"]
     row = connection.execute(select(*columns)).first()
     return Fit(*row) if row else None

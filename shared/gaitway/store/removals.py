@@ -1,6 +1,6 @@
-"""Erasure and merging. Each leaves the subject's random uid behind, and nothing else of it.
+"""Erasure and merging. Each leaves only the subject's random uid behind.
 
-That tells replicas to drop the subject, and a restore not to bring an erased one back.
+The uid tells replicas to drop the subject, and a restore not to bring an erased one back.
 """
 
 from collections.abc import Collection, Sequence
@@ -27,7 +27,7 @@ removals = Table(
 
 
 def begin(connection: Connection) -> None:
-    """Call it first in the transaction, before looking the subjects up."""
+    """Takes the locks that removing a subject needs. Call it before looking subjects up."""
     hold(connection, Lock.SUBJECTS)
     state.lock(connection)
 
@@ -94,7 +94,10 @@ def since(connection: Connection, revision: int) -> Sequence[str]:
 
 
 def _delete_walks_filed_under_others(connection: Connection, uid: str) -> None:
-    """Release 0.2 left such walks behind when it corrected an enrolled sighting."""
+    """Deletes walks that were enrolled from this subject's sightings under another subject.
+
+    Release 0.2 left them behind when such a sighting was corrected.
+    """
     theirs = select(sightings.sightings.c.id).filter_by(who_uid=uid)
     misfiled = select(*walks.walks.c["id", "subject_uid"]).where(
         walks.walks.c.sighting_id.in_(theirs), walks.walks.c.subject_uid != uid

@@ -35,7 +35,7 @@ def subjects_missing_from(connection: Connection, backup: Backup) -> set[str]:
 def restore_backup(database: Database, backup: Backup, progress: Progress) -> Restored:
     with database.write(long=True) as connection:
         removals.begin(connection)
-        # Elsewhere, old keys and webhooks could let back in whom an admin has since shut out.
+        # In a store that is in use, old keys and webhooks would undo an admin's revocations.
         if _never_had_a_subject(connection):
             _restore_site(connection, backup)
         missing, erased = subjects_missing_from(connection, backup), _left_out(connection, backup)
@@ -94,7 +94,7 @@ def _join_removals(connection: Connection, backup: Backup, revision: int) -> Non
 
 
 def _replace_subjects(connection: Connection, people: Rows, revision: int) -> None:
-    """Rows are updated in place, so that their sightings stay."""
+    """Writes the backup's subjects over the stored rows, so that their sightings stay."""
     changed = {"revision": revision, "edit_revision": revision}
     people = [
         row | changed | {"search_text": search_text(row["id"], row["name"])} for row in people
@@ -139,7 +139,7 @@ def _replace_model(
             and row["signature_version"] == SIGNATURE_VERSION
         ):
             return models.publish(connection, models.Fit(**row), revision)
-    # One short of the walks' revision: a new fit is due, and one begun before now is too old.
+    # With this revision a new fit is due, and a fit that began before the restore is discarded.
     return models.publish(connection, None, revision - 1)
 
 

@@ -44,7 +44,7 @@ class Instant(TypeDecorator[datetime]):
 
 
 def link(target: str) -> ForeignKey:
-    """A row goes when what it points at goes. Erasure and retention rest on this."""
+    """Returns a foreign key that cascades deletes. Erasure and retention rely on that."""
     return ForeignKey(target, ondelete="CASCADE")
 
 
@@ -57,12 +57,12 @@ def random_id() -> str:
 
 
 def in_batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    """A statement takes only so many parameters."""
+    """Splits ids into batches that fit within a statement's limit on parameters."""
     return (ids[start : start + 1000] for start in range(0, len(ids), 1000))
 
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    """Returns an INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return postgresql.insert(table) if is_postgres(connection) else sqlite.insert(table)
 
 

@@ -166,7 +166,7 @@ def ids_of_subject(connection: Connection, uid: str) -> Sequence[str]:
 
 
 def ids_reviewed_as(connection: Connection, uid: str) -> Sequence[str]:
-    """The latest first."""
+    """Returns the sightings that a review gave to this subject, the latest first."""
     query = select(sightings.c.id).filter_by(reviewed_subject_uid=uid)
     return connection.scalars(query.order_by(sightings.c.started_at.desc())).all()
 
@@ -177,7 +177,7 @@ def candidacies(connection: Connection, uid: str) -> list[Candidacy]:
 
 
 def delete(connection: Connection, ids: Sequence[str]) -> None:
-    """With their frames, candidates, events and waiting webhooks."""
+    """Deletes sightings with their frames, candidates, events and waiting webhooks."""
     for batch in in_batches(ids):
         live_walks.delete(connection, batch)
         connection.execute(sightings.delete().where(sightings.c.id.in_(batch)))

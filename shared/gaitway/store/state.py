@@ -27,7 +27,9 @@ gallery_state = Table(
 
 @dataclass(frozen=True)
 class State:
-    """walks_revision: the last change to what a fit reads.
+    """The counters in the row.
+
+    walks_revision: the last change to what a fit reads.
     fitted_revision: the `walks_revision` that the current model was fitted on.
     erased_at: when a subject who had walks was last erased.
     """

@@ -53,7 +53,7 @@ class SubjectRef:
 
 
 class Member(msgspec.Struct, frozen=True, gc=False):
-    """A replica holds one for each subject, so it is as small as can be."""
+    """What a replica keeps in memory about each subject."""
 
     uid: str
     id: str

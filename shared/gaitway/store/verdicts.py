@@ -33,7 +33,7 @@ class Judged:
 
 
 def record(connection: Connection, batch: Sequence[Judged], *, keep_passers_by: bool) -> None:
-    """A walk that already has a sighting updates it, and keeps who a reviewer said it shows."""
+    """Stores a sighting for each walk. One that exists already is updated, and keeps its review."""
     walks = {judged.walk.id: judged.walk for judged in batch}
     earlier = sightings.lock(connection, list(walks))
     rows = {

@@ -64,7 +64,7 @@ _OLDEST_FIRST = (walks.c.created_at, walks.c.id)
 
 @dataclass(frozen=True)
 class PreparedWalk:
-    """All the slow work of an enrolment, done before the gallery is locked."""
+    """A walk that has been measured and encoded, so that storing it holds the lock briefly."""
 
     digest: str
     signature: Signature

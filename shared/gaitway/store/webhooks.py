@@ -95,7 +95,7 @@ def with_work_due(connection: Connection) -> Sequence[str]:
 
 
 def claim(connection: Connection, webhook_id: str, lease: timedelta) -> Delivery | None:
-    """Puts the next delivery off by `lease`, so that it comes due again if its sender dies."""
+    """Returns the next delivery that is due. If its sender dies, it is due again after `lease`."""
     row = connection.execute(
         select(*deliveries.c["webhook_id", "event_id", "attempts"], *webhooks.c["url", "secret"])
         .join_from(deliveries, webhooks)

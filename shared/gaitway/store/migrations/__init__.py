@@ -13,7 +13,7 @@ from gaitway.store.locks import Lock, hold
 
 
 def migrate(database: Database) -> None:
-    """One transaction under a lock: of replicas that start together, the first does the work."""
+    """Migrates in one transaction under a lock, so replicas may start together."""
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     try:
