@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import Enrolment, FromSighting, OfferedWalk, Refresh
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import Doubts
@@ -15,6 +16,7 @@ from gaitway.store import audit, live_walks, reviews, sightings, state, subjects
 from gaitway.store.keys import Caller
 from gaitway.store.subjects import SubjectRef
 from gaitway.store.walks import PreparedWalk
+from gaitway.walk import Walk
 from gaitway.web.uploads import Passes
 
 
@@ -39,7 +41,7 @@ def enroll_sighting(
     context: Context, caller: Caller, subject: SubjectRef, chosen: FromSighting
 ) -> Enrolment:
     with context.database.read() as connection:
-        sighting, frames = sightings.with_frames(connection, chosen.sighting)
+        sighting, frames = _with_frames(connection, chosen.sighting)
     prepared = walks.prepare(frames, f"camera {sighting.camera}", sighting.id)
     [offer] = _with_doubts(context, caller, subject, [prepared])
     if sighting.enrolled_walk and offer.doubts.looks_like == sighting.reviewed_subject:
@@ -69,6 +71,15 @@ def refresh(context: Context, caller: Caller, subject: SubjectRef, wanted: Refre
         if wanted.replace:
             _retire_oldest(connection, caller, uid, passes.usable)
         return _store(connection, caller, subject, offers, passes.refusals)
+
+
+def _with_frames(connection: Connection, sighting_id: str) -> tuple[Sighting, Walk]:
+    """Returns a sighting with its frames. Once those have expired, its enrolled walk has them."""
+    sighting = sightings.get(connection, sighting_id)
+    uid, walk_id = sighting.reviewed_subject_uid, sighting.enrolled_walk
+    if uid and walk_id and not live_walks.held(connection, [sighting_id]):
+        return sighting, walks.frames(connection, uid, walk_id)
+    return sightings.with_frames(connection, sighting_id)
 
 
 def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[PreparedWalk]:

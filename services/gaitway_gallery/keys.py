@@ -60,6 +60,8 @@ def admit_cameras(context: Context) -> None:
     """Makes the broker's users agree with the stored keys."""
     if context.settings.redis_url is None:
         return
+    # A frozen broker should time out here, and not while the lock is held.
+    context.shared(streams_of).ping()
     # Without the lock, a replica with an older list could let a revoked key back in.
     with context.database.write() as connection:
         hold(connection, Lock.KEYS)

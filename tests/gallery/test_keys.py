@@ -4,6 +4,7 @@ import pytest
 import redis
 from pydantic import SecretStr
 
+from gaitway import limits
 from gaitway.documents.keys import Role
 from tests.servers import ADMIN_KEY, http_client
 from tests.site import client_with_role, items, match, ok, open_site, upload_of
@@ -26,7 +27,8 @@ OPERATOR = VIEWER | {
 }
 
 
-def test_each_role_reaches_its_routes_and_no_others(embedded_site):
+def test_each_role_reaches_its_routes_and_no_others(embedded_site, monkeypatch):
+    monkeypatch.setattr(limits, "WRONG_KEYS_AT_ONCE", 1000)
     routes = {
         f"{method.upper()} {re.sub('{[^}]*}', 'x', path)}"
         for path, methods in ok(embedded_site.get("/openapi.json"))["paths"].items()

@@ -1,5 +1,6 @@
 """A walk that was enrolled from a sighting, and that sighting, are put right together."""
 
+from gaitway_gallery import retention
 from tests.site import (
     counted,
     enroll,
@@ -51,6 +52,9 @@ def test_enrolling_it_as_another_moves_the_walk_which_then_goes_with_them(site):
         enroll(site, subject, 0, takes=())
     sighting = sighted(site, person=3)
     ok(enroll_sighting(site, "di", sighting), 201)
+    ok(site.patch("/settings", json={"frames_hours": 0}))
+    retention.sweep(site.context.database)
+    ok(site.get(f"/sightings/{sighting}/frames"), 404)
 
     [walk] = ok(enroll_sighting(site, "cy", sighting), 201)["walks"]
 

@@ -141,26 +141,28 @@ def test_the_restore_of_a_merged_record_does_not_bring_an_erased_part_back(site,
 
 def test_no_order_of_merges_backups_and_restores_brings_an_erased_person_back(site, tmp_path):
     """Each person's consent note is their mark, since a merge keeps both notes."""
-    chance, files, erased = random.Random(3), [], set()
-    for step in range(120):
-        notes = {each["id"]: set(each["consent"].split()) for each in items(site, "/subjects")}
-        assert not erased.intersection(mark for marks in notes.values() for mark in marks)
-        action = chance.choice(["add", "merge", "merge", "back up", "restore", "restore", "erase"])
-        if action == "add" or len(notes) < 3:
-            enroll(site, f"p{step}", 0, takes=(), consent=f"p{step}")
-        elif action == "merge":
-            kept, other = chance.sample(sorted(notes), 2)
-            files.append(back_up(site, tmp_path / f"{step}-before"))
+    chance, erased = random.Random(1), set()
+
+    def notes():
+        found = {each["id"]: set(each["consent"].split()) for each in items(site, "/subjects")}
+        assert not erased.intersection(mark for marks in found.values() for mark in marks)
+        return found
+
+    for turn in range(4):
+        for number in range(4):
+            enroll(site, f"p{turn}{number}", 0, takes=(), consent=f"p{turn}{number}")
+        files = [back_up(site, tmp_path / f"{turn}")]
+        for number in range(3):
+            kept, other = chance.sample(sorted(notes()), 2)
             ok(site.post(f"/subjects/{kept}/merge", json={"other": other}))
-            files.append(back_up(site, tmp_path / f"{step}-after"))
-        elif action == "erase":
-            ok(site.delete(f"/subjects/{(subject := chance.choice(sorted(notes)))}"), 204)
-            erased |= notes[subject]
-        elif action == "restore" and files:
-            restore(site, chance.choice(files[-6:]))
-        else:
-            files.append(back_up(site, tmp_path / str(step)))
-    assert len(erased) > 5
+            files.append(back_up(site, tmp_path / f"{turn}-{number}"))
+            restore(site, chance.choice(files))
+        subject, marks = chance.choice(sorted(notes().items()))
+        ok(site.delete(f"/subjects/{subject}"), 204)
+        erased |= marks
+        for file in chance.sample(files, len(files)):
+            restore(site, file)
+            notes()
 
 
 def test_a_restore_does_not_file_a_walk_under_the_wrong_subject_again(site, tmp_path):

@@ -38,7 +38,7 @@ _RESULT = {
 _ADVICE = ["Enrol 2 more of this person's walks.", "Enrol a walk away from the camera."]
 
 EXAMPLES: dict[str, dict[str, Any]] = {
-    "Result": _RESULT,
+    "Result": _RESULT | {"skipped": []},
     "EnrolledWalk": _WALK,
     "Enrolment": {
         "subject": "ada",
