@@ -18,7 +18,7 @@ from gaitway.store.database import SQLITE_FILE, Database
 from gaitway.store.locks import Lock, hold
 from gaitway.store.migrations import migrate
 from tests.servers import Gaitway, Postgres, environment, metric, serving, wait_for
-from tests.site import enroll, hand_over, live_walk, ok, open_site, upload_of, walk_of
+from tests.site import enroll, ok, open_site, pass_by, upload_of
 
 HOLD_THE_SUBJECTS_LOCK = """
 from gaitway.settings import Settings
@@ -71,7 +71,6 @@ def test_a_lock_that_is_held_shows_until_its_holder_freezes_and_loses_it(postgre
     variables = environment(database_url=postgres_settings.database_url, database_timeout_s=1)
     with open_site(impatient(postgres_settings)) as site:
         enroll(site, "ada", 1)
-        walk, frames = live_walk(walk_of(1, 9))
         with subprocess.Popen(
             [sys.executable, "-c", HOLD_THE_SUBJECTS_LOCK],
             env=variables,
@@ -80,7 +79,6 @@ def test_a_lock_that_is_held_shows_until_its_holder_freezes_and_loses_it(postgre
         ) as replica:
             try:
                 assert replica.stdout.readline() == "held\n"
-                hand_over(site, (walk, frames))
                 assert ok(site.delete("/subjects/ada"), 503)["code"] == "unavailable"
                 assert "lock" in unready(site)
                 assert metric(site, 'gaitway_database_failures_total{cause="lock"}') >= 1
@@ -89,7 +87,7 @@ def test_a_lock_that_is_held_shows_until_its_holder_freezes_and_loses_it(postgre
                 replica.send_signal(signal.SIGSTOP)
                 wait_for(lambda: site.delete("/subjects/ada").status_code == 204, "the erasure")
                 assert metric(site, "gaitway_database_slow_writes_total") >= 1
-                wait_for(lambda: site.get(f"/sightings/{walk.id}").is_success, "the sighting")
+                assert pass_by(site, 2)["verdict"] == "unknown"
                 wait_for(lambda: site.get("/readyz").is_success)
             finally:
                 replica.send_signal(signal.SIGCONT)
