@@ -23,9 +23,9 @@ from tests.site import items
 Figures = Iterator[tuple[str, str]]
 
 SITES = ((100, 1_000, 4), (100_000, 1_000_000, 50))
-"""Subjects, sightings and cameras."""
+"""Each site is given as its numbers of subjects, sightings and cameras."""
 
-TURNS = 5
+REPEATS = 5
 WATCHED_S = 60
 
 _SHOWN = """async selector => {
@@ -44,7 +44,7 @@ _COUNT_DRAWINGS = """() => {
 
 
 def new_tab(browser: Browser) -> Page:
-    """Signed in, with an empty cache."""
+    """Returns a tab that is signed in and has an empty cache."""
     page = browser.new_page(viewport={"width": 1920, "height": 1080})
     page.add_init_script(f"sessionStorage.setItem('gaitway.key', '{ADMIN_KEY}')")
     return page
@@ -69,7 +69,7 @@ def loads(browser: Browser, url: str) -> Figures:
             return first_s, until_shown(page, page.reload, "tbody")
 
     for where, latency_ms in (("over loopback", 0), ("40 ms away", 40)):
-        first_s, again_s = zip(*(load_twice(latency_ms) for _ in range(TURNS)), strict=True)
+        first_s, again_s = zip(*(load_twice(latency_ms) for _ in range(REPEATS)), strict=True)
         yield f"First load, {where}", in_ms(first_s)
         yield f"Reload, {where}", in_ms(again_s)
 
@@ -99,13 +99,13 @@ def pages(page: Page, server: Gaitway) -> Figures:
         ("A sighting, with both replays", f"/sightings/{seen['id']}", "canvas"),
         ("Live", "/", "canvas"),
     ):
-        yield work, in_ms(visit(place, selector) for _ in range(TURNS))
-    yield "Searching subjects, from the last key", in_ms(search() for _ in range(TURNS))
-    yield "Matching a file", in_ms(map(match, range(TURNS)))
+        yield work, in_ms(visit(place, selector) for _ in range(REPEATS))
+    yield "Searching subjects, from the last key", in_ms(search() for _ in range(REPEATS))
+    yield "Matching a file", in_ms(map(match, range(REPEATS)))
 
 
 def watching(page: Page, url: str, redis_url: str, cameras: int) -> Figures:
-    """Somebody walks before every camera all the time, and then nobody does."""
+    """Measures Live while somebody walks before every camera, and then while nobody does."""
     tools = page.context.new_cdp_session(page)
 
     def heap_mb() -> float:

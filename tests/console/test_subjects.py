@@ -93,7 +93,7 @@ def test_a_subject_from_adding_to_erasing(console, http):
     console.choose("visitor-again")
     console.press("Merge")
     expect(walks).to_have_count(3)
-    console.press("Delete walk 3: own")
+    console.press("Delete walk 1. own")
     expect(console.dialog).to_contain_text("ownTowards the camera")
     console.press("Delete the walk")
     expect(walks).to_have_count(2)
@@ -215,7 +215,7 @@ def test_an_enrolled_sighting_moves_and_comes_back_as_it_was(console, http):
             console.is_at(name)
     assert items(http, "/subjects/di/walks") == []
     console.go("/subjects/cy")
-    console.press("Delete walk 1: The walk past moved")
+    console.press("Delete walk 1. The walk past moved")
     console.sees("Its sighting gets back the review that it had before.")
     console.close_dialog("Delete the walk")
     assert review_of(http, sighting) == ("unreviewed", None)

@@ -4,7 +4,7 @@ import { sentence } from "./format.js";
 
 /** The API's messages for these types of field error quote a pattern or name a Python type. */
 const FIELD_ERRORS = {
-  string_pattern_mismatch: "Use only letters, digits, - and _.",
+  string_pattern_mismatch: "Use only letters, digits, - and _, and 64 at most.",
   extra_forbidden: "Gaitway knows no such field or filter.",
   missing: "Fill this in.",
   dict_type: "This must be a JSON object, in curly brackets.",

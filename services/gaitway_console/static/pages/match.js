@@ -16,6 +16,8 @@ const METHODS = [
   ["aei-ami", "AEI-AMI: the silhouette paper"],
 ];
 
+const ONLY_A_CANDIDATE = "This is a candidate, not a proof: check before you act.";
+
 export function matchPage({ signal }) {
   const prompt = "Several files are taken as passes of one person, which makes the answer surer.";
   const outcome = h(".stack", { "aria-live": "polite" }, empty("file", "No file yet", prompt));
@@ -79,9 +81,10 @@ function answer(result, files, claimed) {
         h("p.muted", files.map((file) => file.name).join(", ")),
       ),
     ),
-    notice(state.tone, result.reason ?? "This is a candidate, not a proof: check before you act."),
-    result.verdict !== "unusable" &&
-      result.skipped.map((reason) => notice("warn", [h("strong", "Ignored: "), reason])),
+    notice(state.tone, result.subject ? ONLY_A_CANDIDATE : result.reason),
+    result.skipped
+      .filter((reason) => reason !== result.reason)
+      .map((reason) => notice("warn", [h("strong", "Ignored: "), reason])),
     result.candidates.length > 0 && comparison(result),
   ];
 }

@@ -91,8 +91,6 @@ function expectation({ kind, subjects, calibrated, wrong_names_per_day, ...rates
     figures([
       ["Short walks missed", ...share(rates.miss_rate_short, "about 2 s, as a Kinect sees")],
       ["Long walks missed", ...share(rates.miss_rate_long, "4 s or more")],
-    ]),
-    figures([
       ["Given another's name", ...share(rates.wrong_name_rate, "of subjects' walks")],
       [
         "Wrong names a day",
@@ -114,7 +112,11 @@ function reviewsCard({ confirmed, wrong, missed }) {
     "What reviews have found",
     {
       about: "In the last 30 days.",
-      actions: h("a", { href: links.sightings({ review: "wrong" }) }, "See the errors"),
+      actions: h(
+        "a",
+        { href: links.sightings({ verdict: "match", review: "wrong" }) },
+        "See the errors",
+      ),
     },
     figures([
       ["Confirmed", number(confirmed)],

@@ -47,8 +47,8 @@ const DETAILS = {
   webhook: (id, entry) => `Webhook ${entry.target_name ?? id}`,
   sighting: (id) => h("a", { href: links.sighting(id) }, "The sighting"),
   other_uid: (uid) => ["Took over ", uidLink(uid)],
-  walk: () => "1 walk",
-  walks: (walks) => count(walks.length ?? walks, "walk"),
+  walk: (id) => h("span", { title: id }, "1 walk"),
+  walks: (walks) => h("span", { title: walks }, count(walks.length ?? walks, "walk")),
 };
 
 const COLUMNS = {

@@ -19,7 +19,7 @@ export function sightingPage({ id, query: filters, signal }) {
   const [heading, bar, below] = [h(""), h(""), h("")];
   const whole = h(".stack", heading, bar, below);
   let sighting, compared, chosen;
-  const showBar = () => fill(bar, reviewBar(sighting, chosen, page.reload));
+  const showBar = () => fill(bar, reviewBar(sighting, chosen, page.reload, signal));
   const onChoose = (subject) => {
     chosen = subject;
     showBar();

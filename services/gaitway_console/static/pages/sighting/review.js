@@ -16,7 +16,7 @@ import { nameOf } from "../../core/words.js";
  * Says how far the name can be trusted, and takes a person's decision. Confirm names `chosen`,
  * who is the candidate that the user picked, or else who walked.
  */
-export function reviewBar(sighting, chosen, done) {
+export function reviewBar(sighting, chosen, done, signal) {
   const who = whoWalked(sighting);
   const isOpen = !isReviewed(sighting);
   const confirm = () => review(sighting, reviewAs(chosen), done);
@@ -24,7 +24,7 @@ export function reviewBar(sighting, chosen, done) {
     iconName: "check",
     kind: isOpen || chosen?.id !== who?.id ? "primary" : null,
   };
-  const identify = () => askWho(sighting, done);
+  const identify = () => askWho(sighting, done, signal);
   const actions = may("operator") && [
     chosen && button(`Confirm ${nameOf(chosen)}`, confirm, confirmStyle),
     who
@@ -36,7 +36,7 @@ export function reviewBar(sighting, chosen, done) {
     may("admin") &&
       sighting.verdict !== "unusable" &&
       button("Enrol as…", () => enrolAs(sighting, done), { iconName: "add" }),
-    !isOpen && button("Undo the review", () => undo(sighting, done), { kind: "plain" }),
+    !isOpen && button("Undo the review", () => undo(sighting, done, signal), { kind: "plain" }),
     who && linkButton("Open subject", links.subject(who.id), { kind: "plain" }),
   ];
   const [first, rest] = explanation(sighting);
@@ -109,9 +109,10 @@ async function passerByWarning(sighting) {
   return isSooner ? deletionNotice("the sighting, as a passer-by's,", at) : null;
 }
 
-async function askWho(sighting, done) {
+async function askWho(sighting, done, signal) {
   const who = whoWalked(sighting);
   const warning = await passerByWarning(sighting);
+  if (signal.aborted) return;
   // "Wrong" rejects Gaitway's own name. A name that a person gave stays chosen until it is changed.
   const rejected = who?.id === sighting.subject ? who : null;
   const picker = subjectPicker({
@@ -131,10 +132,11 @@ async function askWho(sighting, done) {
   });
 }
 
-async function undo(sighting, done) {
+async function undo(sighting, done, signal) {
   const submit = () => review(sighting, { decision: "unreviewed" }, done);
   const warning = !sighting.subject && (await passerByWarning(sighting));
   if (!warning) return submit();
+  if (signal.aborted) return;
   dialog("Undo the review?", {
     about: "Gaitway itself named nobody, so the sighting is unknown again.",
     warnings: () => warning,
@@ -147,7 +149,7 @@ function enrolAs(sighting, done) {
   const who = whoWalked(sighting);
   const likely = sighting.candidates.map(asSubject);
   const picker = subjectPicker({ likely, chosen: who ?? undefined, mayAdd: true });
-  const moves = () => sighting.enrolled_walk && picker.chosen.id !== who.id;
+  const moves = () => who && sighting.enrolled_walk && picker.chosen.id !== who.id;
   dialog("Enrol this walk", {
     about: "Later walks will be compared with it, so be sure who this is.",
     fields: picker.fields,

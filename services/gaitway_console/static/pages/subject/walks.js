@@ -39,7 +39,7 @@ export function walksCards(subject, walks, reload) {
     };
     const row = (walk) => {
       const radio = { name: `walk-${place}`, checked: walk === own[0], onchange: () => play(walk) };
-      return walkRow(subject, walk, walks.length - walks.indexOf(walk), radio, reload);
+      return walkRow(subject, walk, walks.indexOf(walk) + 1, radio, reload);
     };
     play(own[0]);
     const heading = title && h("h3", `${title}: ${count(own.length, "walk")}`);
@@ -75,27 +75,29 @@ function groupsOf(doubt, walks) {
 
 function walkRow(subject, walk, number, radio, reload) {
   const { quality } = walk;
+  // Several walks may come from files of one name, or from one camera.
+  const title = `${number}. ${walkName(walk)}`;
   const about = `${directionInWords(quality)} · ${lengthInWords(quality)}`;
   const origin = `${kindsInWords(quality.kinds)} · ${day(walk.created_at)}`;
-  const remove = () => removeWalk(subject, walk, about, reload);
+  const remove = () => removeWalk(subject, walk, [title, about], reload);
   const style = { iconName: "erase", kind: "plain", iconOnly: true };
   return h(
     "li",
     h(
       "label",
       h("input.visually-hidden", { type: "radio", ...radio }),
-      h("span.two-lines", h("strong", walkName(walk)), h("small", about), h("small", origin)),
+      h("span.two-lines", h("strong", title), h("small", about), h("small", origin)),
     ),
-    may("admin") && button(`Delete walk ${number}: ${walkName(walk)}`, remove, style),
+    may("admin") && button(`Delete walk ${title}`, remove, style),
   );
 }
 
-function removeWalk(subject, walk, about, done) {
+function removeWalk(subject, walk, description, done) {
   const enrolled = `Enrolled on ${dateTime(walk.created_at)}`;
   const sighting = walk.sighting ? " Its sighting gets back the review that it had before." : "";
   dialog("Delete this walk?", {
     about: `The subject and their other walks stay.${sighting}`,
-    fields: h(".well", twoLines(walkName(walk), about), h("small.muted", enrolled)),
+    fields: h(".well", twoLines(...description), h("small.muted", enrolled)),
     warnings: () => deletionNotice(subject.walks > 1 ? "the walk" : "their only walk"),
     action: "Delete the walk",
     kind: "danger",
