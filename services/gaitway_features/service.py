@@ -22,12 +22,12 @@ _PAUSE_S = 0.1
 def service(context: Context) -> Service:
     streams = context.shared(streams_of)
     worker = Worker(context.database, streams, Metrics(context.registry))
+    context.checks["broker"] = streams.ping
     return Service(
         jobs=[
             Job("turn frames into walks", worker.step, _PAUSE_S, finish=worker.drain),
             Job("forget old frame numbers", lambda: _forget(context.database), 600),
         ],
-        checks={"broker": streams.ping},
     )
 
 

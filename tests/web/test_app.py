@@ -51,7 +51,8 @@ def test_a_failed_check_makes_the_process_unready_and_names_no_host(embedded_set
     def check():
         raise UnavailableError("cannot reach secret-host")
 
-    with serving(embedded_settings, lambda _: Service(checks={"broker": check})) as http:
+    with serving(embedded_settings) as http:
+        http.context.checks["broker"] = check
         answer = http.get("/readyz")
     assert answer.status_code == 503
     assert "broker" in answer.text

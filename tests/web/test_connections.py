@@ -98,7 +98,8 @@ def test_a_check_that_hangs_makes_the_process_unready_unless_excluded(
 ):
     monkeypatch.setattr(health, "READY_WITHIN_S", 0.5)
     thawed = threading.Event()
-    with serving(embedded_settings, lambda _: Service(checks={"broker": thawed.wait})) as http:
+    with serving(embedded_settings) as http:
+        http.context.checks["broker"] = thawed.wait
         try:
             assert "broker does not answer" in ok(http.get("/readyz"), 503)["detail"]
             assert ok(http.get("/readyz?exclude=broker")) == {"status": "ok", "database": "ok"}

@@ -11,5 +11,5 @@ ROUTERS = [area.router for area in (frames, health, live)]
 
 def service(context: Context) -> Service:
     watch = Job("watch cameras", Watch(context).step, 1.0)
-    checks = {"broker": context.shared(streams_of).ping}
-    return Service(ROUTERS, [*context.shared(ReplicaSync).jobs, watch], checks)
+    context.checks["broker"] = context.shared(streams_of).ping
+    return Service(ROUTERS, [*context.shared(ReplicaSync).jobs, watch])

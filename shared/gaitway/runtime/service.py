@@ -1,8 +1,8 @@
 """A service is routers plus background jobs. Services in one process share a context."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Request
@@ -56,11 +56,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Service:
-    """checks: the service's own readiness checks, beside those of the context."""
-
     routers: Sequence[APIRouter] = ()
     jobs: Sequence[Job] = ()
-    checks: Mapping[str, Callable[[], object]] = field(default_factory=dict)
 
 
 ServiceMaker = Callable[[Context], Service]

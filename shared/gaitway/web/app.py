@@ -29,9 +29,8 @@ def create_app(
     """
     services = [make(context) for make in makers]
     jobs = {job.name: job for service in services for job in service.jobs}
-    checks = {name: check for service in services for name, check in service.checks.items()}
     routers = [router for service in services for router in service.routers]
-    routers.append(health_router(context.checks | checks))
+    routers.append(health_router(context.checks))
     app = _app_with(routers, lifespan=lambda _: _running(context, list(jobs.values())))
     whole_api = _app_with([*routers, *served_elsewhere])
     app.openapi = lambda: with_examples(whole_api.openapi())  # type: ignore[method-assign]
