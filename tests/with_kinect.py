@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-import gaitway_cli
+import gaitway_cli.commands.capture  # on Windows, its libraries must bind to the real kernel32
 from gaitway.simulation import Person, simulate_walk
 from tests.fake_windows import FakeWindows, empty_room, ticks_of
 

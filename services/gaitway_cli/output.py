@@ -54,12 +54,14 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
     """Shows a bar on standard error, if that is a terminal and there is more than one item."""
+    if total < 2 or not sys.stderr.isatty():
+        yield from items
+        return
     with Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=sys.stdout.isatty(),
-        disable=total < 2 or not sys.stderr.isatty(),
     ) as progress:
         yield from progress.track(items, total, description=description)

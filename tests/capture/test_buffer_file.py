@@ -69,13 +69,18 @@ def bytes_in(folder):
     return b"".join(path.read_bytes() for path in files_in(folder))
 
 
+def holds_the_kinect_s_last_frame(folder, camera):
+    """Any joint will do, since the edge of a page may cut one in two."""
+    paths = [*folder.glob(f"{camera}.*{SUFFIX}"), *folder.glob(f"{camera}.*{SUFFIX}-wal")]
+    data = b"".join(path.read_bytes() for path in paths)
+    return any(joint.tobytes() in data for joint in WALK.skeletons.joints_m[-1].astype("<f4"))
+
+
 def test_a_killed_kinect_agent_s_walk_arrives_whole_and_at_its_true_time(
     embedded_settings, tmp_path
 ):
     folder = tmp_path / "buffer"
     (tmp_path / "other.json").write_bytes(to_json(walk_of(2)))
-    last_head = WALK.skeletons.joints_m[-1, 3].astype("<f4").tobytes()
-    last_hip = WALK.skeletons.joints_m[-1, 12].astype("<f4").tobytes()
     with (
         serving(embedded_settings, matching, cameras, features) as http,
         closing(Cable(http.base_url.port)) as cable,
@@ -86,8 +91,7 @@ def test_a_killed_kinect_agent_s_walk_arrives_whole_and_at_its_true_time(
         started_at = datetime.now(UTC)
         with cable.cut(), subprocess.Popen(watch, **options) as first:
             try:
-                # A page's edge may cut one of the two in half.
-                wait_for(lambda: last_head in (data := bytes_in(folder)) or last_hip in data)
+                wait_for(lambda: holds_the_kinect_s_last_frame(folder, "door"))
                 saved_at = datetime.now(UTC)
                 time.sleep(0.3)
             finally:
