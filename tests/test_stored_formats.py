@@ -37,5 +37,5 @@ def test_skeleton_features_change_only_with_the_signature_version():
     """Else new probes would meet old signatures in a store. Raise it, then note the new sums."""
     [part] = measure(simulate_walk(Person(), 0, noise=0, variation=0)).parts.values()
     sums = {name: row @ np.cos(np.arange(len(row))) for name, row in part.features.items()}
-    assert SIGNATURE_VERSION == 1
+    assert SIGNATURE_VERSION == 2
     assert sums == pytest.approx({"paper": 204.04, "body": 10.17, "gait": 2.46}, abs=0.02)

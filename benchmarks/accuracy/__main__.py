@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.accuracy import silhouettes, skeletons
+from benchmarks.accuracy import silhouettes, skeletons, video
 from benchmarks.accuracy.figures import Figure
 from benchmarks.data import NoDataError
 
-PROTOCOLS = skeletons.PROTOCOLS | silhouettes.PROTOCOLS
+PROTOCOLS = skeletons.PROTOCOLS | silhouettes.PROTOCOLS | video.PROTOCOLS
 ROW = "{:<18} {:<30} {:<8} {:>6} {:>7}  {:<14} {}"
 
 

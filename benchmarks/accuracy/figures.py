@@ -35,7 +35,7 @@ class Figure:
 
     @property
     def is_met(self) -> bool:
-        return (self.least or 0) <= self.percent <= (self.most or 100)
+        return (self.least or 0) <= self.percent <= (100 if self.most is None else self.most)
 
 
 Protocol = Callable[[], Iterator[Figure]]

@@ -17,7 +17,7 @@ from benchmarks.accuracy.figures import (
 from benchmarks.data import unpacked
 from gaitway import Gallery, Method, read_walks
 from gaitway.gallery import measure_file
-from gaitway.measured import Measured, fit_passes, measure_passes
+from gaitway.measured import Measured, by_subject, fit_passes, measure_passes
 from gaitway.parallel import parallel_map
 from gaitway.recognition import Index
 from gaitway.recognition.silhouettes import aei_ami
@@ -102,8 +102,8 @@ def _table_1() -> Iterator[Figure]:
         passes = [(subject, each) for subject, whole in enrolled for each in whole.passes]
         probes = list(casia_b(EVERYBODY, "nm", range(walks + 1, 7)))
         for strips, paper in published.items():
-            index = Index(fit_passes(passes, [method], {method: aei_ami.recipe(strips)}))
-            index.add((subject, each.signature) for subject, each in passes)
+            index = Index(fit_passes(passes, [method], {method: aei_ami.spec(strips)}))
+            index.put(by_subject(passes))
             hits = sum(
                 first.subject == subject
                 for subject, probe in probes

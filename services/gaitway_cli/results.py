@@ -27,9 +27,12 @@ def _headline(result: Result) -> str:
     words = f"match, {result.subject}" if result.verdict == Verdict.MATCH else str(result.verdict)
     if result.verdict == Verdict.MATCH and result.confidence is not None:
         words += f" (confidence {result.confidence:.1%})"
-    elif result.verdict == Verdict.UNKNOWN and result.evidence is not None and not result.reason:
-        # The nearest candidate's distance is about 0 for a stranger too, so it explains nothing.
-        words += f" (evidence {result.evidence:.1f}; a match needs {result.threshold:.1f})"
+    elif result.verdict == Verdict.UNKNOWN:
+        words += f" ({result.cause}"
+        if result.evidence is not None:
+            # The nearest candidate's distance is about 0 for a stranger too, so it says nothing.
+            words += f"; evidence {result.evidence:.1f}, where a match needs {result.threshold:.1f}"
+        words += ")"
     if result.reason:
         words += f". {result.reason.rstrip('.')}"
     if result.left_out:

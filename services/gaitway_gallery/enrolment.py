@@ -94,8 +94,13 @@ def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[Pr
 def _with_doubts(
     context: Context, caller: Caller, subject: SubjectRef, prepared: Sequence[PreparedWalk]
 ) -> list[_Offer]:
+    with context.database.read() as connection:
+        held = dict(walks.signatures(connection, [uid := subjects.resolve(connection, subject)]))
+
     def offers(replica: GalleryReplica) -> list[_Offer]:
-        return [_Offer(walk, replica.index.doubts(subject.id, walk.signature)) for walk in prepared]
+        offered, rate = [walk.signature for walk in prepared], replica.policy.false_alarm_rate
+        doubts = replica.index.doubts(subject.id, offered, held.get(uid, []), rate)
+        return list(map(_Offer, prepared, doubts))
 
     return context.shared(ReplicaSync).ask(caller.gallery_revision, offers)
 

@@ -1,14 +1,14 @@
 """Routes that ask who a recording shows."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from gaitway import limits, recognition
+from gaitway import limits
 from gaitway.documents.base import Label
-from gaitway.recognition import Method, Signature, Verdict, measure
+from gaitway.recognition import Method, Result, Signature, measure, refused
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context, Shared
 from gaitway.store import audit, subjects
@@ -20,13 +20,6 @@ from gaitway.web.uploads import RECORDING_IN_OPENAPI, Passes, Uploaded
 router = APIRouter(tags=["matching"])
 
 ChosenMethod = Annotated[Method, Query(description="How walks are compared.")]
-
-
-@dataclass(frozen=True)
-class Result(recognition.Result):
-    """skipped: why each unusable pass was left out, after its file's name if there are several."""
-
-    skipped: tuple[str, ...] = ()
 
 
 @router.post("/match", openapi_extra=RECORDING_IN_OPENAPI)
@@ -70,21 +63,18 @@ def _match_and_audit(
     claimed: str | None,
     passes: Passes[Signature],
 ) -> Result:
-    def search(replica: GalleryReplica) -> tuple[recognition.Result, str | None]:
+    def search(replica: GalleryReplica) -> tuple[Result, str | None]:
         """Returns the result, and the uid of the subject whom it is about."""
         if claimed is not None and claimed not in replica.members:
             raise subjects.no_such_subject(claimed)
         if passes.usable:
             result = replica.match(passes.usable, method, top, claimed)
         else:
-            reason = str(passes.refusals[0])
-            result = replica.stamp(
-                recognition.Result(Verdict.UNUSABLE, reason=reason, method=method)
-            )
+            result = replica.stamp(refused(passes.refusals[0], method))
         member = replica.members.get(claimed or result.subject or "")
         return result, member.uid if member else None
 
     result, uid = context.shared(ReplicaSync).ask(caller.gallery_revision, search)
     action = "match" if claimed is None else "verify"
     audit.note(context.database, caller, action, uid, verdict=result.verdict)
-    return Result(**vars(result), skipped=tuple(map(str, passes.refusals)))
+    return replace(result, skipped=tuple(map(str, passes.refusals)))

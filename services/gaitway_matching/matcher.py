@@ -6,7 +6,7 @@ from prometheus_client import Counter, Histogram
 from sqlalchemy import Connection
 
 from gaitway.errors import UnusableWalkError
-from gaitway.recognition import SIGNATURE_VERSION, Method, Result, Signature, Verdict, measure
+from gaitway.recognition import SIGNATURE_VERSION, Method, Signature, measure, refused
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
 from gaitway.store import live_walks, policy, state, verdicts
@@ -27,7 +27,7 @@ class Matcher:
         self._sync = context.shared(ReplicaSync)
         self._sightings = Counter(
             "gaitway_sightings",
-            "Live walks that were matched, by verdict and, for unusable ones, cause.",
+            "Live walks that were matched, by verdict and cause.",
             ["verdict", "cause"],
             registry=context.registry,
         )
@@ -50,7 +50,7 @@ class Matcher:
             keep_passers_by = policy.read(connection).passers_by_hours > 0
             verdicts.record(connection, batch, keep_passers_by=keep_passers_by)
         for judged in batch:
-            self._sightings.labels(judged.result.verdict, judged.walk.cause or "").inc()
+            self._sightings.labels(judged.result.verdict, judged.result.cause or "").inc()
             self._delay.observe((now() - judged.walk.stored_at).total_seconds())
         return len(batch) == WALKS_AT_A_TIME
 
@@ -59,18 +59,18 @@ class Matcher:
             signature = _signature(connection, walk)
             return self._sync.ask(revision, lambda replica: _matched(replica, walk, signature))
         except UnusableWalkError as refusal:
-            reason = str(refusal)
+            unusable = refused(refusal)
         except (ArithmeticError, LookupError, TypeError, ValueError):
             # Left pending, one such walk would hold up every later one for good.
             log.exception("A walk could not be matched.", extra={"walk": walk.id})
             reason = "Gaitway met a fault of its own on this walk; the server's log has it."
-        unusable = Result(Verdict.UNUSABLE, reason=reason)
+            unusable = refused(UnusableWalkError(reason, "fault"))
         return Judged(walk, self._sync.ask(revision, lambda replica: replica.stamp(unusable)))
 
 
 def _signature(connection: Connection, walk: LiveWalk) -> Signature:
     if walk.signature is None:
-        raise UnusableWalkError(walk.reason or "")
+        raise UnusableWalkError(walk.reason or "", walk.cause or "other")
     if walk.signature_version != SIGNATURE_VERSION and (
         frames := live_walks.frames(connection, walk.id)
     ):

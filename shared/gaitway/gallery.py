@@ -7,9 +7,26 @@ from functools import partial
 from pathlib import Path
 
 from gaitway.errors import GaitwayError, InvalidInputError, NotFoundError, UnusableWalkError
-from gaitway.measured import Measured, Pass, Samples, fit_passes, measure_passes, no_samples
+from gaitway.measured import (
+    Measured,
+    Pass,
+    Samples,
+    by_subject,
+    fit_passes,
+    measure_passes,
+    no_samples,
+)
 from gaitway.parallel import parallel_map
-from gaitway.recognition import Index, Method, Quality, Result, take_samples
+from gaitway.recognition import (
+    Doubt,
+    Index,
+    Method,
+    Quality,
+    Result,
+    Signature,
+    measure,
+    measure_enrolled,
+)
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
 from gaitway.recognition.model import MOST_WALKS
 from gaitway.recordings import read_walks
@@ -32,6 +49,7 @@ class Gallery:
             )
         self.false_alarm_rate = false_alarm_rate
         self._passes: dict[str, dict[str, Pass]] = {}
+        self._settled: set[tuple[str, str]] = set()
         self._indexes: dict[Method, Index] = {}
         self._revision = 0
 
@@ -40,21 +58,44 @@ class Gallery:
         return list(self._passes)
 
     def enroll(self, subject: str, recording: Recording) -> list[Quality]:
-        """Enrols each usable pass, or raises if there is none. A subject holds a walk once."""
+        """Enrols each usable pass. It raises if there is none, or if a file shows several people.
+
+        A subject holds a walk once. The same frames with other times replace the earlier ones.
+        """
         if not (isinstance(subject, str) and subject):
             raise InvalidInputError(f"The subject is {subject!r}; give an id as text, like '7'.")
-        measured = _measured(recording, take_samples)
+        measured = _measured(recording, measure_enrolled)
         if not measured.passes:
             raise measured.refusals[0]
+        if not isinstance(recording, Measured | list):
+            measured.require_one_person(Index())
         own = self._passes.setdefault(subject, {})
-        if new := {each.digest: each for each in measured.passes if each.digest not in own}:
-            own.update(new)
-            self._note_change()
+        for each in measured.passes:
+            if (
+                each.digest not in own
+                or own[each.digest].signature.quality != each.signature.quality
+            ):
+                own[each.digest] = each
+                self._note_change()
         return [signature.quality for signature in measured.signatures]
+
+    def doubt(self, subject: str) -> Doubt | None:
+        """Returns the doubt about a subject whose walks are unlike each other, if there is one.
+
+        Its groups list each walk by its `digest()`.
+        """
+        self._require(subject)
+        return self._index(next(iter(self._indexes), Method.FUSED)).doubt(subject)
+
+    def settle(self, subject: str) -> None:
+        """Declares that all of the subject's present walks show one person."""
+        self._require(subject)
+        self._settled |= {(subject, digest) for digest in self._passes[subject]}
+        self._note_change()
 
     def remove(self, subject: str) -> None:
         self._require(subject)
-        del self._passes[subject]
+        self._settled -= {(subject, digest) for digest in self._passes.pop(subject)}
         self._note_change()
 
     def match(
@@ -64,7 +105,7 @@ class Gallery:
         top: int = 10,
         claimed: str | None = None,
     ) -> Result:
-        """Who is walking? With `claimed`, only whether it is that subject."""
+        """Says who is walking or, with `claimed`, only whether it is that subject."""
         if method not in list(Method):
             raise InvalidInputError(f"There is no method {method!r}. Use {', '.join(Method)}.")
         if top < 1:
@@ -79,7 +120,7 @@ class Gallery:
         if method not in self._indexes:
             held = [(subject, p) for subject, own in self._passes.items() for p in own.values()]
             index = Index(fit_passes(held, [method]))
-            index.add((subject, each.signature) for subject, each in held)
+            index.put(by_subject(held, self._settled))
             self._indexes[method] = index
         return self._indexes[method]
 
@@ -93,7 +134,7 @@ class Gallery:
 
 
 def measure_files(paths: Sequence[Path], read: Reader, *, enrolling: bool) -> Iterator[Measured]:
-    """In order, and on all cores where that pays."""
+    """Measures the files in order, on all cores where that is quicker."""
     # A fit looks at so many walks at most. Of far more, it is quicker to read those again.
     sample_now = enrolling and len(paths) <= 2 * MOST_WALKS
     return parallel_map(partial(measure_file, read=read, sample_now=sample_now), paths)
@@ -108,23 +149,25 @@ def measure_file(path: Path, read: Reader = read_walks, *, sample_now: bool = Tr
     try:
         walks = read(path)
     except GaitwayError as refusal:
-        return Measured([], [copy(refusal)])  # Without the traceback, which holds the file.
+        return Measured([], [copy(refusal)])  # The traceback would keep the file alive.
     if sample_now:
         return measure_passes(walks)
-    return measure_passes(walks, lambda walk: partial(_sample_again, path, read, walks.index(walk)))
+    return measure_passes(
+        walks, lambda walk: (measure(walk), partial(_sample_again, path, read, walks.index(walk)))
+    )
 
 
 def _sample_again(path: Path, read: Reader, number: int) -> bytes:
-    return take_samples(read(path)[number])
+    return measure_enrolled(read(path)[number])[1]
 
 
-def _measured(recording: Recording, sample: Callable[[Walk], Samples]) -> Measured:
+def _measured(recording: Recording, take: Callable[[Walk], tuple[Signature, Samples]]) -> Measured:
     if isinstance(recording, Measured):
         return recording
     if isinstance(recording, Walk | list):
-        return measure_passes([recording] if isinstance(recording, Walk) else recording, sample)
+        return measure_passes([recording] if isinstance(recording, Walk) else recording, take)
     try:
         walks = read_walks(recording)
     except UnusableWalkError as refusal:
         return Measured([], [refusal])
-    return measure_passes(walks, sample)
+    return measure_passes(walks, take)

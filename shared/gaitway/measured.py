@@ -1,35 +1,40 @@
 """A recording that is measured once, to be enrolled or matched any number of times."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gaitway.errors import GaitwayError, UnusableWalkError
 from gaitway.recognition import (
     Enrolled,
+    HeldWalk,
     Index,
     Method,
     Model,
     Result,
     Signature,
-    Verdict,
     fit,
     measure,
-    take_samples,
+    measure_enrolled,
+    refused,
 )
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
-from gaitway.recognition.recipe import Recipe
+from gaitway.recognition.methods import MethodSpec
 from gaitway.walk import Walk
 
 Samples = bytes | Callable[[], bytes]
-"""What a fit needs of a walk, or how to get it: a fit asks for few of a large gallery's."""
+"""What a fit needs of a walk, or how to get it. A fit asks for few of a large gallery's."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pass:
+    """number: its place in its recording, from 1."""
+
     digest: str
     signature: Signature
     samples: Samples
+    number: int = 1
 
     def load(self) -> tuple[Signature, bytes]:
         return self.signature, self.samples if isinstance(self.samples, bytes) else self.samples()
@@ -46,6 +51,9 @@ class Measured:
     def signatures(self) -> list[Signature]:
         return [each.signature for each in self.passes]
 
+    def require_one_person(self, index: Index) -> None:
+        index.require_one_person({each.number: each.signature for each in self.passes})
+
     def match(
         self,
         index: Index,
@@ -55,17 +63,18 @@ class Measured:
         claimed: str | None = None,
     ) -> Result:
         if not self.passes:
-            return Result(Verdict.UNUSABLE, reason=str(self.refusals[0]), method=method)
-        return index.match(self.signatures, method, top, false_alarm_rate, claimed)
+            return refused(self.refusals[0], method)
+        result = index.match(self.signatures, method, top, false_alarm_rate, claimed)
+        return replace(result, skipped=tuple(map(str, self.refusals)))
 
 
 def measure_passes(
-    walks: Iterable[Walk], sample: Callable[[Walk], Samples] = take_samples
+    walks: Iterable[Walk], take: Callable[[Walk], tuple[Signature, Samples]] = measure_enrolled
 ) -> Measured:
     measured = Measured([], [])
-    for walk in walks:
+    for number, walk in enumerate(walks, 1):
         try:
-            measured.passes.append(Pass(walk.digest(), measure(walk), sample(walk)))
+            measured.passes.append(Pass(walk.digest(), *take(walk), number))
         except UnusableWalkError as refusal:
             # The original's traceback would keep the walk's frames alive.
             measured.refusals.append(copy(refusal))
@@ -74,18 +83,29 @@ def measure_passes(
     return measured
 
 
-def no_samples(_: Walk) -> bytes:
-    """For a walk that will only be a probe."""
-    return b""
+def no_samples(walk: Walk) -> tuple[Signature, bytes]:
+    """Measures a walk that will only be a probe."""
+    return measure(walk), b""
 
 
 def fit_passes(
     enrolled: Iterable[tuple[str, Pass]],
     methods: Collection[Method],
-    recipes: Mapping[Method, Recipe] | None = None,
+    specs: Mapping[Method, MethodSpec] | None = None,
 ) -> Model:
     passes = {
         Enrolled(subject, each.digest, each.signature.quality.kinds): each
         for subject, each in enrolled
     }
-    return fit(list(passes), lambda walk: passes[walk].load(), methods, recipes)
+    return fit(list(passes), lambda walk: passes[walk].load(), methods, specs)
+
+
+def by_subject(
+    enrolled: Iterable[tuple[str, Pass]], settled: Collection[tuple[str, str]] = ()
+) -> Iterable[tuple[str, list[HeldWalk]]]:
+    """Returns the passes as `Index.put` takes them. `settled` has pairs of subject and digest."""
+    walks = defaultdict(list)
+    for subject, each in enrolled:
+        is_settled = (subject, each.digest) in settled
+        walks[subject].append(HeldWalk(each.digest, each.signature, is_settled))
+    return walks.items()

@@ -78,7 +78,7 @@ def test_a_study_like_the_papers_gets_every_experiment_and_file(command, write_c
     first, *_, refused, copy = sheet()
     assert first["subject"] == "'=1+1"
     assert 1 < float(first["height_m"]) < 2
-    assert float(first["shoulder_right_y_variance"]) > 0
+    assert float(first["shoulder_right_y_deviation"]) > 0
     assert (bool(refused["refusal"]), refused["pseudo_nambiar_rank"]) == (True, "")
     assert copy["left_out"] == "It is the same walk as 0-0-0.json."
     firsts = sum(row["pseudo_nambiar_rank"] == "1" for row in sheet())

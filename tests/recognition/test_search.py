@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gaitway.recognition.search.roster import Roster
+from gaitway.recognition.search.templates import Embedding, TemplateTable
 
 from gaitway.recognition.fusion import anchored, rank
-from gaitway.recognition.search.roster import Roster
 from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS
-from gaitway.recognition.search.templates import Embedding, TemplateTable
 from gaitway.recognition.skeletons.nambiar import NambiarTable
 
 BLOCKS, WEIGHTS = (13, 32), {"first": 0.4, "second": 0.6}

@@ -104,7 +104,7 @@ def _sweep(strips: str, components: str) -> list[tuple[int, int]]:
         product(_numbers(strips, aei_ami.STRIPS), _numbers(components, aei_ami.COMPONENTS))
     )
     for pair in pairs:
-        aei_ami.recipe(*pair)  # Refuses a bad pair before the long work starts.
+        aei_ami.spec(*pair)  # Refuses a bad pair before the long work starts.
     return pairs
 
 

@@ -17,7 +17,7 @@ from gaitway.spreadsheet import BYTE_ORDER_MARK, csv_lines
 from gaitway_cli.evaluating.recordings import Recording
 
 FORMAT = 1
-_NUMBERS = (*SCALARS, *(f"{name}_{moment}" for moment in ("mean", "variance") for name in SIGNALS))
+_NUMBERS = (*SCALARS, *(f"{name}_{moment}" for moment in ("mean", "deviation") for name in SIGNALS))
 
 
 @dataclass(frozen=True)

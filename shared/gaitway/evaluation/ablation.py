@@ -8,9 +8,9 @@ from gaitway.arrays import Bools, Floats
 from gaitway.evaluation.protocols import Design
 from gaitway.measured import Measured
 from gaitway.recognition import Result
-from gaitway.recognition.kinds import SILHOUETTE
 from gaitway.recognition.skeletons.nambiar import normalised_distances
 from gaitway.skeleton.features import BODY, FEATURES
+from gaitway.walk import SILHOUETTE
 
 _IS_BODY = np.isin(FEATURES, BODY)
 _PARTS = ("body", "gait", *FEATURES)

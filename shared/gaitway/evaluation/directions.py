@@ -30,7 +30,7 @@ def _heading(walk: Walk, directions: Collection[str]) -> Walk:
     quality = measure(walk).quality
     if walk.skeletons is not None and walk.skeletons.model in quality.kinds:
         gait = analyse(walk.skeletons)
-        frames = np.flatnonzero(gait.fates == FrameStatus.KEPT)[gait.heads(directions)]
+        frames = np.flatnonzero(gait.statuses == FrameStatus.KEPT)[gait.heads(directions)]
         if len(frames) == len(gait.directions):
             return walk
         # Less than this is a turn, or a path on the border between two directions.

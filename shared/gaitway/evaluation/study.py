@@ -82,7 +82,7 @@ def evaluate(
 
 
 def _usable(kinds: Collection[str], wanted: Collection[Method]) -> list[Method]:
-    usable = [method for method in Method if any(method in KINDS[k].recipes for k in kinds)]
+    usable = [method for method in Method if any(method in KINDS[k].methods for k in kinds)]
     if not usable:
         raise InvalidInputError("No recording is usable. `gaitway inspect FILE` shows why.")
     if unusable := [method for method in wanted if method not in usable]:

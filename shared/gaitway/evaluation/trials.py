@@ -10,7 +10,7 @@ import numpy as np
 from gaitway.evaluation.ablation import PaperFeatures, ranks_by_cue
 from gaitway.evaluation.metrics import rank_of
 from gaitway.evaluation.protocols import Design, Round
-from gaitway.measured import Measured, Pass, fit_passes
+from gaitway.measured import Measured, Pass, by_subject, fit_passes
 from gaitway.recognition import Index, Method, Result, Verdict
 from gaitway.recognition.silhouettes import aei_ami
 
@@ -61,8 +61,8 @@ class Player:
             for row, trial in trials.items():
                 trial[Method.NAMBIAR].ranks.update(features.ranks(row))
         for pair in self.sweep:
-            recipes = {Method.AEI_AMI: aei_ami.recipe(*pair)}
-            index = Index(fit_passes(fitted, list(recipes), recipes))
+            specs = {Method.AEI_AMI: aei_ami.spec(*pair)}
+            index = Index(fit_passes(fitted, list(specs), specs))
             for row in self._leave_each_event_out(index, round_):
                 rank = rank_of(self._subject(row), self._match(row, index, Method.AEI_AMI))
                 trials[row][Method.AEI_AMI].ranks[sweep_name(*pair)] = rank
@@ -79,7 +79,8 @@ class Player:
                 index.remove(self._subject(row))
                 self._enrol(index, own & ~held_out)
             yield from probes
-            self._enrol(index, held_out)
+            if held_out.any():
+                self._enrol(index, own)
 
     def _match(self, row: int, index: Index, method: Method) -> Result:
         return self.recordings[row].match(index, method, top=len(self.design.subjects))
@@ -98,7 +99,7 @@ class Player:
         )
 
     def _enrol(self, index: Index, rows: np.ndarray) -> None:
-        index.add((subject, each.signature) for subject, each in self._passes(np.flatnonzero(rows)))
+        index.put(by_subject(self._passes(np.flatnonzero(rows))))
 
     def _passes(self, rows: np.ndarray) -> Iterator[tuple[str, Pass]]:
         return ((self._subject(row), each) for row in rows for each in self.recordings[row].passes)

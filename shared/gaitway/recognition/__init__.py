@@ -1,17 +1,37 @@
 """From walks to identities: signatures, the methods, the fitted model and the index."""
 
 from gaitway.recognition.index import Index
+from gaitway.recognition.kind_index import HeldWalk
 from gaitway.recognition.model import Enrolled, Model, fit
 from gaitway.recognition.quality import Quality, advice
-from gaitway.recognition.results import Candidate, Doubts, Expectation, Method, Result, Verdict
-from gaitway.recognition.signature import SIGNATURE_VERSION, Signature, measure, take_samples
+from gaitway.recognition.results import (
+    Candidate,
+    Cause,
+    Doubt,
+    Doubts,
+    Expectation,
+    Method,
+    Result,
+    Verdict,
+    refused,
+)
+from gaitway.recognition.signature import (
+    SIGNATURE_VERSION,
+    Signature,
+    is_current,
+    measure,
+    measure_enrolled,
+)
 
 __all__ = [
     "SIGNATURE_VERSION",
     "Candidate",
+    "Cause",
+    "Doubt",
     "Doubts",
     "Enrolled",
     "Expectation",
+    "HeldWalk",
     "Index",
     "Method",
     "Model",
@@ -21,6 +41,8 @@ __all__ = [
     "Verdict",
     "advice",
     "fit",
+    "is_current",
     "measure",
-    "take_samples",
+    "measure_enrolled",
+    "refused",
 ]

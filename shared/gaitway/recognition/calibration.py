@@ -1,76 +1,112 @@
-"""How near do strangers come, and whom does the gallery confuse? From trials inside it."""
+"""What trials inside the gallery say about strangers' distances and about subjects' own."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from math import log
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats
-from gaitway.recognition.evidence import Calibration, Tail
-from gaitway.recognition.trials import PASSING_S, Trial, Trials
+from gaitway.arrays import Floats
+from gaitway.recognition.evidence import ImpostorModel
+from gaitway.recognition.trials import Trial, Trials
 
-LENGTH_CLASSES_S = (PASSING_S, 4.0)
-"""Probes are calibrated in three classes, which these durations divide."""
-BUILT_IN_WORTH_SUBJECTS = 10
-"""At this many subjects, the trials count as much as the built-in tail."""
+SHORT_FROM_S, LONG_FROM_S = 1.4, 4.0
+"""These durations divide probes into three classes. A passer-by gives a short one."""
+BUILT_IN_WORTH_PEOPLE = 10
+"""With this many people, the trials count as much as the built-in impostor model."""
 CAUTION = 1.5
 """Estimates from different people scatter about twofold, so strangers are taken to be commoner."""
+OWN_SHARE_BELOW = 0.02
+OWN_DEVIATIONS = 2.5
 
 
-def uncalibrated(built_in: Tail) -> Calibration:
-    return Calibration([1.0], [built_in], False, np.zeros((0, 2)), {})
+@dataclass(frozen=True, eq=False)
+class OwnTrials:
+    """Subjects' own probes. Each array has one value for each of them.
 
-
-def calibrate(trials: Trials, built_in: Tail) -> Calibration:
-    alike = _lookalikes(trials.as_a_whole, built_in)
-    trust = len(alike) ** 2 / (len(alike) ** 2 + BUILT_IN_WORTH_SUBJECTS**2)
-    by_length = defaultdict(list)
-    for trial in trials.as_stranger:
-        by_length[int(np.searchsorted(LENGTH_CLASSES_S, trial.duration_s))].append(trial)
-    classes = [by_length[length] for length in sorted(by_length)]
-    calibration = replace(
-        uncalibrated(built_in),
-        durations_s=[float(np.median([trial.duration_s for trial in each])) for each in classes],
-        tails=[_tail(_strangers_distances(each, alike), built_in, trust) for each in classes],
-        calibrated=trust >= 0.5,
-        lookalikes={n: np.flatnonzero(row).tolist() for n, row in enumerate(alike) if row.any()},
-    )
-    evidence = [
-        calibration.tail(trial.duration_s).evidence(_own_and_nearest_other(trial))
-        for trial in trials.as_enrolled
-    ]
-    return replace(calibration, trials=np.reshape(evidence, (-1, 2)))
-
-
-def _lookalikes(trials: Sequence[Trial], built_in: Tail) -> Bools:
-    """(subjects, subjects). Twins, or one person under two names.
-
-    A fit that has seen both finds some difference between them, real or not, so only these trials
-    can tell. They would also pass for very near strangers, and raise everybody's threshold.
+    is_whole: whether the probe was a whole walk, and not a cut.
+    own, rival: the evidence for the walker, and for the best other subject.
     """
-    distances = np.array([trial.distances for trial in sorted(trials, key=lambda t: t.subject)])
-    np.fill_diagonal(distances, np.inf)
-    return np.asarray(distances + distances.T < 2 * built_in.distance)
+
+    durations_s: np.ndarray
+    is_whole: np.ndarray
+    own: np.ndarray
+    rival: np.ndarray
 
 
-def _strangers_distances(trials: Sequence[Trial], alike: Bools) -> Floats:
-    distances = np.concatenate([trial.distances[~alike[trial.subject]] for trial in trials])
-    return np.asarray(distances[np.isfinite(distances)])
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """impostors: a model for probes of each of `durations_s`, which rise.
+    calibrated: whether the trials outweigh the built-in impostor model.
+    least_own: for each class of duration, the evidence that nearly all of subjects' own probes
+        reached; None where there was no trial.
+    """
+
+    durations_s: list[float]
+    impostors: list[ImpostorModel]
+    calibrated: bool
+    own_trials: OwnTrials
+    least_own: list[float | None]
+
+    def impostor_model(self, duration_s: float) -> ImpostorModel:
+        return _interpolated(self.durations_s, self.impostors, duration_s)
 
 
-def _own_and_nearest_other(trial: Trial) -> Floats:
-    others = np.delete(trial.distances, trial.subject)
-    return np.array([trial.distances[trial.subject], others.min()])
+def duration_class(duration_s: Floats | float) -> np.ndarray:
+    return np.asarray(np.searchsorted((SHORT_FROM_S, LONG_FROM_S), duration_s))
 
 
-def _tail(distances: Floats, built_in: Tail, trust: float) -> Tail:
-    """Hill's estimate of the power from the nearest one in 25, blended with the built-in tail."""
+def calibrate(trials: Trials, people: int, built_in: ImpostorModel) -> Calibration:
+    trust = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2)
+    by_class = [
+        [t for t in trials.strangers if duration_class(t.duration_s) == n] for n in range(3)
+    ]
+    classes = list(filter(None, by_class))
+    durations_s = [float(np.median([t.duration_s for t in each])) for each in classes] or [1.0]
+    impostors = [_impostor_model(each, built_in, trust) for each in classes] or [built_in]
+
+    evidence = [
+        _interpolated(durations_s, impostors, trial.duration_s).evidence(
+            np.array([trial.own, trial.others.min(initial=1e9)])
+        )
+        for trial in trials.subjects
+    ]
+    own_trials = OwnTrials(
+        np.array([trial.duration_s for trial in trials.subjects]),
+        np.array([trial.is_whole for trial in trials.subjects], bool),
+        *np.reshape(evidence, (-1, 2)).T,
+    )
+    own_classes = duration_class(own_trials.durations_s)
+    least_own = [_least(own_trials.own[own_classes == n]) for n in range(3)]
+    return Calibration(durations_s, impostors, trust >= 0.5, own_trials, least_own)
+
+
+def _impostor_model(
+    trials: Sequence[Trial], built_in: ImpostorModel, trust: float
+) -> ImpostorModel:
+    """Takes Hill's estimate of the power from the nearest 4%, and blends in the built-in model."""
+    distances = np.sort(np.concatenate([trial.others for trial in trials]).clip(1e-6))
     count = max(len(distances) // 25, 8)
     if len(distances) <= count:
         return built_in
-    distances = np.sort(np.maximum(distances, 1e-6))
     edge = distances[count]
     spread = trust * np.log(edge / distances[:count]).mean() + (1 - trust) / built_in.power
     distance = edge * (1e-3 / CAUTION * len(distances) / count) ** spread
-    return Tail(float(distance**trust * built_in.distance ** (1 - trust)), float(1 / spread))
+    return ImpostorModel(float(distance**trust * built_in.distance ** (1 - trust)), 1 / spread)
+
+
+def _interpolated(
+    durations_s: list[float], impostors: list[ImpostorModel], duration_s: float
+) -> ImpostorModel:
+    at, known = log(duration_s), np.log(durations_s)
+    return ImpostorModel(
+        float(np.interp(at, known, [each.distance for each in impostors])),
+        float(np.interp(at, known, [each.power for each in impostors])),
+    )
+
+
+def _least(evidence: Floats) -> float | None:
+    """Returns a low quantile. A few trials do not show the worst, so it is lowered for few."""
+    if not len(evidence):
+        return None
+    return float(np.quantile(evidence, OWN_SHARE_BELOW) - OWN_DEVIATIONS / len(evidence) ** 0.5)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gaitway.arrays import Floats
+from gaitway.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,21 +20,26 @@ class Scatter:
     within: Floats
 
     @classmethod
-    def of(cls, rows: Floats, subjects: np.ndarray) -> Self:
-        """Each subject's rows must be next to each other."""
-        starts = np.flatnonzero(np.append(True, subjects[1:] != subjects[:-1]))
-        counts = np.diff(starts, append=len(rows))
-        means = np.add.reduceat(rows, starts) / counts[:, None].astype(rows.dtype)
-        residuals = rows - means.repeat(counts, axis=0)
+    def of(cls, rows: Floats, classes: Ints) -> Self:
+        _, people = np.unique(classes, return_inverse=True)
+        means = class_means(rows, people)
+        residuals = rows - means[people]
         centre = means.mean(axis=0)
         return cls(centre, means - centre, residuals.T @ residuals / len(rows))
+
+
+def class_means(rows: Floats, classes: Ints) -> Floats:
+    """Returns the mean of each class's rows, in the order of the classes' numbers."""
+    order = np.argsort(classes, kind="stable")
+    _, starts, counts = np.unique(classes[order], return_index=True, return_counts=True)
+    return np.asarray(np.add.reduceat(rows[order], starts) / counts[:, None].astype(rows.dtype))
 
 
 def discriminants(
     within: Floats, between: Floats, shrinkage: float, count: int
 ) -> tuple[Floats, Floats]:
-    """The best `count` directions as columns, and how people's variance compares with one person's
-    along each. One person's is 1 along all of them.
+    """Returns the best `count` directions as columns, and the ratio of between-person to
+    within-person variance along each. The within-person variance is 1 along all of them.
 
     between: (rows, features); its Gram matrix is the covariance between people.
     shrinkage: the share of each feature's variance that is added to it, as if it were noise.

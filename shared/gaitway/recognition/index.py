@@ -1,55 +1,53 @@
 """The gallery in memory, ready to be asked who is walking."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
+from math import inf
 
+import numpy as np
 from fasteners import ReaderWriterLock
 
-from gaitway.recognition.kinds import KINDS, SILHOUETTE
+from gaitway.errors import SeveralPeopleError, UnusableWalkError
+from gaitway.recognition.expectation import expect
+from gaitway.recognition.kind_index import HeldWalk, KindIndex
+from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
-from gaitway.recognition.results import Doubts, Expectation, Method, Result, Verdict
-from gaitway.recognition.search.roster import Roster
-from gaitway.recognition.shelf import Shelf
+from gaitway.recognition.results import Cause, Doubt, Doubts, Expectation, Method, Result, refused
 from gaitway.recognition.signature import Signature
-from gaitway.recognition.verdict import (
-    LEAST_OWN_EVIDENCE,
-    Finding,
-    Question,
-    decide,
-    expect,
-    unless_mixed,
-)
+from gaitway.recognition.verdict import KindScores, MatchQuery, decide, unless_mixed
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
-RIVALS = 5
-"""How many of the nearest subjects a verdict looks at, however few were asked for."""
-_WALKS_AT_ONCE = 250
+RIVALS = 2
+"""A verdict looks at this many of the nearest subjects, however few were asked for."""
+_SUBJECTS_AT_ONCE = 250
 
 
 class Index:
-    """Any number of threads may ask at once; a change waits for them. It serves one model."""
+    """Serves one model. Any number of threads may ask at once, and a change waits for them."""
 
     def __init__(self, model: Model | None = None) -> None:
-        self._fits = model.fits if model else {}
         self._lock = ReaderWriterLock()
-        self._shelves: dict[str, Shelf] = {}
-        self._roster = Roster()
+        fits = model.fits if model else {}
+        self._kinds = {kind: KindIndex(kind, fits.get(kind)) for kind in KINDS}
+        self._subjects_with: Counter[frozenset[str]] = Counter()
 
-    def add(self, walks: Iterable[tuple[str, Signature]]) -> None:
-        """Adds walks, each under its subject."""
-        walks = iter(walks)
-        while batch := list(islice(walks, _WALKS_AT_ONCE)):
+    def put(self, subjects: Iterable[tuple[str, Sequence[HeldWalk]]]) -> None:
+        """Adds or replaces subjects, each with all of its walks."""
+        subjects = iter(subjects)
+        while batch := dict(islice(subjects, _SUBJECTS_AT_ONCE)):
             with self._lock.write_lock():
-                for kind in {kind for _, signature in batch for kind in signature.parts}:
-                    self._add(kind, [walk for walk in batch if kind in walk[1].parts])
+                for subject, walks in batch.items():
+                    self._remove(subject)
+                    self._subjects_with[_kinds_in(walk.signature for walk in walks)] += 1
+                for kind in _kinds_in(walk.signature for own in batch.values() for walk in own):
+                    of_kind = ((subject, _of_kind(own, kind)) for subject, own in batch.items())
+                    self._kinds[kind].add([each for each in of_kind if each[1]])
 
     def remove(self, subject: str) -> None:
-        """Removes all of a subject's walks."""
         with self._lock.write_lock():
-            kinds = self._roster.kinds_of(subject)
-            self._roster.remove(subject)
-            for kind in kinds:
-                self._shelves[kind].remove(subject)
+            self._remove(subject)
 
     def match(
         self,
@@ -59,82 +57,135 @@ class Index:
         false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
         claimed: str | None = None,
     ) -> Result:
-        """Who made these passes? With `claimed`: did that subject?"""
+        """Says who made these passes or, with `claimed`, whether that subject did."""
         kinds = list(dict.fromkeys(kind for signature in probe for kind in signature.parts))
-        usable = [kind for kind in kinds if method in KINDS[kind].recipes]
+        usable = [kind for kind in kinds if method in KINDS[kind].methods]
         if not usable:
             reason = f"The method {method} cannot use a {kinds[0]} walk. Use fused."
-            return Result(Verdict.UNUSABLE, reason=reason, method=method)
+            return refused(UnusableWalkError(reason, "wrong-method"), method)
         with self._lock.read_lock():
-            held = [kind for kind in usable if self._roster.count([kind])]
-            if len(models := [kind for kind in held if kind != SILHOUETTE]) > 1:
-                reason = f"These passes are of {' and '.join(models)}. Match each kind by itself."
-                return Result(Verdict.UNUSABLE, reason=reason, method=method)
-            compared = self._roster.count(held)
-            left_out = self._roster.count(KINDS) - compared
-            question = Question(method, top, false_alarm_rate, claimed, compared, left_out)
-            if held and (claimed is None or self._roster.kinds_of(claimed) & set(held)):
-                return self._answer(probe, held, question)
+            held = [kind for kind in usable if self._kinds[kind]]
+            if len({KINDS[kind].frames for kind in held}) < len(held):
+                reason = f"These passes are of {' and '.join(held)}. Match each kind by itself."
+                return refused(UnusableWalkError(reason, "mixed-trackers"), method)
+            compared = self._count(held)
+            left_out = self._count(KINDS) - compared
+            query = MatchQuery(method, top, false_alarm_rate, claimed, compared, left_out)
+            if any(claimed is None or claimed in self._kinds[kind] for kind in held):
+                return self._answer(probe, held, query)
         holder = "The gallery holds" if claimed is None else "This subject has"
         reason = f"{holder} nothing comparable: no {' or '.join(usable)} walk is enrolled."
-        return question.answer(Verdict.UNKNOWN, reason=reason)
+        return query.answer(reason=reason, cause=Cause.NO_GALLERY)
 
-    def doubts(self, subject: str, signature: Signature) -> Doubts:
-        """Ask before adding the walk."""
-        anybody = self.match([signature], top=1).subject
+    def doubt(self, subject: str) -> Doubt | None:
+        """Returns the doubt about a subject whose enrolled walks are unlike each other."""
         with self._lock.read_lock():
-            is_unlike = self._is_unlike(signature, subject, Method.FUSED)
-        return Doubts(
-            looks_like=anybody if anybody != subject else None,
-            unlike_own_walks=is_unlike,
-        )
+            return next(filter(None, (k.doubts.get(subject) for k in self._kinds.values())), None)
+
+    def doubted(self) -> list[str]:
+        with self._lock.read_lock():
+            return sorted({subject for kind in self._kinds.values() for subject in kind.doubts})
+
+    def doubts(
+        self,
+        subject: str,
+        offered: Sequence[Signature],
+        held: Sequence[HeldWalk],
+        false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
+    ) -> list[Doubts]:
+        """Returns the doubts about each walk that is offered for a subject with the `held` ones."""
+        new = [HeldWalk("", signature) for signature in offered]
+        unlike = set()
+        for kind in _kinds_in(offered):
+            walks = _of_kind([*held, *new], kind)
+            groups, doubted = self._kinds[kind].group(walks)
+            unlike |= {walk for walk, group in zip(walks, groups, strict=True) if group in doubted}
+        named = (self.match([each], Method.FUSED, 1, false_alarm_rate).subject for each in offered)
+        return [
+            Doubts(other if other != subject else None, walk in unlike)
+            for walk, other in zip(new, named, strict=True)
+        ]
+
+    def require_one_person(self, passes: Mapping[int, Signature]) -> None:
+        """Raises if a recording's passes, given by their numbers, seem to show several people."""
+        everything = [HeldWalk(str(number), signature) for number, signature in passes.items()]
+        for kind in _kinds_in(passes.values()):
+            walks = _of_kind(everything, kind)
+            groups, doubted = self._kinds[kind].group(walks)
+            # One odd pass is more often a poor one. It is enrolled, and raises a doubt.
+            if doubted and np.bincount(groups).max() <= max(len(walks) - 2, 1):
+                ids = np.array([walk.id for walk in walks])
+                listed = [",".join(ids[groups == group]) for group in dict.fromkeys(groups)]
+                raise SeveralPeopleError(
+                    "This recording seems to show different people, since its passes fall into"
+                    f" groups that are unlike each other: {'; '.join(listed)}. Choose one person's"
+                    f" passes with `body`, as in body={listed[0]}."
+                )
 
     def expectations(self, false_alarm_rate: float) -> list[Expectation]:
         return [
-            expect(kind, method, fitted, subjects, false_alarm_rate)
+            expect(kind, method, fitted.calibration, subjects, false_alarm_rate)
             for kind, subjects in self.subjects_by_kind().items()
-            for method, fitted in self._fits.get(kind, {}).items()
+            for method, fitted in self._kinds[kind].fits.items()
         ]
 
     def subjects_by_kind(self) -> dict[str, int]:
         with self._lock.read_lock():
-            return {kind: n for kind in self._shelves if (n := self._roster.count([kind]))}
+            return {kind: len(index) for kind, index in self._kinds.items() if index}
 
-    def _add(self, kind: str, walks: list[tuple[str, Signature]]) -> None:
-        if kind not in self._shelves:
-            self._shelves[kind] = Shelf(kind, self._fits.get(kind, {}))
-            self._roster.follow(kind, self._shelves[kind].templates)
-        subjects = [subject for subject, _ in walks]
-        self._roster.add(kind, subjects)
-        self._shelves[kind].add(subjects, [signature.parts[kind] for _, signature in walks])
+    def _remove(self, subject: str) -> None:
+        kinds = frozenset(kind for kind, index in self._kinds.items() if subject in index)
+        self._subjects_with[kinds] -= 1
+        for kind in kinds:
+            self._kinds[kind].remove(subject)
 
-    def _answer(self, probe: Sequence[Signature], kinds: list[str], asked: Question) -> Result:
-        result = decide(self._find(probe, kinds, asked), asked)
+    def _count(self, kinds: Collection[str]) -> int:
+        """Counts the subjects who have any of these kinds."""
+        return sum(n for own, n in self._subjects_with.items() if not own.isdisjoint(kinds))
+
+    def _answer(self, probe: Sequence[Signature], kinds: list[str], query: MatchQuery) -> Result:
+        # Ranking by several kinds together needs everybody's scores.
+        top = max(query.top, RIVALS) if len(kinds) == 1 else query.subjects
+        result = decide([self._scores(kind, probe, top, query) for kind in kinds], query)
         if result.subject is None or len(probe) == 1:
             return result
-        unlike = [self._is_unlike(each, result.subject, asked.method) for each in probe]
-        return unless_mixed(result, unlike)
+        evidence = [self._evidence_for(result.subject, each, query.method) for each in probe]
+        return unless_mixed(result, evidence)
 
-    def _find(self, probe: Sequence[Signature], kinds: list[str], asked: Question) -> list[Finding]:
-        """Only `fused` serves both skeletons and masks."""
-        method, top, claimed = asked.method, max(asked.top, RIVALS), asked.claimed
-        shelves = {kind: self._shelves[kind] for kind in kinds}
-        parts = {k: [each.parts[k] for each in probe if k in each.parts] for k in kinds}
-        features = {kind: [part.features for part in own] for kind, own in parts.items()}
-        anchors: dict[str, float | None] = dict.fromkeys(kinds)
-        if len(kinds) == 1:
-            found = {k: shelves[k].tables[method].compare(features[k], top, claimed) for k in kinds}
-        else:
-            if any(self._roster.count([kind]) < asked.subjects for kind in kinds):
-                anchors = {k: shelves[k].anchor(method, parts[k], asked.needed) for k in kinds}
-            found = self._roster.compare(features, anchors, top, claimed)
-        return [shelves[k].finding(method, parts[k], found[k], anchors[k]) for k in kinds]
+    def _scores(
+        self, kind: str, probe: Sequence[Signature], top: int, query: MatchQuery
+    ) -> KindScores:
+        index, passes = self._kinds[kind], [each for each in probe if kind in each.parts]
+        features = [each.parts[kind].features for each in passes]
+        comparison = index.tables[query.method].compare(features, top, query.claimed)
+        duration_s = sum(each.parts[kind].duration_s for each in passes)
+        calibration = index.fits[query.method].calibration if query.method in index.fits else None
+        if len(index) < query.subjects:
+            # Being the nearest of the few who have this kind must earn nothing. So each cue's range
+            # is stretched from a match's distance to that of unrelated walks.
+            impostors = calibration and calibration.impostor_model(duration_s)
+            near = impostors.distance_for(query.needed) if impostors else 0
+            least, greatest = comparison.scores.ranges
+            ranges = np.array([np.minimum(least, near), np.maximum(greatest, 1)])
+            comparison = replace(comparison, scores=replace(comparison.scores, ranges=ranges))
+        views = (index.view_of(each) for each in passes)
+        other_view = min(index.subjects_without(view) if view else 0 for view in views)
+        return KindScores(comparison, calibration, duration_s, other_view)
 
-    def _is_unlike(self, walk: Signature, subject: str, method: Method) -> bool:
-        by_kind = (
-            shelf.own_evidence(method, walk.parts[kind], subject)
-            for kind, shelf in self._shelves.items()
-            if kind in walk.parts
-        )
-        known = [evidence for evidence in by_kind if evidence is not None]
-        return bool(known) and max(known) < LEAST_OWN_EVIDENCE
+    def _evidence_for(self, subject: str, walk: Signature, method: Method) -> float:
+        """Returns one pass's evidence by its best kind, or infinity if it cannot be compared."""
+        by_kind = []
+        for kind, part in walk.parts.items():
+            if subject in (index := self._kinds[kind]) and method in index.fits:
+                distance = np.array(index.tables[method].distance([part.features], subject))
+                impostors = index.fits[method].calibration.impostor_model(part.duration_s)
+                by_kind.append(float(impostors.evidence(distance)))
+        return max(by_kind, default=inf)
+
+
+def _kinds_in(signatures: Iterable[Signature]) -> frozenset[str]:
+    return frozenset(kind for signature in signatures for kind in signature.parts)
+
+
+def _of_kind(walks: Sequence[HeldWalk], kind: str) -> list[HeldWalk]:
+    return [walk for walk in walks if kind in walk.signature.parts]

@@ -1,4 +1,4 @@
-"""What is learnt from a gallery, for each kind of walk and each method."""
+"""Fits the model: what is learnt from a gallery, for each kind of walk and each method."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, zip_longest
 
-import numpy as np
-
 from gaitway.arrays import pack, unpack
-from gaitway.recognition.calibration import calibrate, uncalibrated
-from gaitway.recognition.evidence import Calibration
-from gaitway.recognition.kinds import KINDS
-from gaitway.recognition.recipe import Arrays, Example, Recipe
+from gaitway.recognition.calibration import Calibration, calibrate
+from gaitway.recognition.kinds import KINDS, Kind
+from gaitway.recognition.methods import Arrays, Example, MethodSpec
+from gaitway.recognition.people import find_people
 from gaitway.recognition.results import ALL_METHODS, Method
 from gaitway.recognition.signature import Signature, read_samples
 from gaitway.recognition.trials import run_trials
@@ -25,7 +23,7 @@ MOST_WALKS = 1_000
 
 @dataclass(frozen=True)
 class Enrolled:
-    """A walk in the gallery, as much as a fit needs to choose it."""
+    """A walk in the gallery, with what a fit needs to choose it."""
 
     subject: str
     digest: str
@@ -33,31 +31,24 @@ class Enrolled:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    """subjects: how many people the fit saw.
-    walks: the fingerprints of their walks, each with its subject's number.
-    """
-
-    subjects: int
-    walks: dict[int, int]
+class MethodFit:
     parameters: Arrays
     calibration: Calibration
 
-    @property
-    def newcomer_penalty(self) -> float:
-        """What the distances of subjects whom the fit has not seen are multiplied by.
 
-        A fit pushes everybody away from the people it has seen, and so strangers come nearer to
-        the others than calibration found: three times as near after one person, a sixth after 50.
-        """
-        return float(1 / (1 - 0.68 / self.subjects**0.4))
+@dataclass(frozen=True, eq=False)
+class KindFit:
+    """unlike_from: the distance of `fused` over which two walks are unlike, if it was learnt."""
+
+    methods: dict[Method, MethodFit]
+    unlike_from: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Fits by kind of walk and method, with their calibration. It names nobody."""
+    """The fit for each kind of walk. It holds no subject's id."""
 
-    fits: dict[str, dict[Method, Fitted]]
+    fits: dict[str, KindFit]
 
     def to_bytes(self) -> bytes:
         return pack(self)
@@ -71,29 +62,44 @@ def fit(
     walks: Sequence[Enrolled],
     load: Callable[[Enrolled], tuple[Signature, bytes]],
     methods: Collection[Method] = ALL_METHODS,
-    recipes: Mapping[Method, Recipe] | None = None,
+    specs: Mapping[Method, MethodSpec] | None = None,
 ) -> Model:
     """The same walks give the same model, in any order.
 
     load: gives a walk's signature and samples.
-    recipes: stand in for a method's own, to try it with other settings.
+    methods: `fused` is always fitted too, since it decides which walks are alike.
+    specs: replace a method's own, to try it with other settings.
     """
     load = cache(load)
     fits = {}
     for kind in sorted({kind for walk in walks for kind in walk.kinds}):
         chosen = _choose([walk for walk in walks if kind in walk.kinds])
         examples = [_example(walk.subject, kind, *load(walk)) for walk in chosen]
+        wanted = {
+            method: (specs or {}).get(method, spec)
+            for method, spec in KINDS[kind].methods.items()
+            if method in {Method.FUSED, *methods}
+        }
         with _one_thread():
-            fits[kind] = {
-                method: _fit((recipes or {}).get(method, recipe), examples)
-                for method, recipe in KINDS[kind].recipes.items()
-                if method in methods
-            }
+            fits[kind] = _fit_kind(KINDS[kind], wanted, examples)
     return Model(fits)
 
 
+def _fit_kind(
+    kind: Kind, specs: Mapping[Method, MethodSpec], examples: Sequence[Example]
+) -> KindFit:
+    prepared = {method: spec.prepare_fit(examples) for method, spec in specs.items()}
+    people = find_people(kind, prepared[Method.FUSED], examples)
+    fits = {}
+    for method, spec in specs.items():
+        trials = run_trials(spec, prepared[method], examples, people.classes)
+        calibration = calibrate(trials, int(people.classes.max()) + 1, spec.built_in)
+        fits[method] = MethodFit(prepared[method](people.classes), calibration)
+    return KindFit(fits, people.unlike_from)
+
+
 def _one_thread() -> AbstractContextManager[object]:
-    """More would gain little, stall on a busy machine, and make the sums depend on their number."""
+    """Limits BLAS to one thread. More would stall on a busy machine, and change the rounding."""
     import scipy.linalg  # noqa: F401  (It brings a BLAS of its own, which must be loaded by now.)
     from threadpoolctl import threadpool_limits
 
@@ -102,7 +108,7 @@ def _one_thread() -> AbstractContextManager[object]:
 
 
 def _choose(walks: Sequence[Enrolled]) -> list[Enrolled]:
-    """As many of each subject's walks as of any other's. Digests are a fixed, fair lottery."""
+    """Chooses equally many walks of each subject. Sorting by digest is a repeatable shuffle."""
     by_subject = defaultdict(list)
     for walk in sorted(walks, key=lambda walk: (walk.digest, walk.subject)):
         by_subject[walk.subject].append(walk)
@@ -115,19 +121,3 @@ def _choose(walks: Sequence[Enrolled]) -> list[Enrolled]:
 def _example(subject: str, kind: str, signature: Signature, samples: bytes) -> Example:
     sample = read_samples(samples)[kind]
     return Example(subject, signature.parts[kind], sample.cuts, sample.material)
-
-
-def _fit(recipe: Recipe, examples: Sequence[Example]) -> Fitted:
-    subjects = dict.fromkeys(example.subject for example in examples)
-    numbers = {subject: number for number, subject in enumerate(subjects)}
-    fit_chosen = recipe.study(examples)
-    if len(numbers) > 1:
-        calibration = calibrate(run_trials(recipe, fit_chosen, examples, numbers), recipe.built_in)
-    else:
-        calibration = uncalibrated(recipe.built_in)
-    return Fitted(
-        len(numbers),
-        {example.whole.fingerprint(): numbers[example.subject] for example in examples},
-        fit_chosen(np.ones(len(examples), bool)),
-        calibration,
-    )

@@ -8,14 +8,15 @@ import numpy as np
 
 from gaitway.arrays import pack, unpack
 from gaitway.errors import UnusableWalkError
-from gaitway.recognition.kinds import KINDS, frames_by_kind
+from gaitway.recognition.kinds import KINDS
+from gaitway.recognition.methods import Arrays, Description, KindFeatures
 from gaitway.recognition.quality import Quality
-from gaitway.recognition.recipe import Arrays, Description, Part
 from gaitway.recognition.results import ALL_METHODS, Method
-from gaitway.walk import Masks, Skeletons, Walk
+from gaitway.walk import Frames, Walk
 
-SIGNATURE_VERSION = 1
-"""Raise it with any change to signatures, samples or models: stores then rebuild them."""
+SIGNATURE_VERSION = 2
+"""Raise it with any change to a model, so that stores fit again. If a kind's signatures or samples
+change too, set that kind's version to it, so that stores measure its walks again."""
 
 CUTS_S = (1.0, 2.0)
 CUTS_OF_EACH_LENGTH = 3
@@ -24,12 +25,12 @@ CUTS_OF_EACH_LENGTH = 3
 @dataclass(frozen=True, eq=False)
 class Signature:
     """measurements: the walker in plain units, for people to read.
-    parts: by kind of walk.
+    parts: the features of each kind of frames.
     """
 
     quality: Quality
     measurements: dict[str, float]
-    parts: dict[str, Part]
+    parts: dict[str, KindFeatures]
 
     def to_bytes(self) -> bytes:
         return pack(self)
@@ -41,52 +42,60 @@ class Signature:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    cuts: list[Part]
+    """What fits need of one kind of an enrolled walk's frames. The field names are stored."""
+
+    cuts: list[KindFeatures]
     material: Arrays
 
 
+def is_current(version: int, kinds: Collection[str]) -> bool:
+    """Returns whether a signature of these kinds, stored at that version, can be used as it is."""
+    return all(KINDS[kind].version <= version <= SIGNATURE_VERSION for kind in kinds)
+
+
 def measure(walk: Walk, methods: Collection[Method] = ALL_METHODS) -> Signature:
-    """Raises `UnusableWalkError` if neither skeletons nor masks show somebody walking.
+    """Raises `UnusableWalkError` if no kind of frames shows somebody walking.
 
-    methods: a signature for only some is quicker to take, but can be nothing but their probe.
+    methods: a signature for only some methods is quicker to take, but cannot be enrolled.
     """
-    frames = dict(frames_by_kind(walk))
-    described: dict[str, Description] = {}
-    refusals = []
-    for kind in frames:
-        try:
-            described[kind] = KINDS[kind].describe(frames[kind], methods)
-        except UnusableWalkError as refusal:
-            refusals.append(refusal)
-    if not described:
-        raise refusals[0] if refusals else UnusableWalkError("The walk has no frames.", "too-short")
-    kind, first = next(iter(described.items()))
-    quality = Quality(
-        tuple(described),
-        len(frames[kind]),
-        round(first.part.duration_s, 2),
-        first.cycles,
-        first.direction,
-        first.dropped,
-    )
-    return Signature(quality, first.measurements, {k: each.part for k, each in described.items()})
+    return _signature(_describe(walk, methods))
 
 
-def take_samples(walk: Walk) -> bytes:
-    """What fits need of an enrolled walk, beyond its signature."""
-    samples = {}
-    for kind, frames in frames_by_kind(walk):
-        with suppress(UnusableWalkError):
-            samples[kind] = Sample(_cuts(kind, frames), KINDS[kind].material(frames))
-    return pack(samples)
+def measure_enrolled(walk: Walk) -> tuple[Signature, bytes]:
+    """Returns the signature, and the samples that fits need beyond it."""
+    described = _describe(walk, ALL_METHODS)
+    samples = {f.kind: Sample(_cuts(f), each.training_data()) for f, each in described.items()}
+    return _signature(described), pack(samples)
 
 
 def read_samples(data: bytes) -> dict[str, Sample]:
     return unpack(data, dict[str, Sample])
 
 
-def _cuts(kind: str, frames: Skeletons | Masks) -> list[Part]:
-    """Stretches as short as a camera's view of a passer-by, to calibrate such probes with."""
+def _describe(walk: Walk, methods: Collection[Method]) -> dict[Frames, Description]:
+    described, refusals = {}, []
+    for frames in walk.parts:
+        try:
+            described[frames] = KINDS[frames.kind].describe(frames, methods)
+        except UnusableWalkError as refusal:
+            refusals.append(refusal)
+    if not described:
+        raise refusals[0] if refusals else UnusableWalkError("The walk has no frames.", "too-short")
+    return described
+
+
+def _signature(described: dict[Frames, Description]) -> Signature:
+    parts = {frames.kind: each.part for frames, each in described.items()}
+    frames, first = next(iter(described.items()))
+    duration_s = round(first.part.duration_s, 2)
+    quality = Quality(
+        tuple(parts), len(frames), duration_s, first.cycles, first.direction, first.dropped
+    )
+    return Signature(quality, first.measurements, parts)
+
+
+def _cuts(frames: Frames) -> list[KindFeatures]:
+    """Measures stretches as short as a camera's view of a passer-by, to calibrate such probes."""
     times_s = frames.times_s - np.nanmin(frames.times_s)
     duration_s = np.nanmax(times_s)
     cuts = []
@@ -95,5 +104,5 @@ def _cuts(kind: str, frames: Skeletons | Masks) -> list[Part]:
         for start_s in np.linspace(0, duration_s - cut_s, count + 2)[1:-1]:
             with suppress(UnusableWalkError):
                 inside = (times_s >= start_s) & (times_s <= start_s + cut_s)
-                cuts.append(KINDS[kind].describe(frames[inside], ALL_METHODS).part)
+                cuts.append(KINDS[frames.kind].describe(frames[inside], ALL_METHODS).part)
     return cuts

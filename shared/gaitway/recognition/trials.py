@@ -1,87 +1,74 @@
-"""Trials inside the gallery: each of its people meets a fit that has never seen them."""
+"""Cross-validation inside the gallery, in which no probe meets a fit that has seen it.
 
-from collections.abc import Callable, Sequence
+In each fold a quarter of the people are left out and play strangers. Another quarter give up one
+walk each, which then probes their other walks.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats
-from gaitway.recognition.recipe import Arrays, Example, Part, Recipe, Table
+from gaitway.arrays import Floats, Ints
+from gaitway.recognition.methods import LEFT_OUT, Example, Fit, MethodSpec, Scorer
 
 FOLDS = 4
 MOST_STRANGER_WALKS = 400
-PASSING_S = 1.4
-"""A camera sees a passer-by for longer than this."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """distances: (subjects,), from one subject's probe; infinite for those not enrolled."""
+    """One probe's distances: to its own person (infinite for a stranger), and to each other."""
 
-    subject: int
     duration_s: float
-    distances: Floats
+    is_whole: bool
+    own: float
+    others: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """as_stranger: walks and cuts of someone who is not enrolled.
-    as_enrolled: a walk, and its longer cuts, of someone who is enrolled with their other walks.
-    as_a_whole: all of someone's walks together, one trial for each subject.
-    """
-
-    as_stranger: list[Trial]
-    as_enrolled: list[Trial]
-    as_a_whole: list[Trial]
+    strangers: list[Trial]
+    subjects: list[Trial]
 
 
-def run_trials(
-    recipe: Recipe,
-    fit: Callable[[Bools], Arrays],
-    examples: Sequence[Example],
-    numbers: dict[str, int],
-) -> Trials:
-    """numbers: each subject's, from 0."""
-    trials = Trials([], [], [])
-    folds = np.array([numbers[example.subject] % FOLDS for example in examples])
-    for fold in np.unique(folds):
-        seen = [example for example, own in zip(examples, folds, strict=True) if own != fold]
-        unseen = [example for example, own in zip(examples, folds, strict=True) if own == fold]
-        gallery = _Gallery(recipe.table(fit(folds != fold)), numbers)
-
-        gallery.enrol(seen)
-        for walk in unseen[:: ceil(len(examples) / MOST_STRANGER_WALKS)]:
-            trials.as_stranger.extend(
-                gallery.probe(walk.subject, [part]) for part in (walk.whole, *walk.cuts)
-            )
-
-        last = {walk.subject: walk for walk in unseen}
-        rest = [walk for walk in unseen if walk is not last[walk.subject]]
-        gallery.enrol(rest)
-        for subject in dict.fromkeys(walk.subject for walk in rest):
-            walk = last[subject]
-            parts = [walk.whole, *(cut for cut in walk.cuts if cut.duration_s > PASSING_S)]
-            trials.as_enrolled.extend(gallery.probe(subject, [part]) for part in parts)
-
-        gallery.enrol(list(last.values()))
-        for subject in last:
-            own = [walk.whole for walk in unseen if walk.subject == subject]
-            trials.as_a_whole.append(gallery.probe(subject, own))
+def run_trials(spec: MethodSpec, fit: Fit, examples: Sequence[Example], people: Ints) -> Trials:
+    """people: each example's person, numbered from 0."""
+    trials = Trials([], [])
+    _, firsts, counts = np.unique(people, return_index=True, return_counts=True)
+    spare = np.isin(np.arange(len(people)), firsts[counts > 1])
+    for fold in range(FOLDS):
+        strangers = people % FOLDS == fold
+        withheld = spare & ((people + 1) % FOLDS == fold)
+        if (left_out := strangers | withheld).any() and not left_out.all():
+            classes = np.where(left_out, LEFT_OUT, people)
+            gallery = _Gallery(spec.scorer(fit(classes)), examples, classes)
+            for n in np.flatnonzero(strangers)[
+                :: ceil(len(examples) / MOST_STRANGER_WALKS)
+            ].tolist():
+                trials.strangers.extend(gallery.probe(examples[n], people[n]))
+            for n in np.flatnonzero(withheld).tolist():
+                trials.subjects.extend(gallery.probe(examples[n], people[n]))
     return trials
 
 
-@dataclass(frozen=True)
 class _Gallery:
-    table: Table
-    numbers: dict[str, int]
+    def __init__(self, scorer: Scorer, examples: Sequence[Example], classes: Ints) -> None:
+        seen = np.flatnonzero(classes != LEFT_OUT)
+        self._scorer = scorer
+        self._people, groups = np.unique(classes[seen], return_inverse=True)
+        walks = [examples[n].whole.features for n in seen.tolist()]
+        self._templates, self._owners = scorer.templates(walks, groups)
 
-    def enrol(self, walks: Sequence[Example]) -> None:
-        if walks:
-            self.table.add([walk.subject for walk in walks], [w.whole.features for w in walks])
-
-    def probe(self, subject: str, parts: Sequence[Part]) -> Trial:
-        comparison = self.table.compare([part.features for part in parts], None, None)
-        distances = np.full(len(self.numbers), np.inf)
-        distances[[self.numbers[other] for other in comparison.subjects]] = comparison.distances
-        return Trial(self.numbers[subject], sum(part.duration_s for part in parts), distances)
+    def probe(self, example: Example, person: int) -> list[Trial]:
+        """Tries the whole walk, and each of its cuts."""
+        trials, is_own = [], self._people == person
+        for part in (example.whole, *example.cuts):
+            probe = self._scorer.probe([part.features])
+            scores = self._scorer.score(probe, self._templates, self._owners)
+            nearest = np.full(len(self._people), inf, np.float32)
+            np.minimum.at(nearest, self._owners, scores.distances)
+            own = float(nearest[is_own].min(initial=inf))
+            trials.append(Trial(part.duration_s, part is example.whole, own, nearest[~is_own]))
+        return trials

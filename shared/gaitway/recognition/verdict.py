@@ -1,6 +1,6 @@
-"""`match` or `unknown`?
+"""Decides between `match` and `unknown`, and says why there is no name.
 
-Min-max puts somebody first even for a stranger, so the ranking cannot say. Evidence does.
+Min-max normalisation puts somebody first even for a stranger, so the verdict rests on evidence.
 """
 
 from collections.abc import Sequence
@@ -11,24 +11,24 @@ from typing import Any
 
 import numpy as np
 
+from gaitway.recognition.calibration import Calibration, duration_class
 from gaitway.recognition.evidence import confidence, is_clear, threshold
-from gaitway.recognition.fusion import rank
-from gaitway.recognition.model import Fitted
-from gaitway.recognition.recipe import Comparison
-from gaitway.recognition.results import Expectation, Method, Result, Verdict
+from gaitway.recognition.ranking import rank
+from gaitway.recognition.results import Cause, Method, Result, Verdict
+from gaitway.recognition.table import Comparison
 
-FEWEST_TRIALS = 10
-LOOKALIKE_HANDICAP = 3.0
-"""The further lead in evidence that a subject needs over one who is known to look alike."""
-LEAST_OWN_EVIDENCE = 0.5
-"""A walk with less is unlike the subject: one stranger in three comes nearer."""
 TRIES_OF_A_CLAIM = 10
 """A false claim is made of somebody similar, not at random, so it counts as several tries."""
-UNSEEN = -1
+UNSURE_STRANGERS = 0.2
+"""The share of strangers who come near enough to some subject to be called `unsure`."""
+LEAST_OWN_UNTRIED = 0.5
+"""Stands in for `Calibration.least_own` where no subject has a second walk to try."""
+LEAST_FOR_EACH_PASS = 1.3
+"""A pass with less evidence may be somebody else's: one stranger in 20 comes as near."""
 
 
 @dataclass(frozen=True)
-class Question:
+class MatchQuery:
     """subjects, left_out: how many have a kind of walk that the probe has, and how many none."""
 
     method: Method
@@ -47,101 +47,111 @@ class Question:
         """The evidence for a match."""
         return threshold(self.false_alarm_rate, self.tries)
 
-    def answer(self, verdict: Verdict, **facts: Any) -> Result:
+    def answer(self, **facts: Any) -> Result:
+        """Returns `unknown` unless the facts name a subject."""
+        verdict = Verdict.MATCH if "subject" in facts else Verdict.UNKNOWN
         return Result(verdict, method=self.method, left_out=self.left_out, **facts)
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class KindScores:
     """One kind of the probe's frames against the gallery.
 
-    fitted: None before the first fit.
-    numbers: each compared subject's number in the fit, or `UNSEEN`.
+    calibration: None before the first fit.
+    other_view: how many subjects were enrolled only from views other than the probe's.
     """
 
     comparison: Comparison
-    fitted: Fitted | None
-    numbers: list[int]
+    calibration: Calibration | None
     duration_s: float
+    other_view: int = 0
 
-    def evidence(self, subject: str) -> tuple[float, float]:
-        """For the subject, and for the best other."""
-        if self.fitted is None:
-            return -inf, -inf
-        numbers, calibration = np.array(self.numbers), self.fitted.calibration
-        penalties = np.where(numbers == UNSEEN, self.fitted.newcomer_penalty, 1)
-        evidence = calibration.tail(self.duration_s).evidence(self.comparison.distances * penalties)
-        if subject not in self.comparison.subjects:
-            return -inf, float(evidence.max())
-        place = self.comparison.subjects.index(subject)
-        for lookalike in calibration.lookalikes.get(self.numbers[place], []):
-            evidence[numbers == lookalike] += LOOKALIKE_HANDICAP
-        own, evidence[place] = float(evidence[place]), -inf
-        return own, float(evidence.max())
+    def evidence(self, subject: str) -> tuple[float, float, float]:
+        """Returns the evidence for the subject's trusted templates, for all of its templates, and
+        for the best other subject."""
+        if self.calibration is None:
+            return -inf, -inf, -inf
+        impostors = self.calibration.impostor_model(self.duration_s)
+        evidence = impostors.evidence(self.comparison.scores.distances)
+        own = self.comparison.subjects == subject
+        trusted, whole, rival = (
+            float(evidence.max(where=rows, initial=-inf))
+            for rows in (own & ~self.comparison.in_doubt, own, ~own)
+        )
+        return trusted, whole, rival
+
+    @property
+    def least_own(self) -> float:
+        """The evidence that subjects' own walks of this length nearly always reach."""
+        if self.calibration is None:
+            return -inf
+        known = self.calibration.least_own
+        if not any(each is not None for each in known):
+            return LEAST_OWN_UNTRIED
+        shorter = [
+            each for each in known[: duration_class(self.duration_s) + 1] if each is not None
+        ]
+        return shorter[-1] if shorter else -inf
 
 
-def decide(findings: Sequence[Finding], question: Question) -> Result:
-    needed = question.needed
-    candidates = tuple(rank([each.comparison for each in findings], question.top, question.claimed))
-    answer = partial(question.answer, candidates=candidates)
-
+def decide(kinds: Sequence[KindScores], query: MatchQuery) -> Result:
+    candidates = tuple(rank([each.comparison for each in kinds], query.top, query.claimed))
     first = candidates[0].subject
-    evidence = zip(*(finding.evidence(first) for finding in findings), strict=True)
+    by_kind = np.array([each.evidence(first) for each in kinds])
     # Each kind of frames is one more try for a stranger.
-    own, rival = (max(by_kind) - log10(len(findings)) for by_kind in evidence)
+    trusted, own, rival = (by_kind.max(axis=0) - log10(len(kinds))).tolist()
     if own == -inf:
         reason = "Nobody is named until the first fit on this kind of walk is done, in seconds."
-        return answer(Verdict.UNKNOWN, reason=reason)
-    calibrated = all(each.fitted and each.fitted.calibration.calibrated for each in findings)
+        return query.answer(candidates=candidates, reason=reason, cause=Cause.UNSURE)
+
+    calibrated = all(each.calibration and each.calibration.calibrated for each in kinds)
     answer = partial(
-        answer,
+        query.answer,
+        candidates=candidates,
         evidence=round(own, 3),
-        threshold=round(needed, 3),
-        confidence=round(confidence(own, question.tries), 4) if calibrated else None,
+        threshold=round(query.needed, 3),
+        confidence=round(confidence(own, query.tries), 4) if calibrated else None,
     )
-    if not own >= needed:
-        return answer(Verdict.UNKNOWN)
-    if not is_clear(own, rival, threshold(question.false_alarm_rate, question.subjects)):
+    if not own >= query.needed:
+        cause, reason = _why_not(kinds, query, by_kind.max(axis=1))
+        return answer(cause=cause, reason=reason)
+    if not is_clear(own, rival, threshold(query.false_alarm_rate, query.subjects)):
         reason = "Another subject fits this walk about as well, or better."
-        return answer(Verdict.UNKNOWN, reason=reason)
-    return answer(Verdict.MATCH, subject=first)
+    elif trusted < own:
+        reason = "It fits walks of the first candidate that may show somebody else. Settle those."
+    else:
+        return answer(subject=first)
+    return answer(cause=Cause.UNSURE, reason=reason)
 
 
-def unless_mixed(match: Result, unlike: Sequence[bool]) -> Result:
-    """Several people's passes average to something near one of them, or near a third. So no pass
-    may be unlike the subject. Asking more of each would refuse a video for one poor pass.
+def _why_not(
+    kinds: Sequence[KindScores], query: MatchQuery, best: Sequence[float]
+) -> tuple[Cause, str]:
+    """Tells a stranger from a subject who was missed. `best` is each kind's highest evidence."""
+    if query.claimed is not None and max(best) >= query.needed:
+        return Cause.UNSURE, "Another subject fits this walk better."
+    if max(best) >= threshold(UNSURE_STRANGERS, query.subjects):
+        return Cause.UNSURE, "It may be somebody enrolled, but the evidence is under the threshold."
+    if all(evidence >= each.least_own for each, evidence in zip(kinds, best, strict=True)):
+        return Cause.UNSURE, "Walks as short or as noisy as this cannot rule out somebody enrolled."
+    if query.left_out:
+        return Cause.UNSURE, "It is like nobody compared, but some subjects lack this kind of walk."
+    if all(each.other_view for each in kinds):
+        return Cause.UNSURE, "It is like nobody enrolled, but some subjects lack this direction."
+    return Cause.STRANGER, "This walk is like nobody enrolled."
 
-    unlike: for each pass.
+
+def unless_mixed(match: Result, evidence: Sequence[float]) -> Result:
+    """Takes the name back if one of a probe's passes may be somebody else's. Several people's
+    passes average to something near one of them, or near a third.
+
+    evidence: each pass's, for the subject named.
     """
-    if not any(unlike):
+    worst = int(np.argmin(evidence))
+    if evidence[worst] >= LEAST_FOR_EACH_PASS:
         return match
     reason = (
-        f"Usable pass {unlike.index(True) + 1} of {len(unlike)} is unlike the first candidate, so"
+        f"Usable pass {worst + 1} of {len(evidence)} is unlike the first candidate, so"
         " these may be different people. Match one pass at a time."
     )
-    return replace(match, verdict=Verdict.UNKNOWN, subject=None, reason=reason)
-
-
-def expect(
-    kind: str, method: Method, fitted: Fitted, subjects: int, false_alarm_rate: float
-) -> Expectation:
-    needed = threshold(false_alarm_rate, subjects)
-    own, other = fitted.calibration.trials.T
-
-    right, wrong = (
-        int(((first >= needed) & is_clear(first, rival, needed)).sum())
-        for first, rival in ((own, other), (other, own))
-    )
-    # Laplace's rule, since a dozen trials without a miss do not show that there will be none.
-    miss_rate = (len(own) - right - wrong + 1) / (len(own) + 2)
-    measured = len(own) >= FEWEST_TRIALS
-    return Expectation(
-        kind,
-        method,
-        subjects,
-        round(needed, 3),
-        fitted.calibration.calibrated,
-        false_alarm_rate,
-        round(miss_rate, 4) if measured else None,
-        round(wrong / len(own), 4) if measured else None,
-    )
+    return replace(match, verdict=Verdict.UNKNOWN, subject=None, reason=reason, cause=Cause.UNSURE)

@@ -32,7 +32,7 @@ class GalleryReplica:
         self.members = {member.id: member for member in subjects.changed_since(snapshot, -1)}
         self._ids = {member.uid: member.id for member in self.members.values()}
         self.index = Index(models.load(snapshot))
-        self.index.add((self._ids[uid], each) for uid, each in walks.signatures(snapshot, None))
+        self.index.put((self._ids[uid], own) for uid, own in walks.signatures(snapshot, None))
 
     def catch_up(self, snapshot: Connection) -> None:
         """Applies the changes since this revision, and keeps the model."""
@@ -41,14 +41,14 @@ class GalleryReplica:
         removed = removals.since(snapshot, self.revision)
         changed = subjects.changed_since(snapshot, self.revision)
         uids = [member.uid for member in changed]
-        added = [walk for batch in in_batches(uids) for walk in walks.signatures(snapshot, batch)]
+        added = [own for batch in in_batches(uids) for own in walks.signatures(snapshot, batch)]
         for uid in (*removed, *uids):
             if (subject := self._ids.pop(uid, None)) is not None:
                 self.index.remove(subject)
                 del self.members[subject]
         for member in changed:
             self.members[member.id], self._ids[member.uid] = member, member.id
-        self.index.add((self._ids[uid], signature) for uid, signature in added)
+        self.index.put((self._ids[uid], own) for uid, own in added)
         self.revision, self.policy = revision, newest_policy
 
     def match(

@@ -72,6 +72,13 @@ _SHIFTS = np.array([0] * (1 + HARMONICS) + [np.pi / 2] * HARMONICS, np.float32)[
 _RIDGE = np.diag(np.float32(0.05 * CLIP_FRAMES) * (_ORDERS[:, 0] > 0))
 _SIGNALS = len(_SPREADS) + 3 * len(_BONES)
 WIDTHS = {"body": WAVES, "gait": _SIGNALS * (len(_RANKS) + 1 + 2 * HARMONICS)}
+USUAL_VARIATION = np.pad(_SPREADS, (0, _SIGNALS - len(_SPREADS)), constant_values=0.15)
+"""How far each signal commonly varies, the bones' bearings included."""
+
+
+def signal_levels(gait: Floats) -> Floats:
+    """Returns (walks, 4, signals) from the cue `gait`: three quantiles of each, and its mean."""
+    return gait.reshape(len(gait), -1, _SIGNALS)[:, : len(_RANKS) + 1]
 
 
 def cue_features(clips: Clips) -> dict[str, Floats]:

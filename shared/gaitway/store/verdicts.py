@@ -19,7 +19,7 @@ LATE = timedelta(seconds=10)
 """A sighting that is made longer than this after its walk ended is marked `late`."""
 
 _table = sightings.sightings
-_NOT_IN_THE_RESULT_COLUMN = {"verdict", "subject", "cause", "candidates"}
+_NOT_IN_THE_RESULT_COLUMN = {"skipped", "verdict", "subject", "cause", "candidates"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _row(judged: Judged, earlier: Row | None) -> Row:
         "ended_at": walk.ended_at,
         "late": now() - walk.ended_at > LATE,
         "verdict": result.verdict,
-        "cause": vars(result).get("cause"),
+        "cause": result.cause,
         "subject_uid": judged.candidate_uids[0] if result.subject else None,
         "result": {k: v for k, v in vars(result).items() if k not in _NOT_IN_THE_RESULT_COLUMN},
         "quality": judged.quality and asdict(judged.quality),

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -26,7 +27,15 @@ from sqlalchemy import (
 
 from gaitway.documents.subjects import EnrolledWalk
 from gaitway.errors import NotFoundError, PreconditionFailedError, UnusableWalkError
-from gaitway.recognition import SIGNATURE_VERSION, Quality, Signature, measure, take_samples
+from gaitway.recognition import (
+    SIGNATURE_VERSION,
+    HeldWalk,
+    Quality,
+    Signature,
+    is_current,
+    measure,
+    measure_enrolled,
+)
 from gaitway.store.schema import Instant, link, metadata, now, random_id, upsert
 from gaitway.walk import Walk
 
@@ -56,7 +65,7 @@ SAME_TIME_S = 0.002
 
 IS_CURRENT = walks.c.signature_version == SIGNATURE_VERSION
 _SIGNATURE_OR_FRAMES = (
-    case((IS_CURRENT, walks.c.signature)).label("signature"),
+    *walks.c["signature_version", "quality", "signature"],
     case((~IS_CURRENT, walks.c.frames)).label("frames"),
 )
 _OLDEST_FIRST = (walks.c.created_at, walks.c.id)
@@ -88,8 +97,8 @@ class TiedWalk(NamedTuple):
 
 
 def prepare(walk: Walk, source: str, sighting_id: str | None = None) -> PreparedWalk:
-    signature = measure(walk)
-    columns = {"source": source, "frames": walk.to_bytes(), **_derived(walk, signature)}
+    signature, samples = measure_enrolled(walk)
+    columns = {"source": source, "frames": walk.to_bytes(), **_derived(signature, samples)}
     return PreparedWalk(walk.digest(), signature, columns, sighting_id)
 
 
@@ -187,17 +196,17 @@ def qualities(connection: Connection, subject_uids: Sequence[str]) -> dict[str, 
 
 def signatures(
     connection: Connection, subject_uids: Collection[str] | None
-) -> Iterator[tuple[str, Signature]]:
-    """Each walk's subject uid and signature. None streams the whole gallery in one read."""
-    query = select(walks.c.subject_uid, *_SIGNATURE_OR_FRAMES)
+) -> Iterator[tuple[str, list[HeldWalk]]]:
+    """Yields each subject's uid with its usable walks. None streams the whole gallery."""
+    query = select(*walks.c["subject_uid", "id", "settled"], *_SIGNATURE_OR_FRAMES)
+    query = query.order_by(walks.c.subject_uid, walks.c.digest)
     if subject_uids is None:
         query = query.execution_options(yield_per=250)
     else:
         query = query.where(walks.c.subject_uid.in_(subject_uids))
     with connection.execute(query) as rows:
-        for subject_uid, stored, recording in rows:
-            if signature := _signature(stored, recording):
-                yield subject_uid, signature
+        for uid, own in groupby(rows, lambda row: row.subject_uid):
+            yield uid, [HeldWalk(row.id, s, row.settled) for row in own if (s := _signature(row))]
 
 
 def outdated(connection: Connection, limit: int) -> Sequence[str]:
@@ -207,12 +216,18 @@ def outdated(connection: Connection, limit: int) -> Sequence[str]:
 
 def measured_again(connection: Connection, walk_id: str) -> Remeasured | None:
     """Returns None if the walk is gone. One that this release finds unusable keeps its frames."""
-    data = connection.scalar(select(walks.c.frames).filter_by(id=walk_id))
-    if data is None:
+    columns = walks.c["digest", "signature_version", "quality", "frames"]
+    row = connection.execute(select(*columns).filter_by(id=walk_id)).first()
+    if row is None:
         return None
-    walk, signature = Walk.from_bytes(data), _signature(None, data)
-    unusable = {"signature_version": SIGNATURE_VERSION, "signature": None, "samples": None}
-    return Remeasured(walk_id, walk.digest(), _derived(walk, signature) if signature else unusable)
+    if is_current(row.signature_version, row.quality["kinds"]):
+        return Remeasured(walk_id, row.digest, {"signature_version": SIGNATURE_VERSION})
+    walk = Walk.from_bytes(row.frames)
+    try:
+        return Remeasured(walk_id, walk.digest(), _derived(*measure_enrolled(walk)))
+    except UnusableWalkError:
+        unusable = {"signature_version": SIGNATURE_VERSION, "signature": None, "samples": None}
+        return Remeasured(walk_id, walk.digest(), unusable)
 
 
 def update(connection: Connection, walk: Remeasured) -> None:
@@ -239,34 +254,34 @@ def _have_the_same_times(stored: bytes, offered: bytes) -> bool:
     return all(np.ptp(a.times_s - b.times_s) < SAME_TIME_S for a, b in pairs if a and b)
 
 
-def _derived(walk: Walk, signature: Signature) -> dict[str, Any]:
+def _derived(signature: Signature, samples: bytes) -> dict[str, Any]:
     return {
         "quality": asdict(signature.quality),
         "signature_version": SIGNATURE_VERSION,
         "signature": signature.to_bytes(),
-        "samples": take_samples(walk),
+        "samples": samples,
     }
 
 
-def _signature(stored: bytes | None, recording: bytes | None) -> Signature | None:
-    """Measured on the spot where another release stored it, so an upgrade hides no subject."""
-    if recording is None:
-        return Signature.from_bytes(stored) if stored else None
+def _signature(row: Row[Any]) -> Signature | None:
+    """Measures on the spot what another release stored, so that an upgrade hides no subject."""
+    if is_current(row.signature_version, row.quality["kinds"]):
+        return Signature.from_bytes(row.signature) if row.signature else None
     try:
-        return measure(Walk.from_bytes(recording))
+        return measure(Walk.from_bytes(row.frames))
     except UnusableWalkError:
         return None
 
 
 def _described(connection: Connection, **equal: str) -> list[EnrolledWalk]:
     columns = (
-        *walks.c["id", "source", "created_at", "quality", "settled"],
+        *walks.c["id", "source", "created_at", "settled"],
         walks.c.sighting_id.label("sighting"),
     )
     query = select(*columns, *_SIGNATURE_OR_FRAMES).filter_by(**equal).order_by(*_OLDEST_FIRST)
     return [
-        EnrolledWalk(**row, measurements=measurements_of(_signature(row.signature, row.frames)))
-        for row in connection.execute(query).mappings()
+        EnrolledWalk(**row._asdict(), measurements=measurements_of(_signature(row)))
+        for row in connection.execute(query)
     ]
 
 

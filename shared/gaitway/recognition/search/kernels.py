@@ -1,22 +1,35 @@
-"""Passes over a large gallery. A kernel only shortlists: the plain formula gives the answer."""
+"""Compiled passes over a large gallery. Importing this module loads Numba and compiles them."""
 
-from functools import partial
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from numba import njit
 
-from gaitway.compiled import compiled
+from gaitway.recognition.search.storage import TILE_ROWS
 
-TILE_ROWS = 2_112
-"""Not a power of two, or all of a row's numbers would compete for one line of the cache."""
-
-_kernel = partial(compiled, nogil=True, fastmath=True)
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@_kernel("i1[:, :, ::1], f4[:, :, ::1], f4[::1], i8[::1]")
+def _kernel(takes: str) -> Callable[[Function], Function]:
+    """Compiles for the argument types `takes` alone, so that no later call has to compile."""
+
+    def build(function: Function, cache: bool = True) -> Function:
+        try:
+            return cast(Function, njit(takes, nogil=True, fastmath=True, cache=cache)(function))
+        except RuntimeError:  # This user may write to no folder at all.
+            if not cache:
+                raise
+            return build(function, cache=False)
+
+    return build
+
+
+@_kernel("(i1[:, :, ::1], f4[:, :, ::1], f4[::1], i8[::1])")
 def block_products(
     tiles: np.ndarray, scales: np.ndarray, probe: np.ndarray, edges: np.ndarray
 ) -> np.ndarray:
-    """(blocks, rows): the probe's dot product with each row over each block, times its scale."""
+    """Returns (blocks, rows): each row's dot product with the probe over a block, scaled."""
     products = np.empty((len(edges) - 1, len(tiles) * TILE_ROWS), np.float32)
     sums = np.empty(TILE_ROWS, np.float32)
     for number in range(len(tiles)):
@@ -44,9 +57,9 @@ def block_products(
     return products
 
 
-@_kernel("u1[:, :, ::1], u1[::1], u1[::1]")
+@_kernel("(u1[:, :, ::1], u1[::1], u1[::1])")
 def weighted_gaps(tiles: np.ndarray, probe: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each row, a 64th of the weighted sum of how far its codes lie from the probe's.
+    """Returns, for each row, a 64th of the weighted sum of its codes' gaps from the probe's.
     The columns must be an even number.
 
     Numba widens every integer to 64 bits. The masks let the compiler narrow them again, so that a
@@ -73,11 +86,11 @@ def weighted_gaps(tiles: np.ndarray, probe: np.ndarray, weights: np.ndarray) -> 
     return totals
 
 
-@_kernel("f4[:], f4[:], i4[:, ::1], f4[:, ::1], f4, f4")
+@_kernel("(f4[:], f4[:], i4[:, ::1], f4[:, ::1], f4, f4)")
 def extremes(
     xs: np.ndarray, ys: np.ndarray, leaves: np.ndarray, boxes: np.ndarray, x: float, y: float
-) -> tuple[np.float32, np.float32]:
-    """The least and the greatest squared distance from (x, y) to the points that `leaves` name.
+) -> tuple[int, int]:
+    """Returns the rows nearest to and farthest from (x, y), among those that `leaves` name.
 
     leaves: (leaves, points), rows of neighbouring points; rows past the end are passed over.
     boxes: (4, leaves), the least and greatest x, then y, in each leaf. Few leaves are opened.
@@ -92,10 +105,11 @@ def extremes(
         nearest[leaf] = across * across + along * along
         across, along = min(left, right), min(below, above)
         farthest[leaf] = across * across + along * along
-    # The likeliest two are opened first, which leaves little hope for the others.
+    # The likeliest two leaves are opened first, so that most of the others can be skipped.
     last = len(leaves) - 1
     first = min(int(np.searchsorted(boxes[1], x)), last), 0 if x > boxes[0, last // 2] else last
     least, greatest = np.finfo(np.float32).max, zero
+    nearest_row = farthest_row = 0
     for turn in range(-2, len(leaves)):
         leaf = first[turn + 2] if turn < 0 else turn
         if nearest[leaf] < least or farthest[leaf] > greatest:
@@ -103,5 +117,8 @@ def extremes(
                 if row < len(xs):
                     across, along = xs[row] - x, ys[row] - y
                     squared = across * across + along * along
-                    least, greatest = min(least, squared), max(greatest, squared)
-    return least, greatest
+                    if squared < least:
+                        least, nearest_row = squared, row
+                    if squared > greatest:
+                        greatest, farthest_row = squared, row
+    return nearest_row, farthest_row

@@ -1,26 +1,77 @@
-"""A sketch of a large `nambiar` gallery, with which a search reads a seventh as many bytes.
+"""The search of `nambiar`, which reads one byte for each feature of each walk.
 
-Min-max needs each feature's exact range before any walk can be scored. Boxes around neighbouring
-values give that from a few of them. A pass over one byte a feature then bounds every walk's score
-from below, and only those that may rank are scored exactly.
-
-Both work along each feature's main column. Units make a signal's mean and variance differ so
-widely in spread that one of the two is most of its distance.
+Min-max needs each feature's exact range before any walk can be scored. Bounding boxes around
+neighbouring values give that from a few walks. A pass over the bytes then bounds every walk's score
+from below, and only those that may rank are scored exactly. For a signal, both steps use whichever
+of its mean and its deviation varies more.
 """
+
+import threading
+from collections.abc import Callable
 
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
-from gaitway.recognition.search.kernels import extremes, weighted_gaps
+from gaitway.recognition.fusion import ranges_of, scales_of
 from gaitway.recognition.search.storage import Tiles
 from gaitway.skeleton.features import FEATURES, SCALARS, SIGNALS
 
 LEAF_POINTS = 256
+MOST_CHANGED_ROWS = 2_048
 _ROWS_AT_ONCE = 8_192
 
 
-class Sketch:
-    """Of the rows as they were when it was made. It stays right for those that have not changed."""
+class SketchSearch:
+    """distances: the paper's equation 6. verdict_scales: each feature's weight in the verdict."""
+
+    def __init__(
+        self, distances: Callable[[Floats, Floats], Floats], verdict_scales: Floats
+    ) -> None:
+        self._distances, self._verdict_scales = distances, verdict_scales
+        # The first search makes the sketch, so a site that keeps to `fused` pays nothing for it.
+        self._sketch: _Sketch | None = None
+        self._sketching = threading.Lock()
+        self._changed: set[int] = set()
+
+    def note_changes(self, templates: Floats, rows: Ints) -> None:
+        """Changed rows are scored one by one, until a new sketch would be cheaper."""
+        if self._sketch:
+            self._changed.update(rows.tolist())
+            if len(self._changed) > max(MOST_CHANGED_ROWS, self._sketch.rows / 200):
+                self._sketch, self._changed = None, set()
+
+    def shortlist(self, templates: Floats, probe: Floats, top: int) -> Ints:
+        with self._sketching:
+            sketch = self._sketch = self._sketch or _Sketch(templates)
+        changed = np.array([row for row in self._changed if row < len(templates)], int)
+        ends = np.append(sketch.extremes(templates, probe), changed)
+        rank_scales = scales_of(ranges_of(self._distances(probe, templates[ends])))
+        nearest = [
+            self._nearest(sketch, templates, probe, scales, top)
+            for scales in (rank_scales, self._verdict_scales)
+        ]
+        return np.unique(np.concatenate([ends, *nearest]))
+
+    def _nearest(
+        self, sketch: "_Sketch", templates: Floats, probe: Floats, scales: Floats, top: int
+    ) -> Ints:
+        """Returns the sketched rows whose sums of scaled distances may be among the `top` least."""
+        bounds, unit, offset = sketch.bounds(probe, scales)
+
+        def scored(most: float) -> tuple[Ints, Floats]:
+            rows = np.flatnonzero(bounds[: len(templates)] <= int(min(most, 0xFFFF)))
+            return rows, self._distances(probe, templates[rows]) @ scales
+
+        # Any `top` rows give a total that no row beyond them can beat. Likely rows give a low one.
+        sample = np.sort(bounds[: len(templates) : 16])
+        _, totals = scored(sample[top] if top < len(sample) else np.inf)
+        worst = float(np.sort(totals)[:top][-1]) + 1e-4 if len(totals) >= top else np.inf
+        rows, totals = scored((worst + offset) / unit)
+        return np.asarray(rows[totals <= worst])
+
+
+class _Sketch:
+    """Summarises the rows as they were when it was made, and stays right for unchanged ones."""
 
     def __init__(self, walks: Floats) -> None:
         self.rows = len(walks)
@@ -38,15 +89,18 @@ class Sketch:
             self._codes[start + np.arange(len(codes))] = codes
         self._leaves = [_leaves(*plane) for plane in self._planes(walks)]
 
-    def ranges(self, walks: Floats, probe: Floats) -> Floats:
-        """(2, features): each feature's least and greatest distance from the probe."""
+    def extremes(self, walks: Floats, probe: Floats) -> Ints:
+        """Returns the rows that are nearest to the probe, and farthest from it, in each feature."""
+        from gaitway.recognition.search.kernels import extremes
+
         each = zip(self._planes(walks), self._leaves, self._planes(probe[None]), strict=True)
-        squared = [extremes(*plane, *leaves, x[0], y[0]) for plane, leaves, (x, y) in each]
-        return np.sqrt(np.array(squared, np.float32).T)
+        return np.ravel([extremes(*plane, *leaves, x[0], y[0]) for plane, leaves, (x, y) in each])
 
     def bounds(self, probe: Floats, scales: Floats) -> tuple[Ints, float, float]:
-        """Whole numbers for all rows, a unit and an offset: `number * unit - offset` is never more
-        than the row's sum of distances times `scales`."""
+        """Returns a whole number for each row, a unit and an offset. `number * unit - offset` is
+        never more than the row's sum of distances times `scales`."""
+        from gaitway.recognition.search.kernels import weighted_gaps
+
         weights = scales * self._steps
         unit = float(weights.max()) / 255 + 1e-30
         codes = self._codes.covering(self.rows)
@@ -59,7 +113,7 @@ class Sketch:
         return np.asarray(codes.clip(0, 255).astype(np.uint8))
 
     def _planes(self, walks: Floats) -> list[tuple[Floats, Floats]]:
-        """Each feature's main and minor column; a scalar's minor one is all zeros."""
+        """Returns each feature's main and minor column. A scalar's minor one is all zeros."""
         zeros = np.lib.stride_tricks.as_strided(np.zeros(1, np.float32), [len(walks)], [0])
         return [
             (walks[:, main], zeros if main == minor else walks[:, minor])
@@ -68,7 +122,7 @@ class Sketch:
 
 
 def _leaves(xs: Floats, ys: Floats) -> tuple[Ints, Floats]:
-    """The rows in the order of x, in leaves; and each leaf's box."""
+    """Returns the rows in leaves, in the order of x, and each leaf's bounding box."""
     xs, ys = xs.copy(), ys.copy()
     leaves = np.pad(xs.argsort(), (0, -len(xs) % LEAF_POINTS), "edge").reshape(-1, LEAF_POINTS)
     ends = [end(axis=1) for values in (xs[leaves], ys[leaves]) for end in (values.min, values.max)]

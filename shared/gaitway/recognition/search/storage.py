@@ -1,50 +1,21 @@
-"""Arrays that grow and shrink in place."""
-
-from collections.abc import Sequence
+"""Arrays that grow in place."""
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from gaitway.arrays import Ints
-from gaitway.recognition.search.kernels import TILE_ROWS
 
-SHORTLIST_FROM_ROWS = 2_048
-"""Up to here the plain formula is as quick as a kernel."""
+TILE_ROWS = 2_112
+"""It is no power of two, or all of a row's numbers would compete for one line of the cache."""
 
 
 def with_room(array: np.ndarray, length: int) -> np.ndarray:
-    """The array, or a copy four times as long. Pages that are never written take no memory."""
+    """Returns the array, or a longer copy. Pages that are never written take no memory."""
     if length <= len(array):
         return array
-    grown = np.zeros((max(length, 4 * len(array)), *array.shape[1:]), array.dtype)
+    grown = np.zeros((max(length, 2 * len(array)), *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown
-
-
-class Numbering:
-    """Subjects, numbered from 0. Newcomers get the next numbers, and the last takes a leaver's."""
-
-    def __init__(self) -> None:
-        self.subjects: list[str] = []
-        self.numbers: dict[str, int] = {}
-
-    def __len__(self) -> int:
-        return len(self.subjects)
-
-    def add(self, subjects: Sequence[str]) -> list[int]:
-        """Each one's number, new or not."""
-        for subject in subjects:
-            if subject not in self.numbers:
-                self.numbers[subject] = len(self.subjects)
-                self.subjects.append(subject)
-        return [self.numbers[subject] for subject in subjects]
-
-    def remove(self, subject: str) -> tuple[int, int]:
-        """Its number, and the one that the last subject had."""
-        number, moved = self.numbers.pop(subject), self.subjects.pop()
-        if moved != subject:
-            self.subjects[number], self.numbers[moved] = moved, number
-        return number, len(self.subjects)
 
 
 class Tiles:
@@ -58,5 +29,5 @@ class Tiles:
         self._tiles[rows // TILE_ROWS, :, rows % TILE_ROWS] = values
 
     def covering(self, rows: int) -> np.ndarray:
-        """(tiles, columns, rows of a tile), for the first so many rows."""
+        """Returns (tiles, columns, rows of a tile) for the first so many rows."""
         return self._tiles[: -(-rows // TILE_ROWS)]

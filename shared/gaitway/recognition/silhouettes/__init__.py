@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from gaitway.recognition.recipe import Arrays, Description, Part
+from gaitway.recognition.methods import Arrays, Description, KindFeatures
 from gaitway.recognition.results import Method
 from gaitway.recognition.silhouettes import aei_ami, fused
 from gaitway.silhouette.features import outline, outline_changes, paper_image
 from gaitway.silhouette.gait import analyse
 from gaitway.walk import Masks
 
-RECIPES = {Method.FUSED: fused.RECIPE, Method.AEI_AMI: aei_ami.recipe()}
+METHODS = {Method.FUSED: fused.SPEC, Method.AEI_AMI: aei_ami.spec()}
 
 
 def describe(masks: Masks, methods: Collection[Method]) -> Description:
@@ -21,13 +21,10 @@ def describe(masks: Masks, methods: Collection[Method]) -> Description:
         features["outline"] = outline(gait)
     shows_pace = gait.cycles and gait.direction == "across"
     return Description(
-        Part(gait.duration_s, features),
+        KindFeatures(gait.duration_s, features),
         {"stride_time_s": round(2 / gait.steps.steps_per_s, 2)} if shows_pace else {},
         gait.cycles,
         gait.direction,
         gait.dropped,
+        lambda: {"changes": outline_changes(gait)},
     )
-
-
-def material(masks: Masks) -> Arrays:
-    return {"changes": outline_changes(analyse(masks))}

@@ -1,16 +1,15 @@
 """The silhouette paper's method: moment invariants of the active energy image, strip by strip."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats, Ints
+from gaitway.arrays import Floats, Ints
 from gaitway.errors import InvalidInputError
-from gaitway.recognition.evidence import Tail
+from gaitway.recognition.evidence import ImpostorModel
 from gaitway.recognition.fusion import ranges_of
-from gaitway.recognition.recipe import Arrays, Comparison, Example, Recipe
-from gaitway.recognition.search.storage import Numbering, with_room
+from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, MethodSpec, Scores
 from gaitway.silhouette.features import enlarged
 from gaitway.silhouette.moments import central_moments, cut_into_strips, invariants
 
@@ -24,14 +23,15 @@ WEIGHTS = {"moments": 1.0}
 _USUAL_SPREADS = 0.2 * np.array([2, 4, 3, 5, 7, 2, 3, 3, 4, 6])
 
 
-def recipe(strips: int = STRIPS, components: int = COMPONENTS) -> Recipe:
-    """The paper's K and M. A fit remembers both, so any index can serve it."""
+def spec(strips: int = STRIPS, components: int = COMPONENTS) -> MethodSpec:
+    """Takes the paper's K and M. A fit remembers both, so any index can serve it."""
     if not (1 <= strips <= MOST_STRIPS and 1 <= components <= INVARIANTS):
         raise InvalidInputError(
             f"K runs from 1 to {MOST_STRIPS} and M from 1 to {INVARIANTS}, so K = {strips} with"
             f" M = {components} cannot be."
         )
-    return Recipe(partial(_study, strips, components), PaperTable, Tail(distance=0.44, power=12))
+    built_in = ImpostorModel(distance=0.44, power=12)
+    return MethodSpec(partial(_prepare_fit, strips, components), PaperScorer, built_in)
 
 
 def adaptive_distances(distances: Floats, owners: Ints) -> Floats:
@@ -47,65 +47,40 @@ def adaptive_distances(distances: Floats, owners: Ints) -> Floats:
     return totals
 
 
-class PaperTable:
-    """One row for each walk: in each strip, the ten levels and the M components.
+class PaperScorer:
+    """Each walk is a template: the ten levels of each strip, then the M components of each.
 
     A subject ranks by its best walk. The paper's totals are relative to the gallery and cannot say
-    whether anybody is near, so the verdict rests on the levels: the invariants' logarithms. The
-    nearest by one need not be near by the other, so nothing is shortlisted.
+    whether anybody is near, so the verdict rests on the levels: the invariants' logarithms.
     """
+
+    weights = WEIGHTS
 
     def __init__(self, fitted: Arrays | None) -> None:
         self._fitted = fitted
         self._strips = STRIPS if fitted is None else len(fitted["level spreads"])
-        components = COMPONENTS if fitted is None else fitted["whitening"].shape[1]
-        self._members = Numbering()
-        self._owners = np.zeros(0, np.intp)
-        self._levels = np.zeros((0, self._strips * INVARIANTS), np.float32)
-        self._components = np.zeros((0, self._strips, components), np.float32)
-        self._count = 0
 
-    def add(self, subjects: Sequence[str], walks: Sequence[Arrays]) -> None:
-        rows = slice(self._count, self._count + len(walks))
-        self._owners, self._levels, self._components = (
-            with_room(each, rows.stop) for each in (self._owners, self._levels, self._components)
-        )
-        self._owners[rows] = self._members.add(subjects)
-        self._levels[rows], self._components[rows] = self._rows([walk["paper"] for walk in walks])
-        self._count = rows.stop
+    def templates(self, walks: Sequence[Arrays], groups: Ints) -> tuple[Floats, Ints]:
+        return self._rows([walk["paper"] for walk in walks]), groups
 
-    def remove(self, subject: str) -> None:
-        for row in self._rows_of(subject)[::-1]:
-            self._count -= 1
-            for each in (self._owners, self._levels, self._components):
-                each[row], each[self._count] = each[self._count], 0
-        number, last = self._members.remove(subject)
-        owners = self._owners[: self._count]
-        owners[owners == last] = number
+    def probe(self, passes: Sequence[Arrays]) -> Floats:
+        image = np.array([each["paper"] for each in passes], np.float32).mean(axis=0)
+        return np.asarray(self._rows([image])[0])
 
-    def compare(self, probe: Sequence[Arrays], top: int | None, claimed: str | None) -> Comparison:
-        image = np.array([walk["paper"] for walk in probe], np.float32).mean(axis=0)
-        [levels], [components] = self._rows([image])
-        gaps = self._components[: self._count] - components
+    def score(self, probe: Floats, templates: Floats, owners: Ints) -> Scores:
+        levels, components = np.split(templates - probe, [self._strips * INVARIANTS], axis=1)
+        gaps = components.reshape(len(templates), self._strips, -1)
         distances = np.sqrt(np.einsum("wkm,wkm->kw", gaps, gaps))  # Equation 9.
-        totals = self._least_of_each(adaptive_distances(distances, self._owners[: self._count]))
-        apart = self._least_of_each(_apart(self._levels[: self._count], levels))
-        cues = totals[:, None]
-        return Comparison(list(self._members.subjects), WEIGHTS, cues, ranges_of(cues), apart)
+        _, subjects = np.unique(owners, return_inverse=True)
+        totals = adaptive_distances(distances, subjects)
+        best = np.full(subjects.max() + 1, np.inf)
+        np.minimum.at(best, subjects, totals)
+        return Scores(totals[:, None], ranges_of(best[:, None]), np.log1p(abs(levels)).mean(axis=1))
 
-    def distance(self, walk: Arrays, subject: str) -> float:
-        [levels], _ = self._rows([walk["paper"]])
-        return float(_apart(self._levels[self._rows_of(subject)], levels).min())
+    def search(self) -> None:
+        """The paper's thresholds depend on every walk, so nothing can be shortlisted."""
 
-    def _rows_of(self, subject: str) -> Ints:
-        return np.flatnonzero(self._owners[: self._count] == self._members.numbers[subject])
-
-    def _least_of_each(self, by_walk: Floats) -> Floats:
-        least = np.full(len(self._members), np.inf, by_walk.dtype)
-        np.minimum.at(least, self._owners[: self._count], by_walk)
-        return least
-
-    def _rows(self, images: Sequence[np.ndarray]) -> tuple[Floats, Floats]:
+    def _rows(self, images: Sequence[np.ndarray]) -> Floats:
         """An empty strip stands at the mean. With no fit yet, levels stand in for components."""
         found = _invariants(images, self._strips)
         levels = _levels(found)
@@ -113,18 +88,15 @@ class PaperTable:
         if self._fitted is not None:
             whitened = np.nan_to_num((found - self._fitted["mean"]) @ self._fitted["whitening"])
             levels, components = levels / self._fitted["level spreads"], whitened.clip(-1e12, 1e12)
-        return levels.reshape(len(images), -1).astype("f4"), components.astype("f4")
+        parts = [each.reshape(len(images), -1) for each in (levels, components)]
+        return np.hstack(parts, dtype=np.float32)
 
 
-def _apart(levels: Floats, probe: Floats) -> Floats:
-    gaps = levels - probe
-    return np.asarray(np.log1p(np.abs(gaps, out=gaps), out=gaps).mean(axis=1))
-
-
-def _study(strips: int, components: int, examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
+def _prepare_fit(strips: int, components: int, examples: Sequence[Example]) -> Fit:
     found = _invariants([example.whole.features["paper"] for example in examples], strips)
 
-    def fit(chosen: Bools) -> Arrays:
+    def fit(classes: Ints) -> Arrays:
+        chosen = classes != LEFT_OUT
         levels = _levels(found[chosen])
         offsets = np.abs(levels - np.median(levels, axis=0))
         spreads = (offsets.sum(axis=0) + PRIOR_WALKS * _USUAL_SPREADS) / (len(levels) + PRIOR_WALKS)
@@ -152,5 +124,5 @@ def _levels(found: Floats) -> Floats:
 
 
 def _invariants(images: Sequence[np.ndarray], strips: int) -> Floats:
-    """(walks, strips, 10)."""
+    """Returns (walks, strips, 10)."""
     return invariants(central_moments(cut_into_strips(enlarged(np.array(images)), strips)))

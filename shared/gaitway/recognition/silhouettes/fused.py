@@ -1,14 +1,14 @@
-"""`fused` for silhouettes: each strip of the outline votes, and one that is spoilt abstains."""
+"""`fused` for silhouettes: each horizontal strip of the outline is compared by itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats, Ints
+from gaitway.arrays import Floats, Ints
+from gaitway.recognition.cosines import CosineScorer, Embedding, with_cohort
 from gaitway.recognition.discriminants import Scatter
-from gaitway.recognition.evidence import Tail
-from gaitway.recognition.recipe import Arrays, Example, Recipe
-from gaitway.recognition.search.templates import Embedding, TemplateTable
+from gaitway.recognition.evidence import ImpostorModel
+from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, MethodSpec
 from gaitway.silhouette.features import HEAD_ROWS, OUTLINE_SCALE, OUTLINE_SHAPE
 
 _HEAD = np.s_[..., 3:, : HEAD_ROWS // 2, :]
@@ -25,36 +25,38 @@ ONE_WALK_NOISE = 3e-4
 """Each pixel's variance that a gallery of one walk cannot rule out. It fades as walks are added."""
 OTHER_BODIES_PX2 = 0.1
 """How far, squared, the outlines of unseen people are taken to lie off. It fades likewise."""
-LIFT = 8.0
-"""A few people say little about where the centre lies, from which a cosine is seen. One more
-number, the same for all walks, lifts the eye: in a small gallery a cosine is nearly a distance."""
+BIAS = 8.0
+"""Scales a constant appended to each vector, so that in a small gallery cosine distance behaves
+like Euclidean distance."""
 FARTHEST = 4.0
 """No direction counts for more than this many times the usual one's spread, so that a bag, or a
-camera that only one subject was enrolled with, cannot outvote the others."""
+camera that only one subject was enrolled with, cannot outweigh the others."""
+UNLIKE_FROM = 0.88
+"""The plain distance between energy images over which two walks are unlike."""
 
 
-def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
+def _prepare_fit(examples: Sequence[Example]) -> Fit:
     outlines = _scaled(np.array([example.whole.features["outline"] for example in examples]))
-    changes = np.array([example.material["changes"] for example in examples])
-    subjects = np.array([example.subject for example in examples])
+    changes = np.array([example.training_data["changes"] for example in examples])
 
-    def fit(chosen: Bools) -> Arrays:
+    def fit(classes: Ints) -> Arrays:
+        chosen = classes != LEFT_OUT
         own, own_changes = outlines[chosen], changes[chosen]
         slopes = np.array(np.gradient(own.mean(axis=0), axis=(1, 2)))
         fits = [
-            _fit_block(own[block], subjects[chosen], _scaled(own_changes[block]), slopes[block])
+            _fit_block(own[block], classes[chosen], _scaled(own_changes[block]), slopes[block])
             for block in BLOCKS
         ]
         return {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
 
-    return fit
+    return with_cohort(fit, _embedding, examples)
 
 
-def _fit_block(images: Floats, subjects: np.ndarray, changes: Floats, slopes: Floats) -> Arrays:
-    """Linear discriminants. Each walk's `changes` are its two halves, and then its disguises."""
+def _fit_block(images: Floats, classes: Ints, changes: Floats, slopes: Floats) -> Arrays:
+    """Fits linear discriminants. A walk's `changes` are its two halves, then its disguises."""
     from scipy.linalg import eigh
 
-    scatter = Scatter.of(images.reshape(len(images), -1), subjects)
+    scatter = Scatter.of(images.reshape(len(images), -1), classes)
     people, pixels = scatter.offsets.shape
     within = scatter.within + HALVES_WEIGHT * _covariance(changes[:, :2].reshape(-1, pixels))
     noise = SHRINKAGE * np.trace(within) / pixels + ONE_WALK_NOISE / len(images)
@@ -67,12 +69,12 @@ def _fit_block(images: Floats, subjects: np.ndarray, changes: Floats, slopes: Fl
         "centre": scatter.centre,
         "projection": projection.astype(np.float32),
         "bound": np.array([FARTHEST * np.sqrt(1 + np.median(ratios))], np.float32),
-        "lift": np.array([np.sqrt(LIFT * DIRECTIONS / (people + 0.5))], np.float32),
+        "bias": np.array([np.sqrt(BIAS * DIRECTIONS / (people + 0.5))], np.float32),
     }
 
 
 def _warps(slopes: Floats) -> Floats:
-    """The covariance of an image under small, smooth, random warps, from its two gradients."""
+    """Returns an image's covariance under small, smooth, random warps, from its gradients."""
     _, rows, columns = np.indices(slopes.shape[1:], np.float32).reshape(3, -1)
     together = np.exp(-((rows[:, None] - rows) ** 2 + (columns[:, None] - columns) ** 2) / 8)
     return np.asarray(2 * _covariance(slopes.reshape(2, -1)) * together)
@@ -97,22 +99,35 @@ def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
         projected = (offsets @ fitted[f"projection {n}"]).clip(
             -fitted[f"bound {n}"], fitted[f"bound {n}"]
         )
-        blocks.append(np.column_stack([projected, fitted[f"lift {n}"].repeat(len(walks))]))
+        blocks.append(np.column_stack([projected, fitted[f"bias {n}"].repeat(len(walks))]))
     return blocks
 
 
 def _cues(cosines: Floats) -> Floats:
-    """Squared, so that a strip under a coat, which fits nobody well, says little."""
-    votes = np.square(np.maximum(cosines, 0))
-    return np.array([1 - votes[blocks].mean(axis=0) for blocks in CUES.values()])
+    """Squares the cosines, so that a strip under a coat, which fits nobody well, counts little."""
+    squares = np.square(np.maximum(cosines, 0))
+    return np.array([1 - squares[blocks].mean(axis=0) for blocks in CUES.values()])
 
 
-def _table(fitted: Arrays | None) -> TemplateTable:
+def _embedding(fitted: Arrays | None) -> Embedding:
     blank = {"outline": np.zeros(OUTLINE_SHAPE, np.int8)}
     widths = [block.shape[1] for block in _embed(fitted, [blank])]
-    return TemplateTable(
-        Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, _cues)
-    )
+    return Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, _cues)
 
 
-RECIPE = Recipe(_study, _table, built_in=Tail(distance=0.5, power=14))
+def scorer(fitted: Arrays | None) -> CosineScorer:
+    return CosineScorer(_embedding(fitted), fitted)
+
+
+def plain_distances(walks: Sequence[Arrays]) -> Floats:
+    """Returns (walks, walks): the geometric mean, over the blocks, of the distances between their
+    energy images. One spoilt strip changes it little."""
+    from scipy.spatial.distance import cdist
+
+    outlines = _scaled(np.array([walk["outline"] for walk in walks]))
+    images = (outlines[block][:, 0].reshape(len(walks), -1) for block in BLOCKS)
+    logs = [np.log(cdist(each, each) + 1e-3) for each in images]
+    return np.asarray(np.exp(np.mean(logs, axis=0)) / UNLIKE_FROM)
+
+
+SPEC = MethodSpec(_prepare_fit, scorer, built_in=ImpostorModel(distance=0.5, power=14))

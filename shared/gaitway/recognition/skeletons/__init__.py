@@ -1,19 +1,20 @@
 """Recognising people from skeletons: what a walk's signature holds, and the methods that use it."""
 
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 
-from gaitway.recognition.recipe import Arrays, Description, Part
+from gaitway.recognition.methods import Arrays, Description, KindFeatures
 from gaitway.recognition.results import Method
 from gaitway.recognition.skeletons import fused, nambiar
 from gaitway.skeleton.clips import cut_clips
 from gaitway.skeleton.cues import cue_features
 from gaitway.skeleton.features import SCALARS, paper_features
-from gaitway.skeleton.gait import analyse
+from gaitway.skeleton.gait import Gait, analyse
 from gaitway.walk import Skeletons
 
-RECIPES = {Method.FUSED: fused.RECIPE, Method.NAMBIAR: nambiar.RECIPE}
+METHODS = {Method.FUSED: fused.SPEC, Method.NAMBIAR: nambiar.SPEC}
 MOST_FRAMES_TO_FIT = 900
 
 
@@ -28,12 +29,17 @@ def describe(skeletons: Skeletons, methods: Collection[Method]) -> Description:
     if Method.FUSED in methods:
         for cue, rows in cue_features(cut_clips(gait.times_s, gait.joints_m)).items():
             features[cue] = (rows.sum(axis=0) / len(rows)).astype("f2")
-    part = Part(gait.duration_s, features)
-    return Description(part, measurements, gait.strides, gait.direction, gait.dropped)
+    return Description(
+        KindFeatures(gait.duration_s, features),
+        measurements,
+        gait.strides,
+        gait.direction,
+        gait.dropped,
+        partial(_training_data, gait),
+    )
 
 
-def material(skeletons: Skeletons) -> Arrays:
-    gait = analyse(skeletons)
+def _training_data(gait: Gait) -> Arrays:
     return {
         "times_s": gait.times_s[:MOST_FRAMES_TO_FIT],
         "joints_m": gait.joints_m[:MOST_FRAMES_TO_FIT].astype(np.float16),

@@ -1,32 +1,30 @@
 """`fused` for skeletons: each cue is projected onto what tells this gallery's people apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats, Ints
+from gaitway.arrays import Floats, Ints
+from gaitway.recognition.cosines import CosineScorer, Embedding, with_cohort
 from gaitway.recognition.discriminants import Scatter, discriminants
-from gaitway.recognition.evidence import Tail
-from gaitway.recognition.recipe import Arrays, Example, Recipe
-from gaitway.recognition.search.templates import Embedding, TemplateTable
+from gaitway.recognition.evidence import ImpostorModel
+from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, MethodSpec
 from gaitway.skeleton.clips import Clips, cut_clips
-from gaitway.skeleton.cues import WIDTHS, cue_features
+from gaitway.skeleton.cues import USUAL_VARIATION, WIDTHS, cue_features, signal_levels
 from gaitway.skeleton.variations import ANOTHER_PERSON, ANOTHER_WALK, Variation, vary
 
-WEIGHTS = {"body": 0.35, "gait": 0.65}
+WEIGHTS = {"body": 0.5, "gait": 0.5}
 DIRECTIONS = 95
 SHRINKAGE = 0.05
 SHRINKAGE_CLIPS = 30
 """A covariance from few clips is trusted less: at this many, no more than its diagonal."""
 MOST_CLIPS = 8_000
-REMOTE_FROM = 1.25
-"""A subject this many times as far from the centre as the median one needs a smaller angle."""
 
 HALVES_WEIGHT = 2
 """What differs between halves of walks does not average out over a walk, so it counts again."""
 OTHER_WALKS = 1_200
-OTHER_WALKS_WEIGHT = 0.6
+OTHER_WALKS_WEIGHT = 0.4
 """How much simulated changes between walks count beside the changes seen between clips."""
 OTHER_PEOPLE = 300
 OTHER_PEOPLE_WORTH = 5
@@ -40,14 +38,15 @@ class _Rows:
     features: dict[str, Floats]
     examples: Ints
 
-    def of(self, chosen: Bools, cue: str) -> Floats:
-        return self.features[cue][chosen[self.examples]]
+    def of(self, classes: Ints, cue: str) -> Floats:
+        return np.compress(classes[self.examples] != LEFT_OUT, self.features[cue], axis=0)
 
-    def scatter(self, chosen: Bools, cue: str, subjects: np.ndarray) -> Scatter:
-        return Scatter.of(self.of(chosen, cue), subjects[self.examples[chosen[self.examples]]])
+    def scatter(self, classes: Ints, cue: str) -> Scatter:
+        own = classes[self.examples]
+        return Scatter.of(self.of(classes, cue), own[own != LEFT_OUT])
 
 
-def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
+def _prepare_fit(examples: Sequence[Example]) -> Fit:
     walks = [_clips(example, MOST_CLIPS // len(examples)) for example in examples]
     clips = Clips(
         np.concatenate([walk.joints_m for walk in walks]),
@@ -55,55 +54,52 @@ def _study(examples: Sequence[Example]) -> Callable[[Bools], Arrays]:
     )
     seen = _Rows(_features(clips), np.repeat(np.arange(len(walks)), [len(w) for w in walks]))
     halves = _halves(seen)
-    subjects = np.array([example.subject for example in examples])
-    owners = subjects[seen.examples]
-    other_walks = _changes(clips, seen, _spread_over(owners, OTHER_WALKS), ANOTHER_WALK)
-    other_people = _changes(clips, seen, _spread_over(owners, OTHER_PEOPLE), ANOTHER_PERSON)
+    other_walks = _changes(clips, seen, OTHER_WALKS, ANOTHER_WALK)
+    other_people = _changes(clips, seen, OTHER_PEOPLE, ANOTHER_PERSON)
 
-    def fit(chosen: Bools) -> Arrays:
+    def fit(classes: Ints) -> Arrays:
         fitted = {}
         for cue in WEIGHTS:
-            of_clips, of_halves = (rows.scatter(chosen, cue, subjects) for rows in (seen, halves))
-            changes = other_walks.of(chosen, cue)
+            of_clips, of_halves = seen.scatter(classes, cue), halves.scatter(classes, cue)
+            changes = other_walks.of(classes, cue)
             within = of_clips.within + HALVES_WEIGHT * of_halves.within
             within += OTHER_WALKS_WEIGHT / len(changes) * (changes.T @ changes)
-            shrinkage = SHRINKAGE + SHRINKAGE_CLIPS / int(chosen[seen.examples].sum())
-            fitted[f"{cue} centre"] = of_clips.centre
-            fitted[f"{cue} projection"], fitted[f"{cue} lift"] = _projection(
-                within, shrinkage, of_clips.offsets, other_people.of(chosen, cue)
+            shrinkage = SHRINKAGE + SHRINKAGE_CLIPS / int(
+                (classes != LEFT_OUT)[seen.examples].sum()
             )
-            lengths = np.linalg.norm(of_clips.offsets @ fitted[f"{cue} projection"], axis=1)
-            median_length = np.hypot(np.median(lengths), fitted[f"{cue} lift"])
-            fitted[f"{cue} length"] = REMOTE_FROM * median_length
+            fitted[f"{cue} centre"] = of_clips.centre
+            fitted[f"{cue} projection"], fitted[f"{cue} bias"] = _projection(
+                within, shrinkage, of_clips.offsets, other_people.of(classes, cue)
+            )
         return fitted
 
-    return fit
+    return with_cohort(fit, _embedding, examples)
 
 
 def _projection(
     within: Floats, shrinkage: float, people: Floats, other_people: Floats
 ) -> tuple[Floats, Floats]:
-    """Onto the discriminants, and a constant to append.
+    """Returns the projection onto the discriminants, and a bias.
 
-    A cosine is an angle seen from the gallery's centre, and a few people say little about where
-    that lies. The constant lifts the eye, so that in a small gallery it is nearly a distance.
+    The bias is a constant appended to each vector, so that in a small gallery, whose centre is
+    poorly known, cosine distance behaves like Euclidean distance.
     """
     between = np.vstack([people, other_people * (OTHER_PEOPLE_WORTH / len(other_people)) ** 0.5])
     between /= (len(people) - 1 + OTHER_PEOPLE_WORTH) ** 0.5
     directions, ratios = discriminants(within, between, shrinkage, DIRECTIONS)
     # Weak directions are mostly noise, and the strongest (size) must not drown all the others.
-    weights = ratios**0.15 / (1 + ratios) ** 0.4
-    lift = np.sqrt(ratios @ weights**2 / (len(people) + 2))
-    return (directions * weights).astype(np.float32), np.array([lift], np.float32)
+    weights = ratios**0.25 / (1 + ratios) ** 0.5
+    bias = np.sqrt(ratios @ weights**2 / (len(people) + 2))
+    return (directions * weights).astype(np.float32), np.array([bias], np.float32)
 
 
 def _clips(example: Example, most: int) -> Clips:
-    clips = cut_clips(example.material["times_s"], example.material["joints_m"])
+    clips = cut_clips(example.training_data["times_s"], example.training_data["joints_m"])
     return clips[np.linspace(0, len(clips) - 1, min(len(clips), most)).round().astype(int)]
 
 
 def _halves(clips: _Rows) -> _Rows:
-    """The mean of each half of each walk."""
+    """Returns the mean of each half of each walk."""
     _, firsts, counts = np.unique(clips.examples, return_index=True, return_counts=True)
     starts = np.union1d(firsts, firsts + counts // 2)
     sizes = np.diff(starts, append=len(clips.examples)).astype(np.float32)[:, None]
@@ -113,27 +109,24 @@ def _halves(clips: _Rows) -> _Rows:
     return _Rows(means, clips.examples[starts])
 
 
-def _spread_over(subjects: np.ndarray, count: int) -> Ints:
-    """So many clips, from each subject in turn, so that a fit on some of them still has plenty."""
-    _, starts, lengths = np.unique(subjects, return_index=True, return_counts=True)
-    turns = np.resize(starts.argsort(), count)
-    return np.asarray(starts[turns] + np.random.default_rng(0).integers(lengths[turns]))
-
-
-def _changes(clips: Clips, seen: _Rows, picks: Ints, by: Variation) -> _Rows:
-    """What varying the picked clips does to their features."""
-    varied = _features(vary(clips[picks], by, np.random.default_rng(len(picks))))
+def _changes(clips: Clips, seen: _Rows, count: int, by: Variation) -> _Rows:
+    """Varies so many clips, taken from each walk in turn, and returns how their features change."""
+    random = np.random.default_rng(count)
+    _, starts, lengths = np.unique(seen.examples, return_index=True, return_counts=True)
+    turns = np.resize(random.permutation(len(starts)), count)
+    picks = starts[turns] + random.integers(lengths[turns])
+    varied = _features(vary(clips[picks], by, random))
     changes: dict[str, Floats] = {cue: varied[cue] - seen.features[cue][picks] for cue in varied}
     return _Rows(changes, seen.examples[picks])
 
 
 def _features(clips: Clips) -> dict[str, Floats]:
-    """A few clips at a time, which keeps the work inside the processor's cache."""
+    """Takes a few clips at a time, which keeps the work inside the processor's cache."""
     batches = [cue_features(clips[start : start + 8]) for start in range(0, len(clips), 8)]
     return {cue: np.concatenate([batch[cue] for batch in batches]) for cue in WEIGHTS}
 
 
-def embedding(fitted: Arrays | None) -> Embedding:
+def _embedding(fitted: Arrays | None) -> Embedding:
     """Before the first fit, a cue's block is its plain features."""
 
     def blocks(cue: str, walks: Sequence[Arrays]) -> list[Floats]:
@@ -141,18 +134,28 @@ def embedding(fitted: Arrays | None) -> Embedding:
         if fitted is None:
             return [features]
         features -= fitted[f"{cue} centre"]
-        lifts = fitted[f"{cue} lift"].repeat(len(walks))[:, None]
-        return [features @ fitted[f"{cue} projection"], lifts]
+        biases = fitted[f"{cue} bias"].repeat(len(walks))[:, None]
+        return [features @ fitted[f"{cue} projection"], biases]
 
     return Embedding(
         blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
         embed=lambda walks: np.concatenate([b for cue in WEIGHTS for b in blocks(cue, walks)], 1),
         weights=WEIGHTS,
-        cues=lambda cosines: np.subtract(1, cosines, out=cosines),
-        usual_lengths=np.hstack([fitted[f"{c} length"] for c in WEIGHTS]) if fitted else np.inf,
+        cues=lambda cosines: 1 - cosines,
     )
 
 
-RECIPE = Recipe(
-    _study, lambda fitted: TemplateTable(embedding(fitted)), built_in=Tail(distance=0.3, power=12)
-)
+def scorer(fitted: Arrays | None) -> CosineScorer:
+    return CosineScorer(_embedding(fitted), fitted)
+
+
+def plain_distances(walks: Sequence[Arrays]) -> Floats:
+    """Returns (walks, walks): how far their signals lie apart, as a share of the signals' ranges
+    within the walks. Averaging square roots keeps a few odd signals from deciding."""
+    levels = signal_levels(np.array([walk["gait"] for walk in walks], np.float32))
+    ranges = np.ptp(levels, axis=1, keepdims=True) + USUAL_VARIATION / 2
+    gaps = (abs(levels - levels[n]) / (ranges + ranges[n]) for n in range(len(walks)))
+    return np.array([2 * np.sqrt(each).mean(axis=(1, 2)) ** 2 for each in gaps])
+
+
+SPEC = MethodSpec(_prepare_fit, scorer, built_in=ImpostorModel(distance=0.3, power=12))

@@ -1,0 +1,105 @@
+"""The enrolled walks of one kind, with a table for each of its methods."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Ints
+from gaitway.recognition.grouping import doubted_groups, group_alike
+from gaitway.recognition.kinds import KINDS
+from gaitway.recognition.model import KindFit
+from gaitway.recognition.results import Doubt, Method
+from gaitway.recognition.signature import Signature
+from gaitway.recognition.table import Group, TemplateTable
+
+
+@dataclass(frozen=True, eq=False)
+class HeldWalk:
+    """An enrolled walk. It is `settled` once an admin has said that it shows its subject."""
+
+    id: str
+    signature: Signature
+    settled: bool = False
+
+
+class KindIndex:
+    def __init__(self, kind: str, fitted: KindFit | None) -> None:
+        self._name, self._kind = kind, KINDS[kind]
+        self.fits = fitted.methods if fitted else {}
+        parameters = {method: each.parameters for method, each in self.fits.items()}
+        self.tables = {
+            method: TemplateTable(spec.scorer(parameters.get(method)))
+            for method, spec in self._kind.methods.items()
+        }
+        self.doubts: dict[str, Doubt] = {}
+        self._fused = self._kind.fused(parameters.get(Method.FUSED))
+        self._unlike_from = fitted.unlike_from if fitted else None
+        self._views: dict[str, tuple[str, ...]] = {}
+        self._subjects_with_views: Counter[tuple[str, ...]] = Counter()
+
+    def __len__(self) -> int:
+        return len(self._views)
+
+    def __contains__(self, subject: str) -> bool:
+        return subject in self._views
+
+    def add(self, subjects: Sequence[tuple[str, Sequence[HeldWalk]]]) -> None:
+        """Adds subjects that it does not hold, each with all of its walks of this kind."""
+        groups = [group for subject, walks in subjects for group in self._admit(subject, walks)]
+        for table in self.tables.values():
+            table.add(groups)
+
+    def remove(self, subject: str) -> None:
+        self._subjects_with_views[self._views.pop(subject)] -= 1
+        self.doubts.pop(subject, None)
+        for table in self.tables.values():
+            table.remove(subject)
+
+    def group(self, walks: Sequence[HeldWalk]) -> tuple[Ints, set[int]]:
+        """Returns each walk's group of alike walks, and the groups that are in doubt."""
+        if len(walks) == 1:
+            return np.zeros(1, int), set()
+        features = [walk.signature.parts[self._name].features for walk in walks]
+        if self._unlike_from is None:
+            groups = group_alike(self._kind.plain_distances(features))
+        else:
+            groups = group_alike(self._fused.between(features) / self._unlike_from)
+        views = [self.view_of(walk.signature) for walk in walks]
+        return groups, doubted_groups(groups, views, [walk.settled for walk in walks])
+
+    def view_of(self, signature: Signature) -> str | None:
+        return self._kind.views.get(signature.quality.direction)
+
+    def subjects_without(self, view: str) -> int:
+        """Counts the subjects who were enrolled from other views only."""
+        counts = self._subjects_with_views.items()
+        return sum(count for views, count in counts if views and view not in views)
+
+    def _admit(self, subject: str, walks: Sequence[HeldWalk]) -> list[Group]:
+        numbers, doubted = self.group(walks)
+        members: dict[int, list[HeldWalk]] = {}
+        for number, walk in zip(numbers.tolist(), walks, strict=True):
+            members.setdefault(number, []).append(walk)
+        if doubted:
+            self.doubts[subject] = _doubt(list(members.values()), len(doubted) < len(members))
+        # A walk whose view is unknown may show any, which the empty tuple stands for.
+        views = {self.view_of(walk.signature) for walk in walks}
+        self._views[subject] = () if None in views else tuple(sorted(filter(None, views)))
+        self._subjects_with_views[self._views[subject]] += 1
+        return [
+            Group(subject, [w.signature.parts[self._name].features for w in own], number in doubted)
+            for number, own in members.items()
+        ]
+
+
+def _doubt(groups: list[list[HeldWalk]], is_still_named: bool) -> Doubt:
+    ids = sorted((tuple(walk.id for walk in group) for group in groups), key=len, reverse=True)
+    meanwhile = "only the main group gives the name" if is_still_named else "nobody gets the name"
+    return Doubt(
+        f"The walks fall into {len(ids)} groups that are unlike each other, and may show different"
+        f" people. Delete the wrong ones, or settle that all show one person. Until then,"
+        f" {meanwhile}.",
+        tuple(ids),
+    )

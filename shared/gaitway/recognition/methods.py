@@ -1,0 +1,112 @@
+"""What a kind of walk and a method must provide to signatures, fits and the index."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
+from gaitway.recognition.evidence import ImpostorModel
+from gaitway.walk import Direction
+
+Arrays = dict[str, np.ndarray]
+
+LEFT_OUT = -1
+"""The class of an example that a fit must not see."""
+
+
+@dataclass(frozen=True, eq=False)
+class KindFeatures:
+    """The part of a signature that comes from one kind of frames."""
+
+    duration_s: float
+    features: Arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """What measuring one kind of frames found.
+
+    training_data: returns what a fit needs of the walk beyond its features.
+    """
+
+    part: KindFeatures
+    measurements: dict[str, float]
+    cycles: int
+    direction: Direction
+    dropped: dict[str, int]
+    training_data: Callable[[], Arrays]
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """An enrolled walk, as a fit sees it. `cuts` are short stretches of it, measured as probes."""
+
+    subject: str
+    whole: KindFeatures
+    cuts: list[KindFeatures]
+    training_data: Arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One probe against some templates.
+
+    cues: (templates, cues), each cue's distance before min-max normalisation.
+    ranges: (2, cues), the least and greatest of those over the whole gallery.
+    distances: (templates,), on a scale that is the same for every probe. The verdict rests on it.
+    """
+
+    cues: Floats
+    ranges: Floats
+    distances: Floats
+
+
+class Search(Protocol):
+    """Finds the few templates of a large gallery that have to be scored exactly."""
+
+    def note_changes(self, templates: Floats, rows: Ints) -> None:
+        """Learns that these rows of `templates` have been written."""
+
+    def shortlist(self, templates: Floats, probe: Floats, top: int) -> Ints:
+        """Returns every row that may be among the `top` nearest, by rank or by the verdict's
+        distance, and the rows that set the ranges of min-max normalisation."""
+
+
+class Scorer(Protocol):
+    """One fitted method's formulas. Templates and probes are vectors."""
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Each cue's weight, by the name that operators see."""
+
+    def templates(self, walks: Sequence[Arrays], groups: Ints) -> tuple[Floats, Ints]:
+        """Returns the templates for walks in groups numbered from 0, and each template's group."""
+
+    def probe(self, passes: Sequence[Arrays]) -> Floats:
+        """Returns one vector for all the passes."""
+
+    def score(self, probe: Floats, templates: Floats, owners: Ints) -> Scores:
+        """Compares the probe with each template. One subject's templates have equal `owners`."""
+
+    def search(self) -> Search | None:
+        """Returns a new search for a large gallery, or None if every template must be scored."""
+
+
+Fit = Callable[[Ints], Arrays]
+"""Takes each example's class, which is its person or `LEFT_OUT`, and returns the parameters."""
+
+
+@dataclass(frozen=True)
+class MethodSpec:
+    """One method for one kind of walk.
+
+    prepare_fit: does the work that all fits on some examples share.
+    scorer: takes what a fit returned, or None before the first fit.
+    built_in: how near strangers come, for galleries too small to tell.
+    """
+
+    prepare_fit: Callable[[Sequence[Example]], Fit]
+    scorer: Callable[[Arrays | None], Scorer]
+    built_in: ImpostorModel

@@ -1,0 +1,71 @@
+"""The search of `fused`: one pass over eight-bit copies of the templates estimates every cue."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gaitway.arrays import Bools, Floats, Ints
+from gaitway.recognition.fusion import ranges_of, scales_of
+from gaitway.recognition.search.storage import Tiles, with_room
+
+ROUNDING_MARGIN = 0.008
+"""It is many times the error that eight-bit templates put into a cue's distance."""
+_STRETCHES = 32
+
+
+class QuantisedSearch:
+    """Takes a `CosineScorer`'s vectors, and the parts of its embedding."""
+
+    def __init__(self, edges: Ints, shares: Floats, cues: Callable[[Floats], Floats]) -> None:
+        self._edges, self._shares, self._cues = edges, shares, cues
+        self._codes = Tiles(edges[-1], np.int8)
+        self._scales = Tiles(len(edges) - 1, np.float32)
+        self._cohort_factors = np.zeros(0, np.float32)
+
+    def note_changes(self, templates: Floats, rows: Ints) -> None:
+        units = templates[rows, : self._edges[-1]]
+        scales = np.maximum.reduceat(np.abs(units), self._edges[:-1], axis=1) / 127 + 1e-12
+        self._codes[rows] = np.rint(units / scales.repeat(np.diff(self._edges), axis=1))
+        self._scales[rows] = scales
+        self._cohort_factors = with_room(self._cohort_factors, int(rows.max()) + 1)
+        self._cohort_factors[rows] = templates[rows, self._edges[-1]]
+
+    def shortlist(self, templates: Floats, probe: Floats, top: int) -> Ints:
+        from gaitway.recognition.search.kernels import block_products
+
+        count = len(templates)
+        codes, code_scales = self._codes.covering(count), self._scales.covering(count)
+        cues = self._cues(block_products(codes, code_scales, probe, self._edges))[:, :count]
+        ranges = ranges_of(cues.T)
+        scales = self._shares * scales_of(ranges)
+        wanted = _near_the_top(scales @ cues, top, scales.sum())
+        wanted |= _near_the_top(self._shares @ cues * self._cohort_factors[:count], top, 1)
+        for cue, (least, greatest) in zip(cues, ranges.T.tolist(), strict=True):
+            wanted |= cue <= least + ROUNDING_MARGIN
+            wanted[_farthest(cue, greatest)] = True
+        return np.flatnonzero(wanted)
+
+
+def _farthest(cue: Floats, greatest: float) -> Ints:
+    """Returns rows that may hold the cue's greatest distance.
+
+    A silhouette's cues stop at 1, and half of a gallery lies at that limit or just under it.
+    Rounding hardly moves those, so the farthest of each of a few stretches stand for them all.
+    """
+    is_far = cue >= greatest - ROUNDING_MARGIN
+    if np.count_nonzero(is_far) <= 4 * _STRETCHES:
+        return is_far.nonzero()[0]
+    length = len(cue) // _STRETCHES
+    places = cue[: length * _STRETCHES].reshape(_STRETCHES, length).argmax(axis=1)
+    return np.append(places + length * np.arange(_STRETCHES), cue.argmax())
+
+
+def _near_the_top(totals: Floats, top: int, scale: float) -> Bools:
+    """Marks the rows that may be among the `top` least. A total moves by `scale` when all its cues
+    move by 1."""
+    best = totals
+    if len(totals) > 32 * top:
+        # The best of each 16 is quicker to go through, and each is still a different row.
+        best = totals[: len(totals) // 16 * 16].reshape(16, -1).min(axis=0)
+    last = min(top, len(best) - 1)
+    return np.asarray(totals <= np.partition(best, last)[last] + ROUNDING_MARGIN * scale)

@@ -1,0 +1,110 @@
+"""The enrolled templates of one kind of walk, for one method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitway.arrays import Bools, Floats, Ints
+from gaitway.recognition.methods import Arrays, Scorer, Scores
+from gaitway.recognition.search import kernels_are_ready
+from gaitway.recognition.search.storage import with_room
+
+SHORTLIST_FROM_ROWS = 4_096
+"""Up to here, scoring every template takes only a millisecond or two."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Alike walks of one subject. A group that is in doubt never gives the subject's name."""
+
+    subject: str
+    walks: Sequence[Arrays]
+    in_doubt: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One probe's scores. `subjects` and `in_doubt` have one value for each template scored."""
+
+    subjects: np.ndarray
+    in_doubt: Bools
+    weights: dict[str, float]
+    scores: Scores
+
+
+class TemplateTable:
+    """Holds one row for each template. The last rows move into the places of removed ones."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._search = scorer.search()
+        self._count = 0
+        self._most_of_a_subject = 1
+        self._templates: Floats = np.zeros((0, 0), np.float32)
+        self._subjects = np.zeros(0, object)
+        # Comparing the subjects' hashes is far quicker than comparing their ids.
+        self._owners = np.zeros(0, np.int64)
+        self._in_doubt = np.zeros(0, bool)
+
+    def add(self, groups: Sequence[Group]) -> None:
+        """Adds subjects that the table does not hold, each with all of its groups."""
+        walks = [walk for group in groups for walk in group.walks]
+        numbers = np.arange(len(groups)).repeat([len(group.walks) for group in groups])
+        templates, sources = self._scorer.templates(walks, numbers)
+        rows = np.arange(self._count, self._count + len(templates))
+        self._count += len(rows)
+        self._templates = self._templates.reshape(len(self._subjects), templates.shape[1])
+        self._templates, self._subjects, self._owners, self._in_doubt = (
+            with_room(column, self._count) for column in self._columns()
+        )
+        self._templates[rows] = templates
+        self._subjects[rows] = np.array([group.subject for group in groups], object)[sources]
+        self._owners[rows] = np.array([hash(group.subject) for group in groups])[sources]
+        self._in_doubt[rows] = np.array([group.in_doubt for group in groups])[sources]
+        _, counts = np.unique(self._owners[rows], return_counts=True)
+        self._most_of_a_subject = max(self._most_of_a_subject, int(counts.max()))
+        self._note_changes(rows)
+
+    def remove(self, subject: str) -> None:
+        rows = self._rows_of(subject)
+        vacated = np.arange(self._count - len(rows), self._count)
+        self._count -= len(rows)
+        holes, movers = rows[rows < self._count], np.setdiff1d(vacated, rows)
+        for column in self._columns():
+            column[holes], column[vacated] = column[movers], 0
+        self._note_changes(np.append(holes, vacated))
+
+    def compare(self, passes: Sequence[Arrays], top: int, claimed: str | None = None) -> Comparison:
+        """Scores at least the `top` nearest subjects and the claimed one."""
+        probe, wanted = self._scorer.probe(passes), top * self._most_of_a_subject
+        if not (self._search and wanted < self._count and self._can_shortlist()):
+            return self._score(probe, slice(self._count))
+        rows = self._search.shortlist(self._templates[: self._count], probe, wanted)
+        return self._score(
+            probe, rows if claimed is None else np.union1d(rows, self._rows_of(claimed))
+        )
+
+    def distance(self, passes: Sequence[Arrays], subject: str) -> float:
+        """Returns the verdict's distance to one subject that the table holds."""
+        comparison = self._score(self._scorer.probe(passes), self._rows_of(subject))
+        return float(comparison.scores.distances.min())
+
+    def _score(self, probe: Floats, rows: Ints | slice) -> Comparison:
+        scores = self._scorer.score(probe, self._templates[rows], self._owners[rows])
+        return Comparison(self._subjects[rows], self._in_doubt[rows], self._scorer.weights, scores)
+
+    def _can_shortlist(self) -> bool:
+        return self._count > SHORTLIST_FROM_ROWS and kernels_are_ready()
+
+    def _note_changes(self, rows: Ints) -> None:
+        if self._search:
+            self._search.note_changes(self._templates, rows)
+            self._can_shortlist()  # Starts loading the kernels once the table is large.
+
+    def _rows_of(self, subject: str) -> Ints:
+        rows = np.flatnonzero(self._owners[: self._count] == hash(subject))
+        return np.asarray(rows[self._subjects[rows] == subject])
+
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        return self._templates, self._subjects, self._owners, self._in_doubt
