@@ -10,7 +10,6 @@ from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import Enrolment, FromSighting, OfferedWalk, Refresh
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import Doubts
-from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
 from gaitway.store import audit, live_walks, reviews, sightings, state, subjects, walks
 from gaitway.store.keys import Caller
@@ -18,6 +17,7 @@ from gaitway.store.subjects import SubjectRef
 from gaitway.store.walks import PreparedWalk
 from gaitway.walk import Walk
 from gaitway.web.uploads import Passes
+from gaitway_gallery import doubts
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,17 @@ class _Offer:
 
 
 def enroll_upload(
-    context: Context, caller: Caller, subject: SubjectRef, passes: Passes[PreparedWalk]
+    context: Context,
+    caller: Caller,
+    subject: SubjectRef,
+    body: str | None,
+    passes: Passes[PreparedWalk],
 ) -> Enrolment:
+    """With `body`, the caller has chosen the passes, and they are taken as one person's."""
     if not passes.usable:
         raise passes.refusals[0]
+    if body is None:
+        doubts.require_one_person_per_file(context, caller, passes)
     offers = _with_doubts(context, caller, subject, passes.usable)
     with context.database.write() as connection:
         state.lock(connection)
@@ -94,15 +101,7 @@ def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[Pr
 def _with_doubts(
     context: Context, caller: Caller, subject: SubjectRef, prepared: Sequence[PreparedWalk]
 ) -> list[_Offer]:
-    with context.database.read() as connection:
-        held = dict(walks.signatures(connection, [uid := subjects.resolve(connection, subject)]))
-
-    def offers(replica: GalleryReplica) -> list[_Offer]:
-        offered, rate = [walk.signature for walk in prepared], replica.policy.false_alarm_rate
-        doubts = replica.index.doubts(subject.id, offered, held.get(uid, []), rate)
-        return list(map(_Offer, prepared, doubts))
-
-    return context.shared(ReplicaSync).ask(caller.gallery_revision, offers)
+    return list(map(_Offer, prepared, doubts.about_offered(context, caller, subject, prepared)))
 
 
 def _store(

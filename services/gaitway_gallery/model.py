@@ -44,6 +44,7 @@ def get_model(
             gallery_revision=replica.revision,
             subjects=len(replica.members),
             subjects_by_kind=replica.index.subjects_by_kind(),
+            doubted_subjects=len(replica.index.doubted()),
             false_alarm_rate=rate,
             expectations=[_outlook(each, traffic) for each in replica.index.expectations(rate)],
             traffic=traffic,

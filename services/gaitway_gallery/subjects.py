@@ -7,12 +7,13 @@ from fastapi import APIRouter, Query, Response
 from gaitway.documents.base import Label, Page
 from gaitway.documents.export import Export
 from gaitway.documents.subjects import Merge, NewSubject, Settlement, Subject, SubjectChange
-from gaitway.runtime.service import Shared
+from gaitway.runtime.service import Context, Shared
 from gaitway.store import audit, removals, state, subjects, walks
 from gaitway.store.subjects import SubjectRef
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
 from gaitway.web.preconditions import SubjectInPath
+from gaitway_gallery import doubts
 from gaitway_gallery.export import gather
 
 router = APIRouter(tags=["subjects"])
@@ -29,24 +30,27 @@ def create_subject(caller: Admin, context: Shared, new: NewSubject, response: Re
 
 @router.get("/subjects")
 def list_subjects(
-    _: Operator,
+    caller: Operator,
     context: Shared,
     paging: Paging,
     q: Annotated[
         Label,
         Query(description="Words to find in the id or name, whatever their case and accents."),
     ] = "",
+    doubted: Annotated[bool, Query(description="Lists only those who have a `doubt`.")] = False,
 ) -> Page[Subject]:
     """Lists subjects in the order of their ids."""
+    among = doubts.doubted_ids(context, caller) if doubted else None
     with context.database.read() as connection:
-        found = subjects.search(connection, q, paging.after(Label), paging.limit + 1)
-    return paging.page(found, lambda subject: subject.id)
+        found = subjects.search(connection, q, paging.after(Label), paging.limit + 1, among)
+    return paging.page(doubts.with_doubts(context, caller, found), lambda subject: subject.id)
 
 
 @router.get("/subjects/{subject}")
-def get_subject(_: Operator, context: Shared, subject: Label, response: Response) -> Subject:
+def get_subject(caller: Operator, context: Shared, subject: Label, response: Response) -> Subject:
     with context.database.read() as connection:
-        return _with_etag(subjects.get(connection, subject), response)
+        found = subjects.get(connection, subject)
+    return _with_etag(doubts.with_doubts(context, caller, [found])[0], response)
 
 
 @router.patch("/subjects/{subject}")
@@ -64,7 +68,7 @@ def change_subject(
         changed = subjects.change(connection, subject.id, change)
         fields = sorted(change.model_fields_set)
         audit.record(connection, caller, "change-subject", changed.uid, fields=fields)
-    return _with_etag(changed, response)
+    return _after_change(context, changed, response)
 
 
 @router.delete("/subjects/{subject}", status_code=204)
@@ -90,7 +94,7 @@ def merge_subjects(
         kept, other = subjects.get(connection, subject.id), subjects.get(connection, merge.other)
         merged = removals.merge(connection, kept, other, merge)
         audit.record(connection, caller, "merge", kept.uid, other_uid=other.uid)
-    return _with_etag(merged, response)
+    return _after_change(context, merged, response)
 
 
 @router.post("/subjects/{subject}/settle")
@@ -108,7 +112,8 @@ def settle_doubt(
         walks.settle(connection, uid, seen.walks if seen else None)
         subjects.note_changed_walks(connection, uid)
         audit.record(connection, caller, "settle", uid)
-        return _with_etag(subjects.get(connection, subject.id), response)
+        settled = subjects.get(connection, subject.id)
+    return _after_change(context, settled, response)
 
 
 @router.get("/subjects/{subject}/export")
@@ -119,9 +124,15 @@ def export_subject(
     with context.database.snapshot() as snapshot:
         uid = subjects.resolve(snapshot, subject)
         export = gather(snapshot, subjects.get(snapshot, subject.id))
+    [export.subject] = doubts.with_doubts(context, caller, [export.subject])
     audit.note(context.database, caller, "export", uid)
     response.headers["Content-Disposition"] = f'attachment; filename="subject-{uid}.json"'
     return export
+
+
+def _after_change(context: Context, subject: Subject, response: Response) -> Subject:
+    subject.doubt = doubts.after_change(context, subject.id)
+    return _with_etag(subject, response)
 
 
 def _with_etag(subject: Subject, response: Response) -> Subject:

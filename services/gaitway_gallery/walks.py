@@ -8,13 +8,13 @@ from fastapi import APIRouter, Response
 from gaitway.documents.base import Label, Moment, Page
 from gaitway.documents.subjects import EnrolledWalk, Enrolment, FromSighting, Refresh
 from gaitway.recordings import to_json
-from gaitway.runtime.service import Shared
+from gaitway.runtime.service import Context, Shared
 from gaitway.store import audit, reviews, subjects, walks
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
 from gaitway.web.preconditions import SubjectInPath
 from gaitway.web.uploads import FRAMES_IN_OPENAPI, RECORDING_IN_OPENAPI, Uploaded
-from gaitway_gallery import enrolment
+from gaitway_gallery import doubts, enrolment
 
 router = APIRouter(tags=["walks"])
 
@@ -33,8 +33,10 @@ async def enroll(
     caller: Admin, context: Shared, subject: SubjectInPath, upload: Uploaded, response: Response
 ) -> Enrolment:
     """Enrols each usable pass, and says how good it was. With none, the answer is 422."""
-    store = partial(enrolment.enroll_upload, context, caller, subject)
-    return _with_status(await upload.answer(walks.prepare, store), response)
+    store = partial(enrolment.enroll_upload, context, caller, subject, upload.body)
+    return await upload.answer(
+        walks.prepare, lambda passes: _finished(context, store(passes), response)
+    )
 
 
 @router.post("/subjects/{subject}/walks/from-sighting", status_code=201, responses=_NOTHING_NEW)
@@ -46,7 +48,7 @@ def enroll_sighting(
     If the walk was enrolled under another subject, it moves to this one.
     """
     reply = enrolment.enroll_sighting(context, caller, subject, chosen)
-    return _with_status(reply, response)
+    return _finished(context, reply, response)
 
 
 @router.post("/subjects/{subject}/refresh", status_code=201, responses=_NOTHING_NEW)
@@ -59,7 +61,7 @@ def refresh(
 ) -> Enrolment:
     """Enrols the subject's latest confirmed sightings, for when a gait has changed."""
     reply = enrolment.refresh(context, caller, subject, wanted or Refresh())
-    return _with_status(reply, response)
+    return _finished(context, reply, response)
 
 
 @router.get("/subjects/{subject}/walks")
@@ -93,7 +95,9 @@ def delete_walk(caller: Admin, context: Shared, subject: SubjectInPath, walk: La
             reviews.undo_enrolment(connection, caller, sighting_id, uid)
 
 
-def _with_status(reply: Enrolment, response: Response) -> Enrolment:
+def _finished(context: Context, reply: Enrolment, response: Response) -> Enrolment:
+    """Sets the status, and adds the doubt that the subject has now."""
     if not any(walk.created or walk.replaced for walk in reply.walks):
         response.status_code = 200
+    reply.doubt = doubts.after_change(context, reply.subject)
     return reply

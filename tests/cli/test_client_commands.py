@@ -37,6 +37,12 @@ def test_enroll_and_match_show_names_as_text(gaitway):
     assert r"[bold]Ada[/x] \x1b[2J" in output
 
 
+def test_enroll_names_the_files_that_are_unlike_each_other(gaitway):
+    code, _, errors = gaitway("enroll", "bo", "1-0.json", "1-1.json", "2-0.json")
+    assert code == 0
+    assert "; 2-0.json." in " ".join(errors.split())
+
+
 def test_a_match_right_after_the_first_enrolment_gets_a_verdict(gaitway, monkeypatch):
     monkeypatch.setattr(fitter, "QUIET_S", 0.4)
     monkeypatch.setattr(enroll_command, "FIRST_FIT_WAIT_S", 120)

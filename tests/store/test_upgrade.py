@@ -4,6 +4,7 @@ Its people are simulated. The file must never be made again.
 """
 
 import gzip
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from gaitway.store.backup import open_backup, write_backup
 from gaitway.store.database import SQLITE_FILE, Database
 from gaitway.store.restore import Restored
 from gaitway.store.schema import Instant
-from tests.site import counted, items, ok, open_site, restore, review, settled_model, who
+from gaitway.walk import Walk
+from tests.site import counted, items, ok, open_site, ranked, restore, review, settled_model, who
 
 
 @pytest.fixture
@@ -62,29 +64,45 @@ def test_it_opens_whole_and_its_records_are_put_right(old_settings, tmp_path):
             "corrected": ("bob", "corrected"),
             "stranger": None,
             "unknown": None,
+            "unusable": None,
+            "unfitted": None,
             "missed": ("ada", "confirmed"),
             "enrolled": ("wanda", "confirmed"),
             "enrolled-twice": ("cy", "confirmed"),
         }
         # Two more sightings, one confirmed and one missed, had expired.
         reviewed = {"confirmed": 2, "wrong": 2, "missed": 2, "newcomer": 2}
-        assert counted(site) == {"match": 1, "unknown": 1} | reviewed
+        assert counted(site) == {"match": 1, "unknown": 2, "unusable": 1} | reviewed
+        explained = {s["id"]: (s["cause"], s["reason"]) for s in items(site, "/sightings")}
+        assert explained["matched"] == (None, None)
+        assert explained["unusable"] == ("too-short", "Too short.")
+        assert all(explained["unknown"])
+        assert explained["unfitted"][1].startswith("Nobody is named until")
         assert [subject["id"] for subject in items(site, "/subjects", q="zoe")] == ["ada"]
         [hook] = items(site, "/webhooks")
         assert (hook["name"], hook["url"]) == ("127.0.0.1:9", "http://door:***@127.0.0.1:9/hook")
 
         # Bob has one walk twice, with 0 and with -0, which 0.2.0 told apart.
-        assert settled_model(site)["fitted_walks"] == 6
+        report = settled_model(site)
+        assert report["fitted_walks"] == 7
+        assert {each["kind"] for each in report["expectations"]} == {"kinect-v2", "silhouette"}
         with site.context.database.read() as connection:
             stored = connection.execute(select(walks.walks).where(walks.IS_CURRENT)).all()
-        assert len(stored) == 6
+        kept_old = [w.source for w in stored if w.digest != Walk.from_bytes(w.frames).digest()]
+        assert (len(stored), kept_old) == (7, ["bob-0.0.csv"])
+        for subject in ("ada", "max"):
+            [walk] = items(site, f"/subjects/{subject}/walks")
+            frames = ok(site.get(f"/subjects/{subject}/walks/{walk['id']}/frames"))
+            assert ranked(ok(site.post("/match", json=frames)))[0] == subject
 
         [walk] = items(site, "/subjects/wanda/walks")
         ok(site.delete(f"/subjects/wanda/walks/{walk['id']}"), 204)
         assert who(site, "enrolled") is None
         ok(review(site, "missed", "unreviewed"))
-        assert counted(site) == reviewed | {"match": 1, "unknown": 3, "missed": 1, "newcomer": 1}
+        assert counted(site) == Counter(reviewed) + Counter(
+            match=1, unknown=4, unusable=1
+        ) - Counter(missed=1, newcomer=1)
         ok(site.delete("/subjects/cy"), 204)
         assert items(site, "/subjects/di/walks") == []
 
-        assert restore(site, tmp_path / "before") == Restored(4, 4, 1, 0)
+        assert restore(site, tmp_path / "before") == Restored(5, 5, 1, 0)

@@ -74,6 +74,7 @@ def enroll(
             _summarise(client, done, subjects)
         if done:
             _wait_for_a_first_fit(client)
+            _warn_of_doubted_subjects(client, set(subjects))
     raise typer.Exit(1 if failures else 0)
 
 
@@ -135,6 +136,17 @@ def _warn_of_doubts(task: Task, enrolment: Enrolment) -> None:
             warn(f"{task.label} looks like {doubts.looks_like}, but is filed under {task.subject}.")
         elif doubts.unlike_own_walks:
             warn(f"{task.label} is unlike the other walks of {task.subject}.")
+
+
+def _warn_of_doubted_subjects(client: Client, enrolled: set[str]) -> None:
+    for subject in client.subjects(doubted=True):
+        if subject.doubt and subject.id in enrolled:
+            sources = {walk.id: walk.source or walk.id for walk in client.walks(subject.id)}
+            groups = (
+                ", ".join(sources.get(walk, walk) for walk in group)
+                for group in subject.doubt.groups
+            )
+            warn(f"{subject.id}: {subject.doubt.reason} The groups are: {'; '.join(groups)}.")
 
 
 def _wait_for_a_first_fit(client: Client) -> None:

@@ -78,8 +78,8 @@ class Client:
     def subject(self, subject: str) -> Subject:
         return self._ask(Subject, "GET", _path_of(subject))
 
-    def subjects(self, search: str = "") -> Iterator[Subject]:
-        return self._list(Page[Subject], "/subjects", {"q": search})
+    def subjects(self, search: str = "", *, doubted: bool = False) -> Iterator[Subject]:
+        return self._list(Page[Subject], "/subjects", {"q": search, "doubted": doubted})
 
     def change_subject(
         self, subject: str, *, if_match: str | None = None, **fields: Any

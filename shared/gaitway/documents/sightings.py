@@ -59,7 +59,7 @@ class Sighting(Document):
     subject_uid: str | None
     reason: str | None
     cause: str | None = None
-    """A stable code for `reason`. Sightings that release 0.2 stored have none."""
+    """A stable code for `reason`; null for a match."""
     method: Method
     gallery_revision: int
     model_version: int

@@ -1,6 +1,7 @@
 """Subjects. Each row carries the revision of its last change, walks included, for replicas."""
 
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -111,8 +112,16 @@ def get(connection: Connection, subject_id: str) -> Subject:
     raise no_such_subject(subject_id)
 
 
-def search(connection: Connection, text: str, after_id: str | None, limit: int) -> list[Subject]:
+def search(
+    connection: Connection,
+    text: str,
+    after_id: str | None,
+    limit: int,
+    among_ids: Collection[str] | None = None,
+) -> list[Subject]:
     query = select(subjects).where(*has_words(text)).order_by(subjects.c.id).limit(limit)
+    if among_ids is not None:
+        query = query.where(subjects.c.id.in_(among_ids))
     if after_id is not None:
         query = query.where(subjects.c.id > after_id)
     return _described(connection, query)

@@ -250,8 +250,8 @@ def measurements_of(signature: Signature | None) -> dict[str, float]:
 def _have_the_same_times(stored: bytes, offered: bytes) -> bool:
     """Compares the frames of two walks with one digest. The clocks' origins do not matter."""
     first, second = Walk.from_bytes(stored), Walk.from_bytes(offered)
-    pairs = (first.skeletons, second.skeletons), (first.masks, second.masks)
-    return all(np.ptp(a.times_s - b.times_s) < SAME_TIME_S for a, b in pairs if a and b)
+    pairs = zip(first.parts, second.parts, strict=True)
+    return all(np.ptp(a.times_s - b.times_s) < SAME_TIME_S for a, b in pairs)
 
 
 def _derived(signature: Signature, samples: bytes) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Annotated, Any, Generic, TypeVar
@@ -36,21 +36,27 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True)
 class Passes(Generic[Measured]):
-    """What was measured in each usable pass, and why the others were unusable."""
+    """What was measured in each usable pass, and why the others were unusable.
+
+    files: each file's label, and its usable passes by their numbers from 1.
+    """
 
     usable: list[Measured]
     refusals: list[UnusableWalkError]
+    files: list[tuple[str, dict[int, Measured]]] = field(default_factory=list)
 
     def attempt(
         self, measure: Callable[[Walk, str], Measured], walk: Walk, source: str, label: str = ""
-    ) -> None:
-        """label: put before the message of a refusal."""
+    ) -> bool:
+        """Returns whether the pass is usable. `label` is put before the message of a refusal."""
         try:
             self.usable.append(measure(walk, source))
         except UnusableWalkError as refusal:
             if label:
                 refusal.args = (f"{label}: {refusal}",)
             self.refusals.append(refusal)
+            return False
+        return True
 
 
 @dataclass(frozen=True)
@@ -147,8 +153,11 @@ def _read_passes(
         except UnusableWalkError as refusal:
             passes.refusals.append(refusal)
             continue
-        for walk in walks:
-            passes.attempt(measure, walk, name, label)
+        numbered = {}
+        for number, walk in enumerate(walks, 1):
+            if passes.attempt(measure, walk, name, label):
+                numbered[number] = passes.usable[-1]
+        passes.files.append((label, numbered))
     return passes
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects.postgresql import JSONB
 
 from gaitway.store.subjects import search_text
 
@@ -23,6 +24,7 @@ def upgrade() -> None:
     tables.reflect(op.get_bind())
     sightings, walks, subjects = (tables.tables[n] for n in ("sightings", "walks", "subjects"))
     _derive_who(sightings)
+    _give_causes(sightings, tables.tables["live_walks"])
     _count_each_sighting_once(sightings, walks, tables.tables["counts"])
     _tie_walks(walks, sightings, tables.tables["audit"], tables.tables["replaced_reviews"])
     _fold_accents(subjects)
@@ -69,6 +71,25 @@ def _derive_who(sightings: sa.Table) -> None:
     unreviewed = sightings.c.review == "unreviewed"
     who = sa.case((unreviewed, sightings.c.subject_uid), else_=sightings.c.reviewed_subject_uid)
     op.execute(sightings.update().values(who_uid=who, outcome=sightings.c.verdict))
+
+
+def _give_causes(sightings: sa.Table, live_walks: sa.Table) -> None:
+    """Release 0.2 did not tell strangers from doubtful walks, so both become `unsure`."""
+    own = sa.select(live_walks.c.cause).where(live_walks.c.id == sightings.c.id).scalar_subquery()
+    cause = sa.case(
+        (sightings.c.verdict == "unusable", sa.func.coalesce(own, "other")),
+        (sightings.c.result["evidence"].as_string().is_(None), "no-gallery"),
+        else_="unsure",
+    )
+    unmatched = sightings.update().where(sightings.c.verdict != "match")
+    op.execute(unmatched.values(cause=cause))
+    reason = "No subject is near enough to this walk."
+    if op.get_bind().dialect.name == "sqlite":
+        result: Any = sa.func.json_set(sightings.c.result, "$.reason", reason)
+    else:
+        result = sa.cast(sightings.c.result, JSONB).concat({"reason": reason})
+    unexplained = sightings.c.result["reason"].as_string().is_(None)
+    op.execute(unmatched.where(unexplained).values(result=result))
 
 
 def _count_each_sighting_once(sightings: sa.Table, walks: sa.Table, counts: sa.Table) -> None:
