@@ -35,5 +35,6 @@ def http(server):
 
 @pytest.fixture
 def console(browser, server):
-    with console_at(browser, server.url) as console:
+    """Its replays start paused, since drawing them with no graphics card slows every test."""
+    with console_at(browser, server.url, reduced_motion="reduce") as console:
         yield console

@@ -9,6 +9,7 @@ from tests.site import items, ok, walk_of
 
 
 def test_reviewing_a_sighting(console, http):
+    console.page.emulate_media(reduced_motion="no-preference")
     earlier, sighting = (walk_past(http, "review", walk_of(1, take)) for take in (0, 1))
     console.sign_in(f"/sightings/{sighting['id']}")
     console.is_at(HOSTILE)

@@ -43,6 +43,7 @@ def test_enrolling_a_stranger_from_a_sighting_and_then_at_a_camera(console, http
     tracks = console.card("Captured walks").get_by_role("listitem")
     expect(tracks).to_contain_text(["This looks like Person 2.", "Away from the camera"])
     expect(tracks).to_have_count(2)
+    console.press("Play")
     assert_moves(tracks.last)
     tracks.last.get_by_role("button", name="Enrol this walk").click()
     expect(tracks.last).to_contain_text("is enrolled")
