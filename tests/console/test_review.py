@@ -36,6 +36,7 @@ def test_reviewing_a_sighting(console, http):
     console.is_at("Person 2")
     assert review_of(http, sighting) == ("wrong", "p2")
     console.sees("Corrected")
+    expect(console.button("Wrong")).to_be_focused()
     expect(console.page.locator(".candidate.walker")).to_contain_text(["Person 2"])
     expect(console.page.get_by_role("figure", name="Person 2")).to_be_visible()
     expect(console.page.get_by_role("figure", name=HOSTILE)).to_have_count(0)

@@ -137,3 +137,14 @@ def test_the_audit_log_names_subjects_and_takes_the_ids_that_it_shows(console, h
     console.fill("Internal id", kept["uid"][:8])
     expect(rows).to_have_count(4)
     expect(rows.first).to_contain_text(f"Erased a subject{kept['uid'][:8]} erased")
+
+
+def test_misses_are_given_for_short_and_for_long_walks(console, http):
+    model = ok(http.get("/model"))
+    for expectation in model["expectations"]:
+        assert {"miss_rate_short", "miss_rate_long"} < set(expectation)
+        expectation |= {"miss_rate_short": 0.31, "miss_rate_long": 0.02}
+    console.page.route("**/model?*", lambda route: route.fulfill(json=model))
+    console.sign_in("/settings")
+    console.sees("Short walks missed31%")
+    console.sees("Long walks missed2%")

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
+from gaitway.simulation.masks import with_masks
+from gaitway.walk import Walk
 from tests.console.site import (
     HOSTILE,
     key_for,
@@ -81,3 +83,16 @@ def test_a_filter_is_honoured_or_refused(console):
     }.items():
         console.go(f"/sightings?{query}")
         console.sees(words)
+
+
+def test_an_unknown_says_why_and_can_be_found_by_that(console, http):
+    walk_past(http, "causes", walk_of(2))
+    outline = Walk(masks=with_masks(walk_of(3, 20, heading_deg=90)).masks)
+    unknown = walk_past(http, "causes", outline)
+    console.sign_in("/sightings?camera=causes")
+    rows = console.page.locator("tbody tr")
+    expect(rows).to_have_count(2)
+    console.page.get_by_label("Why unknown").select_option("Not compared")
+    expect(rows).to_have_text([re.compile("Unknown personNot compared")])
+    console.follow("Unknown person")
+    console.sees(f"Nobody comparable is enrolled. {unknown['reason']}")

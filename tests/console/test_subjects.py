@@ -220,3 +220,26 @@ def test_an_enrolled_sighting_moves_and_comes_back_as_it_was(console, http):
     console.sees("Its sighting gets back the review that it had before.")
     console.close_dialog("Delete the walk")
     assert review_of(http, sighting) == ("unreviewed", None)
+
+
+def test_a_doubt_stays_on_a_subject_until_an_admin_settles_it(console, http):
+    enroll(http, "mixed", 71, range(2))
+    console.sign_in("/subjects/mixed")
+    console.is_at("mixed")
+    console.drop(somebody_else=walk_of(72))
+    console.sees("These walks may be several people's.")
+    console.follow("Subjects")
+    console.follow("Show them")
+    expect(console.page.locator("tbody tr").filter(has_text="mixed")).to_contain_text("In doubt")
+    expect(console.page.get_by_role("row", name="Person 2")).to_have_count(0)
+
+    console.follow("mixed")
+    own, other = (console.page.get_by_role("group", name=f"Group {n}") for n in (1, 2))
+    expect(own.get_by_role("listitem")).to_have_count(2)
+    expect(other.get_by_role("listitem")).to_contain_text(["somebody_else"])
+    assert figure_in(own) != figure_in(other)
+    console.press("These are all one person")
+    console.close_dialog("They are one person")
+    expect(console.page.get_by_text("In doubt")).to_have_count(0)
+    assert [walk["settled"] for walk in items(http, "/subjects/mixed/walks")] == [True] * 3
+    ok(http.delete("/subjects/mixed"), 204)

@@ -19,7 +19,12 @@ export function sightingPage({ id, query: filters, signal }) {
   const [heading, bar, below] = [h(""), h(""), h("")];
   const whole = h(".stack", heading, bar, below);
   let sighting, compared, chosen;
-  const showBar = () => fill(bar, reviewBar(sighting, chosen, page.reload, signal));
+  const showBar = () => fill(bar, reviewBar(sighting, chosen, onReviewed, signal));
+  // The answer is shown at once, so that a double click does not send the old ETag again.
+  const onReviewed = (reviewed) => {
+    if (reviewed) show(reviewed);
+    page.reload();
+  };
   const onChoose = (subject) => {
     chosen = subject;
     showBar();

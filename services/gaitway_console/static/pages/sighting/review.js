@@ -14,12 +14,13 @@ import { nameOf } from "../../core/words.js";
 
 /**
  * Says how far the name can be trusted, and takes a person's decision. Confirm names `chosen`,
- * who is the candidate that the user picked, or else who walked.
+ * who is the candidate that the user picked, or else who walked. `done` follows each change, and
+ * gets the reviewed sighting if the server sent it.
  */
 export function reviewBar(sighting, chosen, done, signal) {
   const who = whoWalked(sighting);
   const isOpen = !isReviewed(sighting);
-  const confirm = () => review(sighting, reviewAs(chosen), done);
+  const confirm = () => review(sighting, reviewAs(chosen), done).then(done);
   const confirmStyle = {
     iconName: "check",
     kind: isOpen || chosen?.id !== who?.id ? "primary" : null,
@@ -32,7 +33,9 @@ export function reviewBar(sighting, chosen, done, signal) {
       : button("Confirm as…", identify, { iconName: "people" }),
     !who &&
       isOpen &&
-      button("A stranger", () => review(sighting, reviewAs(null), done), { iconName: "person" }),
+      button("A stranger", () => review(sighting, reviewAs(null), done).then(done), {
+        iconName: "person",
+      }),
     may("admin") &&
       sighting.verdict !== "unusable" &&
       button("Enrol as…", () => enrolAs(sighting, done), { iconName: "add" }),
@@ -62,7 +65,7 @@ function explanation(sighting) {
       details.filter(Boolean).join(" "),
     ];
   }
-  if (verdict === "match") {
+  if (whoWalked(sighting)) {
     return [
       "This is a candidate until a person confirms it.",
       "Gaitway can be wrong: check before you act.",
@@ -78,7 +81,10 @@ const reviewAs = (subject) =>
     ? { decision: "confirmed", subject: subject.id, subject_etag: subject.etag }
     : { decision: "wrong" };
 
-/** Records a review. If the server says that it would delete something at once, it asks first. */
+/**
+ * Records a review and returns the sighting. If the server says that this would delete something at
+ * once, it returns null and leaves the review to a dialog, which calls `done`.
+ */
 async function review(sighting, decision, done) {
   const post = (may_delete) =>
     api.post(
@@ -87,18 +93,18 @@ async function review(sighting, decision, done) {
       { ifUnchanged: sighting },
     );
   try {
-    await post(false);
+    return await post(false);
   } catch (error) {
     if (error.code !== "would-delete") throw error;
-    return dialog("Review and delete?", {
+    dialog("Review and delete?", {
       warnings: () => notice("warn", error.message),
       action: "Review and delete",
       kind: "danger",
       submit: () => post(true),
       done,
     });
+    return null;
   }
-  await done();
 }
 
 /** Returns a warning if a subject's sighting would be deleted sooner once it is a passer-by's. */
@@ -129,19 +135,21 @@ async function askWho(sighting, done, signal) {
     warnings: () => picker.chosen === null && warning,
     action: "Save the review",
     submit: () => review(sighting, reviewAs(picker.required()), done),
+    done,
   });
 }
 
 async function undo(sighting, done, signal) {
   const submit = () => review(sighting, { decision: "unreviewed" }, done);
   const warning = !sighting.subject && (await passerByWarning(sighting));
-  if (!warning) return submit();
+  if (!warning) return submit().then(done);
   if (signal.aborted) return;
   dialog("Undo the review?", {
     about: "Gaitway itself named nobody, so the sighting is unknown again.",
     warnings: () => warning,
     action: "Undo the review",
     submit,
+    done,
   });
 }
 
