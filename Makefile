@@ -6,8 +6,8 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 # A test of each library's main use. `TESTS=tests` runs them all.
 TESTS ?= tests/test_gallery.py tests/test_stored_formats.py tests/cli/test_main.py \
 	tests/cli/test_client_commands.py tests/cli/test_server_commands.py tests/cli/test_inspect.py \
-	tests/gallery/test_enrolment.py tests/matching/test_webhooks.py tests/store/test_migrations.py \
-	tests/streams/test_transports.py tests/recognition/test_search.py
+	tests/gallery/test_enrolment.py tests/matching/test_webhooks.py tests/matching/test_sightings.py \
+	tests/store/test_migrations.py tests/streams/test_transports.py tests/recognition/test_search.py
 TEST_TOOLS := hypothesis py-rattler pykinect2 pytest pytest-timeout
 SCRATCH ?= $(VENV)/platforms
 UV := $(SCRATCH)/uv/bin/uv
