@@ -58,7 +58,9 @@ def test_one_file_that_shows_two_people_is_refused_unless_the_caller_chooses(emb
     site, frames = embedded_site, []
     for number, person in enumerate((1, 1, 2, 2)):
         document = json.loads(to_json(walk_of(person, number)))
-        frames += [f | {"time_s": f["time_s"] + 3.2 * number, "body": "7"} for f in document["frames"]]
+        frames += [
+            f | {"time_s": f["time_s"] + 3.2 * number, "body": "7"} for f in document["frames"]
+        ]
     file = ("file", ("both.json", json.dumps(document | {"frames": frames})))
 
     refusal = ok(site.post("/subjects/bo/walks", files=[file, ("file", upload_of(1)["file"])]), 422)

@@ -23,6 +23,7 @@ _RESULT = {
     "verdict": "match",
     "subject": "ada",
     "reason": None,
+    "cause": None,
     "method": "fused",
     "gallery_revision": 26,
     "model_version": 2,
@@ -71,7 +72,6 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "Sighting": {
         "id": "d728e916e17ebeb1",
         "who": {"subject": "ada", "name": "Ada", "basis": "matched"},
-        "cause": None,
         "camera": "lobby",
         "started_at": "2027-01-02T06:26:24Z",
         "ended_at": "2027-01-02T06:26:26Z",
