@@ -95,4 +95,4 @@ def test_an_unknown_says_why_and_can_be_found_by_that(console, http):
     console.page.get_by_label("Why unknown").select_option("Not compared")
     expect(rows).to_have_text([re.compile("Unknown personNot compared")])
     console.follow("Unknown person")
-    console.sees(f"Nobody comparable is enrolled. {unknown['reason']}")
+    console.sees(f"Nobody was named. {unknown['reason']}")

@@ -227,7 +227,7 @@ def test_a_doubt_stays_on_a_subject_until_an_admin_settles_it(console, http):
     console.sign_in("/subjects/mixed")
     console.is_at("mixed")
     console.drop(somebody_else=walk_of(72))
-    console.sees("These walks may be several people's.")
+    expect(console.button("These are all one person")).to_be_visible()
     console.follow("Subjects")
     console.follow("Show them")
     expect(console.page.locator("tbody tr").filter(has_text="mixed")).to_contain_text("In doubt")

@@ -17,7 +17,7 @@ export function enrolmentReport(enrolment, onChange) {
 export function adviceNotices({ advice, doubt }) {
   if (!advice.length && !doubt) return notice("good", "The enrolment is complete.");
   return [
-    doubt && notice("warn", `${doubt.reason} Settle this on the subject's page.`),
+    doubt && notice("warn", `${doubt.reason} The subject's page shows the groups.`),
     advice.map((tip) => notice("quiet", tip)),
   ];
 }

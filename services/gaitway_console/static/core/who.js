@@ -9,14 +9,14 @@ const NAMED = {
 };
 const WRONG = { label: "Wrong", tone: "bad" };
 const REVIEWED = { label: "Reviewed", tone: "quiet" };
-const UNKNOWN = { label: "Unknown", tone: "warn", summary: "Nobody was named." };
+const UNKNOWN = { label: "Unknown", tone: "warn" };
 const UNUSABLE = { label: "Unusable", tone: "quiet" };
 
-/** These are the causes of an `unknown` verdict. `summary` heads the server's `reason`. */
+/** These are the causes of an `unknown` verdict. */
 export const CAUSES = {
-  stranger: { label: "Stranger", tone: "warn", summary: "This looks like a stranger." },
-  unsure: { label: "Not sure", tone: "quiet", summary: "This may be somebody enrolled." },
-  "no-gallery": { label: "Not compared", tone: "quiet", summary: "Nobody comparable is enrolled." },
+  stranger: { label: "Stranger", tone: "warn" },
+  unsure: { label: "Not sure", tone: "quiet" },
+  "no-gallery": { label: "Not compared", tone: "quiet" },
 };
 
 /** Turns a candidate, or a sighting's `who`, into a subject's `id` and `name`. */

@@ -72,7 +72,7 @@ function explanation(sighting) {
     ];
   }
   if (verdict === "unusable") return ["Nobody can be recognised from this walk.", reason];
-  return [stateOf(sighting).summary, reason ?? "No subject is near enough to this walk."];
+  return ["Nobody was named.", reason ?? "No subject is near enough to this walk."];
 }
 
 /** Returns the review that names this subject, or for null says that it is a stranger. */

@@ -2,7 +2,6 @@ import { button } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
 import { notice } from "../../components/parts.js";
 import { api, path } from "../../core/api.js";
-import { h } from "../../core/dom.js";
 import { count } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { nameOf } from "../../core/words.js";
@@ -10,15 +9,8 @@ import { nameOf } from "../../core/words.js";
 /** Warns that the subject's walks are unlike each other, and lets an admin vouch for them. */
 export function doubtNotice(subject, walks, done) {
   if (!subject.doubt) return null;
-  const advice = may("admin")
-    ? "Compare the groups below, and delete the walks that are somebody else's."
-    : "An admin can settle this.";
-  const text = [
-    h("strong", "These walks may be several people's."),
-    ` ${subject.doubt.reason} ${advice}`,
-  ];
   const vouch = button("These are all one person", () => settle(subject, walks, done));
-  return notice("bad", text, may("admin") && vouch);
+  return notice("bad", subject.doubt.reason, may("admin") && vouch);
 }
 
 function settle(subject, walks, done) {
