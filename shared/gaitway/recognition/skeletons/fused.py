@@ -69,7 +69,7 @@ def _prepare_fit(examples: Sequence[Example]) -> Fit:
             )
             fitted[f"{cue} centre"] = of_clips.centre
             fitted[f"{cue} projection"], fitted[f"{cue} bias"] = _projection(
-                within, shrinkage, of_clips.offsets, other_people.of(classes, cue)
+                within, shrinkage, of_clips.offsets, other_people.features[cue]
             )
         return fitted
 
