@@ -5,9 +5,11 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
 # A test of each library's main use. `TESTS=tests` runs them all.
 TESTS ?= tests/test_gallery.py tests/test_stored_formats.py tests/cli/test_main.py \
-	tests/cli/test_client_commands.py tests/cli/test_server_commands.py tests/cli/test_inspect.py \
+	tests/cli/test_client_commands.py tests/cli/test_server_commands.py \
 	tests/gallery/test_enrolment.py tests/matching/test_webhooks.py tests/matching/test_sightings.py \
 	tests/store/test_migrations.py tests/streams/test_transports.py tests/recognition/test_search.py
+# The newest Python has no LiteRT, so these run at the lower bounds only.
+VIDEO_TESTS := tests/cli/test_inspect.py
 TEST_TOOLS := hypothesis py-rattler pykinect2 pytest pytest-timeout
 SCRATCH ?= $(VENV)/platforms
 UV := $(SCRATCH)/uv/bin/uv
@@ -27,7 +29,7 @@ test-lowest: $(UV)
 	$(UV) pip install --quiet --python $(SCRATCH)/lowest --resolution lowest-direct --editable .
 	$(UV) pip install --quiet --python $(SCRATCH)/lowest $(TEST_TOOLS)
 	OMP_NUM_THREADS=1 $(SCRATCH)/lowest/bin/pytest -W ignore::DeprecationWarning \
-		-W ignore::PendingDeprecationWarning $(TESTS)
+		-W ignore::PendingDeprecationWarning $(TESTS) $(VIDEO_TESTS)
 
 # The pins on the newest Python, from wheels alone: `make test-newest NEWEST=python3.15`.
 NEWEST ?= python3.15
