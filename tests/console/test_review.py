@@ -23,7 +23,8 @@ def test_reviewing_a_sighting(console, http):
 
     console.card("Nearest subjects").get_by_role("radio").first.press("ArrowDown")
     second = sighting["candidates"][1]
-    expect(console.page.get_by_role("figure", name=second["name"])).to_be_visible()
+    caption = second["name"] or second["subject"]
+    expect(console.page.get_by_role("figure", name=caption)).to_be_visible()
 
     console.card("Nearest subjects").get_by_role("radio").first.press("Space")
     console.press(f"Confirm {HOSTILE}")
