@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from math import hypot, inf, log
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -16,25 +16,28 @@ from gaitway.silhouette.boxes import Box
 from gaitway.silhouette.gait import legs_move
 from gaitway.walk import Masks
 
-LOST_AFTER_S = 1.2
+LOST_AFTER_S = 0.8
 # Somebody who has been hidden for longer may be somebody else when they reappear.
 LONGEST_HIDDEN_S = 1.5
 # A misfit that passes this soon was a bad outline, and not somebody else.
 LONGEST_MISFIT_S = 0.5
 # Boxes that share this much of the smaller one spoil each other's outlines.
-CROWDED_FROM = 0.15
+CROWDED_FROM = 0.2
 # A detection may differ by this much from what its track expects: in place (body heights, and more
-# for each second unseen), in height (as a logarithm), and in colour (CIELAB units).
+# for each second unseen), in height and bulk (as logarithms), and in colour (CIELAB units).
 PLACE_TOLERANCE = 0.25
 PLACE_TOLERANCE_PER_S = 0.3
 HEIGHT_TOLERANCE = 0.25
-COLOUR_TOLERANCE = 18.0
+BULK_TOLERANCE = 0.4
+COLOUR_TOLERANCE = 22.0
 # After an overlap, no other track may fit nearly as well, in units of those tolerances.
 RIVAL_MARGIN = 0.25
 VELOCITY_SMOOTHING_S = 0.3
+APPEARANCE_SMOOTHING_S = 1.0
 # A track is a walker's once it has this many whole frames and has gone this many body heights.
 FRAMES_TO_CONFIRM = 6
 TRAVEL_TO_CONFIRM = 0.3
+FRAMES_TO_END_DOUBT = 3
 LONGEST_HELD_S = 3.0
 
 Flaw = Literal["cut-off", "hidden", "crowded", "small"]
@@ -46,15 +49,20 @@ class Detection:
     """One person in one picture.
 
     box: around the whole body, also its hidden parts.
-    colours: (parts, 3) CIELAB, or None in a mask.
+    colours: (3, 3), the CIELAB colours of the chest, the hips and the legs. A mask has none.
     is_still: nothing has moved, and this repeats the picture before.
     """
 
     box: Box
     silhouette: Silhouette
     flaw: Flaw | None = None
-    colours: Floats | None = None
+    colours: Floats = field(default_factory=lambda: np.zeros((3, 3)))
     is_still: bool = False
+
+    @property
+    def bulk(self) -> float:
+        """The area of the outline at a standard height."""
+        return float(self.silhouette.image.mean())
 
 
 @dataclass(frozen=True)
@@ -72,9 +80,14 @@ class _Estimate:
 
     time_s: float
     box: Box
-    colours: Floats | None
+    bulk: float
+    colours: Floats
     velocity_px_s: tuple[float, float] = (0.0, 0.0)
     age_s: float = 0.0
+
+    @classmethod
+    def of(cls, detection: Detection, time_s: float) -> Self:
+        return cls(time_s, detection.box, detection.bulk, detection.colours)
 
     def box_at(self, time_s: float) -> Box:
         return self.box.moved(*(speed * (time_s - self.time_s) for speed in self.velocity_px_s))
@@ -84,25 +97,28 @@ class _Estimate:
         expected, box = self.box_at(time_s), detection.box
         per_s = PLACE_TOLERANCE_PER_S if self.age_s else 1.0
         reach_px = expected.height * (PLACE_TOLERANCE + per_s * (time_s - self.time_s))
-        misfits = [
+        return hypot(
             hypot(box.x - expected.x, box.y - expected.y) / reach_px,
             log(box.height / expected.height) / HEIGHT_TOLERANCE,
-        ]
-        if self.colours is not None and detection.colours is not None:
-            change = np.linalg.norm(detection.colours - self.colours, axis=1).mean()
-            misfits.append(change / COLOUR_TOLERANCE)
-        return hypot(*misfits)
+            log(detection.bulk / self.bulk) / BULK_TOLERANCE,
+            np.linalg.norm(detection.colours - self.colours, axis=1).max() / COLOUR_TOLERANCE,
+        )
 
     def updated(self, detection: Detection, time_s: float) -> "_Estimate":
+        """Exponential smoothing, which is a plain mean until enough time has passed."""
         elapsed_s = max(time_s - self.time_s, 1e-3)
-        rate = elapsed_s / min(self.age_s + elapsed_s, max(VELOCITY_SMOOTHING_S, elapsed_s))
-        expected, box, colours = self.box_at(time_s), detection.box, detection.colours
-        across, down = self.velocity_px_s
-        across += rate * (box.x - expected.x) / elapsed_s
-        down += rate * (box.y - expected.y) / elapsed_s
-        if colours is not None and self.colours is not None:
-            colours = self.colours + rate * (colours - self.colours)
-        return _Estimate(time_s, box, colours, (across, down), self.age_s + elapsed_s)
+        age_s = self.age_s + elapsed_s
+        gain = 1 / max(elapsed_s, min(age_s, VELOCITY_SMOOTHING_S))
+        share = min(0.2, elapsed_s / min(age_s, APPEARANCE_SMOOTHING_S))
+        expected, box, (across, down) = self.box_at(time_s), detection.box, self.velocity_px_s
+        return _Estimate(
+            time_s,
+            box,
+            self.bulk + share * (detection.bulk - self.bulk),
+            self.colours + share * (detection.colours - self.colours),
+            (across + gain * (box.x - expected.x), down + gain * (box.y - expected.y)),
+            age_s,
+        )
 
 
 @dataclass(eq=False)
@@ -114,13 +130,19 @@ class _Track:
     latest: _Estimate
     whole: _Estimate | None = None
     is_confirmed: bool = False
+    is_in_doubt: bool = False
     held: list[TrackedFrame] = field(default_factory=list)
 
+    def doubt(self) -> None:
+        """Where people overlap, a frame that fits now and then may show the other, or both."""
+        self.is_in_doubt, self.held = True, []
+
     def release(self, frame: TrackedFrame) -> list[TrackedFrame]:
-        """Frames are held back until they show somebody walking."""
+        """Frames are held back until they show somebody walking, and until a doubt has passed."""
         self.held.append(frame)
         self.is_confirmed = self.is_confirmed or _shows_walking(self.held)
-        if not self.is_confirmed:
+        self.is_in_doubt &= len(self.held) < FRAMES_TO_END_DOUBT
+        if self.is_in_doubt or not self.is_confirmed:
             return []
         released, self.held = self.held, []
         return released
@@ -162,6 +184,8 @@ class Tracker:
             is_crowded = any(detection.box.overlap(box) > CROWDED_FROM for box in others)
             if flaw := "crowded" if is_crowded else detection.flaw:
                 self.left_out[flaw] += 1
+                if flaw == "crowded":
+                    track.doubt()
             else:
                 whole.append((track, detection, self._is_same(track, detection, time_s)))
         return [frame for each in whole for frame in self._extend(*each, time_s)]
@@ -181,7 +205,7 @@ class Tracker:
                 track = self._tracks[pairs[row]]
                 track.latest = track.latest.updated(detection, time_s)
             else:
-                track = _Track(next(self._ids), _Estimate(time_s, detection.box, detection.colours))
+                track = _Track(next(self._ids), _Estimate.of(detection, time_s))
                 self._tracks.append(track)
             owners.append(track)
         return owners
@@ -204,10 +228,11 @@ class Tracker:
             track.whole = track.whole.updated(detection, time_s)
         elif track.whole and time_s - track.whole.time_s < LONGEST_MISFIT_S:
             self.left_out["hidden"] += 1
+            track.doubt()
             return []
         else:
             track.id, track.is_confirmed, track.held = next(self._ids), False, []
-            track.whole = _Estimate(time_s, detection.box, detection.colours)
+            track.whole = _Estimate.of(detection, time_s)
         if detection.is_still:
             return []
         return track.release(TrackedFrame(track.id, time_s, detection.silhouette))
@@ -237,6 +262,6 @@ def _shows_walking(frames: Sequence[TrackedFrame]) -> bool:
     first, last = (Box.at(*frames[end].silhouette.box_px) for end in (0, -1))
     if hypot(last.x - first.x, last.y - first.y) > TRAVEL_TO_CONFIRM * last.height:
         return True
-    return frames[-1].time_s - frames[0].time_s > 1 and bool(
+    return frames[-1].time_s - frames[0].time_s > 1.5 and bool(
         legs_move(masks_of(frames)).mean() > 0.8
     )

@@ -7,6 +7,7 @@ from itertools import cycle
 
 from av.video.reformatter import VideoReformatter
 
+from gaitway.arrays import Bytes
 from gaitway.silhouette.boxes import Box
 from gaitway.silhouette.tracking import Detection
 from gaitway.video.decoding import Picture
@@ -44,7 +45,7 @@ class PersonFinder:
         for region in self._new_regions(picture.time_s, [*self._found, *found]):
             if any(region.overlap(each.box) > 0.8 for each in found):
                 continue
-            glimpse = outline(self._model, rgb(), region, next(self._sides))
+            glimpse = outline(self._model, _without(rgb(), found), region, next(self._sides))
             is_new = glimpse is not None and not _is_among(found, glimpse)
             if not (glimpse and is_new and _add(found, outline(self._model, rgb(), glimpse.box))):
                 self._searched.append((picture.time_s, region))
@@ -60,6 +61,14 @@ class PersonFinder:
             if not any(_is_alike(region, box) for _, box in self._searched)
         ]
         return regions[:MOST_REGIONS]
+
+
+def _without(rgb: Bytes, people: Sequence[Detection]) -> Bytes:
+    """Paints over the people already found, or the model would rather outline one of them again."""
+    painted = rgb.copy()
+    for each in people:
+        painted[each.box.window()] = 128
+    return painted
 
 
 def _add(found: list[Detection], detection: Detection | None) -> bool:

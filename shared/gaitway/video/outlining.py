@@ -45,6 +45,8 @@ def outline(model: PersonModel, rgb: Bytes, near: Box, side: float = CROP_SIDE) 
         flaw = "small"
     elif silhouette.cut_off or _is_hidden(pose, body.mask, body.box):
         flaw = "hidden"
+    elif _has_a_third_leg(body.mask, body.box):
+        flaw = "crowded"
     silhouette = replace(silhouette, box_px=(seen.left, seen.top, seen.width, seen.height))
     return Detection(whole, silhouette, flaw, _colours(pose.crop, body.mask, body.box))
 
@@ -58,9 +60,16 @@ def _is_hidden(pose: Pose, mask: Bytes, box: Box) -> bool:
     return pose.presence < SURE_PRESENCE or (box | _skeleton_box(pose)).height > 1.05 * box.height
 
 
+def _has_a_third_leg(mask: Bytes, box: Box) -> bool:
+    """The model outlines two people who overlap closely as one, but with more than two legs."""
+    shins = mask[round(box.bottom - 0.28 * box.height) : round(box.bottom)] > 0
+    legs = (shins[:, 1:] & ~shins[:, :-1]).sum(axis=1)
+    return bool(np.mean(legs > 2) > 0.2)
+
+
 def _colours(crop: Bytes, mask: Bytes, box: Box) -> Floats:
-    """Returns the mean CIELAB colour of the head, the chest, the hips and the legs: (4, 3)."""
-    rows = box.top + box.height * np.array([0, 0.14, 0.4, 0.6, 0.92])
+    """Returns the mean CIELAB colour of the chest, the hips and the legs."""
+    rows = box.top + box.height * np.array([0.14, 0.4, 0.6, 0.92])
     bands = map(slice, rows[:-1].astype(int), rows[1:].astype(int))
     means = np.array([[cv2.mean(crop[band], mask[band])[:3] for band in bands]], np.float32)
     return np.asarray(cv2.cvtColor(means / 255, cv2.COLOR_RGB2Lab)[0])
