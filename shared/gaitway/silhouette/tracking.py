@@ -37,7 +37,7 @@ APPEARANCE_SMOOTHING_S = 1.0
 # A track is a walker's once it has this many whole frames and has gone this many body heights.
 FRAMES_TO_CONFIRM = 6
 TRAVEL_TO_CONFIRM = 0.3
-FRAMES_TO_END_DOUBT = 3
+SHORTEST_STREAK = 3
 LONGEST_HELD_S = 3.0
 
 Flaw = Literal["cut-off", "hidden", "crowded", "small"]
@@ -130,19 +130,23 @@ class _Track:
     latest: _Estimate
     whole: _Estimate | None = None
     is_confirmed: bool = False
-    is_in_doubt: bool = False
     held: list[TrackedFrame] = field(default_factory=list)
+    streak: int = 0
 
-    def doubt(self) -> None:
-        """Where people overlap, a frame that fits now and then may show the other, or both."""
-        self.is_in_doubt, self.held = True, []
+    def break_streak(self) -> None:
+        """Among spoilt frames, one or two that look whole are often not, or show somebody else."""
+        if 0 < self.streak < SHORTEST_STREAK:
+            del self.held[-self.streak :]
+        self.streak = 0
 
     def release(self, frame: TrackedFrame) -> list[TrackedFrame]:
-        """Frames are held back until they show somebody walking, and until a doubt has passed."""
+        """Frames are held back until several in a row are whole, and they show somebody walking."""
         self.held.append(frame)
+        self.streak += 1
+        if self.streak < SHORTEST_STREAK:
+            return []
         self.is_confirmed = self.is_confirmed or _shows_walking(self.held)
-        self.is_in_doubt &= len(self.held) < FRAMES_TO_END_DOUBT
-        if self.is_in_doubt or not self.is_confirmed:
+        if not self.is_confirmed:
             return []
         released, self.held = self.held, []
         return released
@@ -184,8 +188,8 @@ class Tracker:
             is_crowded = any(detection.box.overlap(box) > CROWDED_FROM for box in others)
             if flaw := "crowded" if is_crowded else detection.flaw:
                 self.left_out[flaw] += 1
-                if flaw == "crowded":
-                    track.doubt()
+                if flaw in ("crowded", "hidden"):
+                    track.break_streak()
             else:
                 whole.append((track, detection, self._is_same(track, detection, time_s)))
         return [frame for each in whole for frame in self._extend(*each, time_s)]
@@ -228,10 +232,10 @@ class Tracker:
             track.whole = track.whole.updated(detection, time_s)
         elif track.whole and time_s - track.whole.time_s < LONGEST_MISFIT_S:
             self.left_out["hidden"] += 1
-            track.doubt()
+            track.break_streak()
             return []
         else:
-            track.id, track.is_confirmed, track.held = next(self._ids), False, []
+            track.id, track.is_confirmed, track.held, track.streak = next(self._ids), False, [], 0
             track.whole = _Estimate.of(detection, time_s)
         if detection.is_still:
             return []

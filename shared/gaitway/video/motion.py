@@ -12,9 +12,10 @@ from gaitway.silhouette.boxes import Box
 from gaitway.video.decoding import Picture
 
 THUMBNAIL_PX = 270
-# A pixel moves if it changes by this many grey levels, and by this multiple of its usual change.
-# The second keeps leaves, screens and a noisy sensor quiet.
+# A pixel moves if its change exceeds all of these: some grey levels, a multiple of the picture's
+# median change (against a sensor's noise), and a multiple of its own usual change (against leaves).
 FAINTEST_CHANGE = 10
+OVER_NOISE = 4
 OVER_USUAL_CHANGE = 3.0
 USUAL_CHANGE_RATE = 0.02
 SMALLEST_MOVING_SHARE = 0.005
@@ -34,7 +35,8 @@ class Motion:
         now = self._thumbnail(picture)
         change = cv2.absdiff(now, self._before)
         least = cv2.convertScaleAbs(self._usual_change, alpha=OVER_USUAL_CHANGE)
-        self._moving = ((change > least) & (change > FAINTEST_CHANGE)).view(np.uint8)
+        faintest = max(FAINTEST_CHANGE, OVER_NOISE * int(np.median(change[::8, ::8])))
+        self._moving = ((change > least) & (change > faintest)).view(np.uint8)
         cv2.accumulateWeighted(change, self._usual_change, USUAL_CHANGE_RATE)
         self._before = now
 

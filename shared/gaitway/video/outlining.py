@@ -1,4 +1,4 @@
-"""Turns the person model's output into a detection, and judges whether the body is whole."""
+"""Outlines the person in one part of a picture, as a detection for the tracker."""
 
 from dataclasses import replace
 
@@ -7,20 +7,34 @@ import numpy as np
 
 from gaitway.arrays import Bytes, Floats
 from gaitway.silhouette.alignment import align
-from gaitway.silhouette.blobs import find_blobs
+from gaitway.silhouette.blobs import Blob, find_blobs
 from gaitway.silhouette.boxes import Box
 from gaitway.silhouette.tracking import Detection, Flaw
-from gaitway.video.person_model import ANKLES, CROP_PX, HIPS, NOSE, SHOULDERS, PersonModel, Pose
+from gaitway.video import flaws
+from gaitway.video.person_model import CROP_PX, FEET, HIPS, NOSE, SHOULDERS, PersonModel, Pose
 
 # The side of a crop in body heights, as the model was trained.
 CROP_SIDE = 1.35
 LEAST_PRESENCE = 0.5
-SURE_PRESENCE = 0.8
 SMALLEST_WALKER_PX = 40
+# Where the chest, the hips and the legs begin and end, in shares of the height.
+COLOUR_BANDS = (0.14, 0.4, 0.6, 0.92)
 
 
 def outline(model: PersonModel, rgb: Bytes, near: Box, side: float = CROP_SIDE) -> Detection | None:
     """Returns the person in a square of `side` times the height of `near`, if there is one."""
+    if (found := _look(model, rgb, near, side)) is None:
+        return None
+    detection, body = found
+    if flaws.may_include_a_reflection(body):
+        upper_half = replace(detection.box, bottom=detection.box.y)
+        upper = _look(model, rgb, upper_half, CROP_SIDE)
+        if upper and upper[0].flaw is None and upper[0].box.height < 1.2 * upper_half.height:
+            return upper[0]
+    return detection
+
+
+def _look(model: PersonModel, rgb: Bytes, near: Box, side: float) -> tuple[Detection, Blob] | None:
     square = Box.around(near.x, near.y, side * near.height, side * near.height)
     pose = model(rgb, square)
     if pose.presence < LEAST_PRESENCE:
@@ -29,47 +43,35 @@ def outline(model: PersonModel, rgb: Bytes, near: Box, side: float = CROP_SIDE) 
     view = Box(0, 0, rgb.shape[1], rgb.shape[0]).moved(-square.left, -square.top).scaled(1 / scale)
     mask = np.zeros((CROP_PX, CROP_PX), np.uint8)
     mask[view.window()] = (pose.mask[view.window()] > 0.5) * np.uint8(255)
-    blobs = find_blobs(mask, CROP_PX / 8)
-    if not blobs or (silhouette := align(blobs[0].mask)) is None:
+    body = next(iter(find_blobs(mask, CROP_PX / 8)), None)
+    if body is None or (silhouette := align(body.mask)) is None or flaws.is_a_shadow(pose, body):
         return None
-    body = blobs[0]
     seen, whole = (
         box.scaled(scale).moved(square.left, square.top)
         for box in (body.box, body.box | _skeleton_box(pose))
     )
     flaw: Flaw | None = None
-    inner = view.padded(-max(1, 1 / scale))
-    if body.box | inner != inner:
+    inside_the_edge = view.padded(-max(1, 1 / scale))
+    if body.box | inside_the_edge != inside_the_edge:
         flaw = "cut-off"
+    elif silhouette.cut_off or flaws.is_partly_hidden(pose, body):
+        flaw = "hidden"
     elif seen.height < SMALLEST_WALKER_PX:
         flaw = "small"
-    elif silhouette.cut_off or _is_hidden(pose, body.mask, body.box):
-        flaw = "hidden"
-    elif _has_a_third_leg(body.mask, body.box):
+    elif flaws.has_a_third_leg(body):
         flaw = "crowded"
     silhouette = replace(silhouette, box_px=(seen.left, seen.top, seen.width, seen.height))
-    return Detection(whole, silhouette, flaw, _colours(pose.crop, body.mask, body.box))
+    return Detection(whole, silhouette, flaw, _colours(pose.crop, body)), body
 
 
 def _skeleton_box(pose: Pose) -> Box:
-    joints = pose.landmarks[NOSE + SHOULDERS + HIPS + ANKLES]
+    joints = pose.landmarks[NOSE + SHOULDERS + HIPS + FEET[0]]
     return Box(*joints.min(axis=0).tolist(), *joints.max(axis=0).tolist())
 
 
-def _is_hidden(pose: Pose, mask: Bytes, box: Box) -> bool:
-    return pose.presence < SURE_PRESENCE or (box | _skeleton_box(pose)).height > 1.05 * box.height
-
-
-def _has_a_third_leg(mask: Bytes, box: Box) -> bool:
-    """The model outlines two people who overlap closely as one, but with more than two legs."""
-    shins = mask[round(box.bottom - 0.28 * box.height) : round(box.bottom)] > 0
-    legs = (shins[:, 1:] & ~shins[:, :-1]).sum(axis=1)
-    return bool(np.mean(legs > 2) > 0.2)
-
-
-def _colours(crop: Bytes, mask: Bytes, box: Box) -> Floats:
-    """Returns the mean CIELAB colour of the chest, the hips and the legs."""
-    rows = box.top + box.height * np.array([0.14, 0.4, 0.6, 0.92])
-    bands = map(slice, rows[:-1].astype(int), rows[1:].astype(int))
-    means = np.array([[cv2.mean(crop[band], mask[band])[:3] for band in bands]], np.float32)
+def _colours(crop: Bytes, body: Blob) -> Floats:
+    """Returns the mean CIELAB colour of each band."""
+    rows = [round(body.box.top + share * body.box.height) for share in COLOUR_BANDS]
+    bands = map(slice, rows, rows[1:])
+    means = np.array([[cv2.mean(crop[band], body.mask[band])[:3] for band in bands]], np.float32)
     return np.asarray(cv2.cvtColor(means / 255, cv2.COLOR_RGB2Lab)[0])

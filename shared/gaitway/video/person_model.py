@@ -12,8 +12,9 @@ from gaitway.silhouette.boxes import Box
 from gaitway.video.models import PERSON_MODEL, load
 
 CROP_PX = 256
-# Among the model's 39 landmarks.
-NOSE, SHOULDERS, HIPS, KNEES, ANKLES = [0], [11, 12], [23, 24], [25, 26], [27, 28]
+# Among the model's 39 landmarks. The feet are pairs of ankles, heels and toes.
+NOSE, SHOULDERS, HIPS = [0], [11, 12], [23, 24]
+FEET = [[27, 28], [29, 30], [31, 32]]
 
 
 @dataclass(frozen=True, eq=False)
