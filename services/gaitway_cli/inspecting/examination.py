@@ -7,8 +7,8 @@ import numpy as np
 
 from gaitway.arrays import Bytes, Floats
 from gaitway.errors import UnusableWalkError
-from gaitway.recognition.kinds import KINDS, frames_by_kind
-from gaitway.recognition.recipe import Description
+from gaitway.recognition.kinds import KINDS
+from gaitway.recognition.methods import Description
 from gaitway.recognition.results import ALL_METHODS
 from gaitway.silhouette import gait as mask_gait
 from gaitway.silhouette.cleaning import faults
@@ -26,13 +26,13 @@ LINKED_JOINTS = sorted({joint for bone in BONES for joint in bone})
 class Examined:
     """One pass's skeletons, or its masks. It has a refusal, or else a description and a gait.
 
-    fates: for each frame, `KEPT` or why it was dropped.
+    statuses: for each frame, `KEPT` or why it was dropped.
     """
 
     number: int
     kind: str
     frames: Skeletons | Masks
-    fates: np.ndarray
+    statuses: np.ndarray
     refusal: UnusableWalkError | None = None
     description: Description | None = None
     gait: skeleton_gait.Gait | mask_gait.MaskGait | None = None
@@ -46,16 +46,15 @@ class Examined:
     @property
     def gait_start_s(self) -> float:
         """What to add to the gait's times to put them on that clock."""
-        return float(self.times_s[self.fates == KEPT][0] - self.gait.times_s[0]) if self.gait else 0
+        return (
+            float(self.times_s[self.statuses == KEPT][0] - self.gait.times_s[0]) if self.gait else 0
+        )
 
 
 def examine(walks: dict[int, Walk]) -> list[Examined]:
     """Takes walks by their pass's number."""
-    return [
-        _examine(number, kind, frames)
-        for number, walk in walks.items()
-        for kind, frames in frames_by_kind(walk)
-    ]
+    return [_examine(number, frames) for number, walk in walks.items() for frames in (walk.skeletons, walk.masks)
+        if frames is not None]
 
 
 def joint_states(skeletons: Skeletons) -> Bytes:
@@ -66,35 +65,36 @@ def joint_states(skeletons: Skeletons) -> Bytes:
     return np.where(present, skeletons.states, TrackingState.NOT_TRACKED).astype(np.uint8)
 
 
-def _examine(number: int, kind: str, frames: Skeletons | Masks) -> Examined:
+def _examine(number: int, frames: Skeletons | Masks) -> Examined:
+    kind = frames.kind
     try:
         description = KINDS[kind].describe(frames, ALL_METHODS)
     except UnusableWalkError as refusal:
-        fates = _names(clean(frames)[1]) if isinstance(frames, Skeletons) else _faults(frames)
-        if refusal.cause == "standing" or (fates == "").any():
-            fates[np.isin(fates, [KEPT, ""])] = refusal.cause
-        return Examined(number, kind, frames, fates, refusal)
+        statuses = _names(clean(frames)[1]) if isinstance(frames, Skeletons) else _faults(frames)
+        if refusal.cause == "standing" or (statuses == "").any():
+            statuses[np.isin(statuses, [KEPT, ""])] = refusal.cause
+        return Examined(number, kind, frames, statuses, refusal)
     if isinstance(frames, Skeletons):
         gait = skeleton_gait.analyse(frames)
-        return Examined(number, kind, frames, _names(gait.fates), None, description, gait)
+        return Examined(number, kind, frames, _names(gait.statuses), None, description, gait)
     masks = mask_gait.analyse(frames)
-    fates = _faults(frames)
-    fates[(fates == KEPT) & ~np.isin(frames.times_s, masks.times_s)] = "standing"
+    statuses = _faults(frames)
+    statuses[(statuses == KEPT) & ~np.isin(frames.times_s, masks.times_s)] = "standing"
     if len(masks.times_s) == mask_gait.MOST_FRAMES:
-        fates[frames.times_s > masks.times_s[-1]] = SURPLUS
-    return Examined(number, kind, frames, fates, None, description, masks)
+        statuses[frames.times_s > masks.times_s[-1]] = SURPLUS
+    return Examined(number, kind, frames, statuses, None, description, masks)
 
 
-def _names(fates: Bytes) -> np.ndarray:
-    return np.array([fate.name.lower() for fate in FrameStatus], object)[fates]
+def _names(statuses: Bytes) -> np.ndarray:
+    return np.array([status.name.lower() for status in FrameStatus], object)[statuses]
 
 
 def _faults(masks: Masks) -> np.ndarray:
     """Empty names where hardly a frame is whole: the refusal then gives the cause."""
-    fates = np.full(len(masks), "", object)
+    statuses = np.full(len(masks), "", object)
     with suppress(UnusableWalkError):
         found = faults(masks)
-        fates[:] = KEPT
+        statuses[:] = KEPT
         for cause, frames in found.items():
-            fates[frames] = cause
-    return fates
+            statuses[frames] = cause
+    return statuses

@@ -83,7 +83,7 @@ def facts_of(examined: Examined) -> Facts:
         duration_s=round(float(intervals_s.sum()), 2),
         fps=round(float(1 / np.median(ticks_s)), 1) if len(ticks_s) else None,
         gaps=int((intervals_s > LONGEST_GAP_S).sum()),
-        dropped=dict(Counter(examined.fates[examined.fates != KEPT]).most_common()),
+        dropped=dict(Counter(examined.statuses[examined.statuses != KEPT]).most_common()),
         missing_joints=_missing_joints(examined),
         direction=described.direction if described else "unknown",
         walking_s=round(described.part.duration_s, 2) if described else 0,

@@ -40,8 +40,8 @@ def _draw_frames(axes: Axes, examined: Examined, masks: Masks) -> None:
     row[:, : len(shown)] = masks.images[shown].transpose(1, 0, 2)
     axes.imshow(row.reshape(MASK_SIZE_PX, -1), "gray", vmin=0, vmax=255)
     labels = [
-        f"{time_s:.2f} s\n{'' if fate == KEPT else fate}"
-        for time_s, fate in zip(examined.times_s[shown], examined.fates[shown], strict=True)
+        f"{time_s:.2f} s\n{'' if status == KEPT else status}"
+        for time_s, status in zip(examined.times_s[shown], examined.statuses[shown], strict=True)
     ]
     axes.set_xticks(MASK_SIZE_PX * (np.arange(len(shown)) + 0.5), labels, fontsize=8)
     axes.set(title="Masks", yticks=[])

@@ -19,17 +19,19 @@ _COLOURS = {
 
 def finish_timeline(axes: Axes, examined: Examined) -> None:
     timed = np.isfinite(examined.times_s)
-    times_s, fates = examined.times_s[timed], examined.fates[timed]
+    times_s, statuses = examined.times_s[timed], examined.statuses[timed]
     tick_s = float(np.median(np.diff(times_s))) if len(times_s) > 1 else 0.03
-    for cause in dict.fromkeys(fates[fates != KEPT]):
-        runs = np.flatnonzero(np.diff(fates == cause, prepend=False, append=False)).reshape(-1, 2)
+    for cause in dict.fromkeys(statuses[statuses != KEPT]):
+        runs = np.flatnonzero(np.diff(statuses == cause, prepend=False, append=False)).reshape(
+            -1, 2
+        )
         axes.broken_barh(
             [(times_s[a] - tick_s / 2, times_s[b - 1] - times_s[a] + tick_s) for a, b in runs],
             (0, 1),
             transform=axes.get_xaxis_transform(),
             facecolor=_COLOURS.get(cause, RED),
             alpha=0.25,
-            label=f"{cause} ({(fates == cause).sum()})",
+            label=f"{cause} ({(statuses == cause).sum()})",
         )
     axes.set_xlabel("seconds")
     axes.margins(x=0.005)

@@ -61,7 +61,3 @@ KINDS: dict[str, Kind] = {
         {"towards": "the front", "across": "the side", "away": "behind"},
     ),
 }
-
-
-def frames_by_kind(walk: Any) -> list[tuple[str, Any]]:
-    return [(frames.kind, frames) for frames in walk.parts]

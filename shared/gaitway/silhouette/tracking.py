@@ -30,7 +30,9 @@ PLACE_TOLERANCE_PER_S = 0.3
 HEIGHT_TOLERANCE = 0.25
 BULK_TOLERANCE = 0.4
 COLOUR_TOLERANCE = 22.0
-# After an overlap, no other track may fit nearly as well, in units of those tolerances.
+# In units of those tolerances, the fit must be better by this much for each second hidden, and
+# better by this margin than that of any other track.
+STRICTER_PER_S = 0.3
 RIVAL_MARGIN = 0.25
 VELOCITY_SMOOTHING_S = 0.3
 APPEARANCE_SMOOTHING_S = 1.0
@@ -215,7 +217,7 @@ class Tracker:
         return owners
 
     def _is_same(self, track: _Track, detection: Detection, time_s: float) -> bool:
-        if track.whole is None or time_s - track.whole.time_s > LONGEST_HIDDEN_S:
+        if track.whole is None or (hidden_s := time_s - track.whole.time_s) > LONGEST_HIDDEN_S:
             return False
         misfit = track.whole.misfit(detection, time_s)
         rivals = [
@@ -223,7 +225,7 @@ class Tracker:
             for other in self._tracks
             if other is not track and other.whole and time_s - other.whole.time_s < LONGEST_HIDDEN_S
         ]
-        return misfit < min(1, min(rivals, default=inf) - RIVAL_MARGIN)
+        return misfit < min(1 - STRICTER_PER_S * hidden_s, min(rivals, default=inf) - RIVAL_MARGIN)
 
     def _extend(
         self, track: _Track, detection: Detection, is_same: bool, time_s: float

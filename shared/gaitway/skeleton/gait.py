@@ -64,10 +64,6 @@ class Gait:
         return np.array([direction in directions for direction in DIRECTIONS])[self.directions]
 
     @property
-    def fates(self) -> Bytes:
-        return self.statuses
-
-    @property
     def strides(self) -> int:
         """How many whole cycles fit end to end."""
         return len({step.frame for cycle in self.cycles for step in cycle.steps[1:]}) // 2

@@ -1,6 +1,7 @@
 """Outlines the person in one part of a picture, as a detection for the tracker."""
 
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -17,6 +18,9 @@ from gaitway.video.person_model import CROP_PX, FEET, HIPS, NOSE, SHOULDERS, Per
 CROP_SIDE = 1.35
 LEAST_PRESENCE = 0.5
 SMALLEST_WALKER_PX = 40
+GUIDE_WINDOW_PX = 17
+# Contrast below this share of white is no edge.
+GUIDE_NOISE = 0.022
 # Where the chest, the hips and the legs begin and end, in shares of the height.
 COLOUR_BANDS = (0.14, 0.4, 0.6, 0.92)
 
@@ -44,7 +48,9 @@ def _look(model: PersonModel, rgb: Bytes, near: Box, side: float) -> tuple[Detec
     mask = np.zeros((CROP_PX, CROP_PX), np.uint8)
     mask[view.window()] = (pose.mask[view.window()] > 0.5) * np.uint8(255)
     body = next(iter(find_blobs(mask, CROP_PX / 8)), None)
-    if body is None or (silhouette := align(body.mask)) is None or flaws.is_a_shadow(pose, body):
+    if body is None or flaws.is_a_shadow(pose, body):
+        return None
+    if (silhouette := align(_refined(pose, body))) is None:
         return None
     seen, whole = (
         box.scaled(scale).moved(square.left, square.top)
@@ -62,6 +68,21 @@ def _look(model: PersonModel, rgb: Bytes, near: Box, side: float) -> tuple[Detec
         flaw = "crowded"
     silhouette = replace(silhouette, box_px=(seen.left, seen.top, seen.width, seen.height))
     return Detection(whole, silhouette, flaw, _colours(pose.crop, body)), body
+
+
+def _refined(pose: Pose, body: Blob) -> Bytes:
+    """Moves the model's smooth outline onto the picture's own edges.
+
+    This is the guided filter of He, Sun and Tang (ECCV 2010), with the grey crop as its guide.
+    Its grey levels would show the face and the clothes, so the result is black and white.
+    """
+    mean = partial(cv2.blur, ksize=(GUIDE_WINDOW_PX, GUIDE_WINDOW_PX))
+    guide = cv2.cvtColor(pose.crop, cv2.COLOR_RGB2GRAY) * np.float32(1 / 255)
+    mean_guide, mean_mask = mean(guide), mean(pose.mask)
+    covariance = mean(guide * pose.mask) - mean_guide * mean_mask
+    slope = covariance / (mean(guide * guide) - mean_guide**2 + GUIDE_NOISE**2)
+    refined = mean(slope) * guide + mean(mean_mask - slope * mean_guide)
+    return np.asarray((refined > 0.5) * cv2.dilate(body.mask, np.ones((13, 13))), np.uint8)
 
 
 def _skeleton_box(pose: Pose) -> Box:

@@ -13,6 +13,7 @@ from gaitway.recordings import read_walks
 from gaitway.recordings.pictures.masks import zip_mask_folder
 from gaitway.silhouette.alignment import align
 from gaitway.silhouette.gait import analyse
+from gaitway.silhouette.origin import is_from_another_segmenter
 from tests.films import crossing, film
 
 
@@ -170,3 +171,11 @@ def test_images_past_the_limits_are_refused_unread(side_px, count):
                 {f"{n}.png": png for png in [png_claiming(side_px, side_px)] for n in range(count)}
             )
         )
+
+
+def test_masks_of_a_scene_are_known_to_be_another_segmenter_s_and_aligned_ones_are_not(raw):
+    (scene,) = read_walks(npy(raw))
+    (aligned,) = read_walks(npy(scene.masks.images))
+
+    assert is_from_another_segmenter(scene.masks)
+    assert not is_from_another_segmenter(aligned.masks)

@@ -1,1 +1,0 @@
-from gaitway.recognition.methods import Description as Description
