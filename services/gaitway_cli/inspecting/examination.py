@@ -53,8 +53,12 @@ class Examined:
 
 def examine(walks: dict[int, Walk]) -> list[Examined]:
     """Takes walks by their pass's number."""
-    return [_examine(number, frames) for number, walk in walks.items() for frames in (walk.skeletons, walk.masks)
-        if frames is not None]
+    return [
+        _examine(number, frames)
+        for number, walk in walks.items()
+        for frames in (walk.skeletons, walk.masks)
+        if frames is not None
+    ]
 
 
 def joint_states(skeletons: Skeletons) -> Bytes:

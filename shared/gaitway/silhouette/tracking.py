@@ -249,7 +249,7 @@ def passes_among(frames: Iterable[TrackedFrame]) -> list[list[TrackedFrame]]:
     tracks = defaultdict(list)
     for frame in frames:
         tracks[frame.track].append(frame)
-    return sorted(tracks.values(), key=lambda track: track[0].time_s)
+    return sorted(tracks.values(), key=lambda track: (track[0].time_s, track[0].track))
 
 
 def masks_of(frames: Sequence[TrackedFrame]) -> Masks:
@@ -262,11 +262,13 @@ def _distance(box: Box, other: Box) -> float:
 
 
 def _shows_walking(frames: Sequence[TrackedFrame]) -> bool:
-    """Somebody who walks at the camera hardly shifts, but their legs move."""
+    """Somebody who walks at the camera hardly shifts, but grows. Somebody far away, or whom the
+    camera follows, only moves their legs."""
     if len(frames) < FRAMES_TO_CONFIRM:
         return False
     first, last = (Box.at(*frames[end].silhouette.box_px) for end in (0, -1))
-    if hypot(last.x - first.x, last.y - first.y) > TRAVEL_TO_CONFIRM * last.height:
+    grown_px = min(last.height - first.height, 2 * (last.bottom - first.bottom), key=abs)
+    if hypot(last.x - first.x, last.y - first.y, 2 * grown_px) > TRAVEL_TO_CONFIRM * last.height:
         return True
     return frames[-1].time_s - frames[0].time_s > 1.5 and bool(
         legs_move(masks_of(frames)).mean() > 0.8
