@@ -1,4 +1,4 @@
-"""What `gaitway capture --check` finds, and its check of the server and the key."""
+"""Checks the server and the key for `gaitway capture --check`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager

@@ -1,4 +1,4 @@
-"""The look that all pictures share. Importing this takes half a second."""
+"""Sets the style that all pictures share. Importing this takes half a second."""
 
 import warnings
 from collections.abc import Iterator

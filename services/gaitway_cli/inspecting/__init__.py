@@ -1,1 +1,1 @@
-"""What `gaitway inspect` finds out and draws."""
+"""Examines and draws recordings for `gaitway inspect`."""

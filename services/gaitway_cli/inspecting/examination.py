@@ -1,4 +1,4 @@
-"""What became of each frame of a walk, also where the walk is refused."""
+"""Finds what became of each frame of a walk, also where the walk is refused."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,13 +39,13 @@ class Examined:
 
     @property
     def times_s(self) -> Floats:
-        """Of all frames, from the first."""
+        """The time of every frame, counted from the first."""
         known = self.frames.times_s[np.isfinite(self.frames.times_s)]
         return self.frames.times_s - (known[0] if len(known) else 0)
 
     @property
     def gait_start_s(self) -> float:
-        """What to add to the gait's times to put them on that clock."""
+        """The offset that puts the gait's times on the clock of `times_s`."""
         return (
             float(self.times_s[self.statuses == KEPT][0] - self.gait.times_s[0]) if self.gait else 0
         )
@@ -62,7 +62,7 @@ def examine(walks: dict[int, Walk]) -> list[Examined]:
 
 
 def joint_states(skeletons: Skeletons) -> Bytes:
-    """(frames, 25) of `TrackingState`. Trackers write zeros for a joint that they lost."""
+    """Returns (frames, 25) of `TrackingState`. Trackers write zeros for a joint that they lost."""
     may_be_origin = np.arange(len(Joint)) == Joint.SPINE_BASE
     present = np.isfinite(skeletons.joints_m).all(axis=2)
     present &= skeletons.joints_m.any(axis=2) | may_be_origin
@@ -94,7 +94,7 @@ def _names(statuses: Bytes) -> np.ndarray:
 
 
 def _faults(masks: Masks) -> np.ndarray:
-    """Empty names where hardly a frame is whole: the refusal then gives the cause."""
+    """Returns empty names if hardly a frame is whole. The refusal then gives the cause."""
     statuses = np.full(len(masks), "", object)
     with suppress(UnusableWalkError):
         found = faults(masks)

@@ -1,4 +1,4 @@
-"""An examined walk in plain numbers and words."""
+"""Sums up an examined walk in numbers and words."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ MEANINGS = {
     "broken": "a part of the body is missing, or something has stuck to it",
     SURPLUS: "the frames before them are enough",
 }
-_WAYS_OUT = {
+_ADVICE = {
     "too-short": "Record a stride or more with the whole body in view. If the frame rate above is"
     " wrong and the file has no times, give --fps.",
     "standing": "Record the person walking. If the file shows several people, choose with --body.",
@@ -77,7 +77,7 @@ def facts_of(examined: Examined) -> Facts:
         usable=refusal is None,
         reason=str(refusal) if refusal else None,
         cause=refusal.cause if refusal else None,
-        advice=_WAYS_OUT.get(refusal.cause) if refusal else None,
+        advice=_ADVICE.get(refusal.cause) if refusal else None,
         frames=len(examined.frames),
         start_s=round(float(examined.frames.times_s[0]), 2) if len(examined.frames) else None,
         duration_s=round(float(intervals_s.sum()), 2),

@@ -55,7 +55,7 @@ def _draw_steps(axes: Axes, gait: MaskGait, start_s: float) -> None:
 
 
 def _draw_energy(panels: list[Axes], gait: MaskGait) -> None:
-    """The three images that `fused` compares, and the paper's one."""
+    """Draws the three images that `fused` compares, and the one of `aei-ami`."""
     mean, *waves = step_energy(gait.frames, gait.steps.phases)
     reach = max(float(np.abs(waves).max()), 1e-3)
     active = enlarged(paper_image(gait))

@@ -39,7 +39,7 @@ def draw_scene(figure: SubFigure, found: Survey, numbers: list[int]) -> None:
 
 
 def _draw_path(axes: Axes, track: Track, number: int, colour: str) -> None:
-    """The path of the feet, with the number at its start."""
+    """Draws the path of the feet, with the number at its start."""
     boxes = [Box.at(*frame.silhouette.box_px) for frame in track]
     axes.plot([box.x for box in boxes], [box.bottom for box in boxes], color=colour, linewidth=1.5)
     label = {"boxstyle": "round,pad=0.2", "facecolor": colour, "edgecolor": "white"}

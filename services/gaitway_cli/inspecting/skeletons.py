@@ -27,7 +27,7 @@ _STATE_COLOURS = dict(zip(TrackingState, (RED, YELLOW, FAINT), strict=True))
 
 
 def panels_in(skeletons: Skeletons) -> tuple[float, ...]:
-    """Their heights. What the tracker saw is left out where it saw everything."""
+    """Returns the panels' heights. The tracker's panel is left out if it saw every joint."""
     is_perfect = (joint_states(skeletons)[:, LINKED_JOINTS] == TrackingState.TRACKED).all()
     return PANELS_IN[:2] if is_perfect else PANELS_IN
 

@@ -1,4 +1,4 @@
-"""The time axis that skeletons and masks share: dropped frames as coloured bands."""
+"""Draws the time axis that skeletons and masks share, with dropped frames as coloured bands."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -40,7 +40,7 @@ def finish_timeline(axes: Axes, examined: Examined) -> None:
 
 
 def broken_at_gaps(times_s: Floats, values: Floats) -> tuple[Floats, Floats]:
-    """So that no line is drawn where no frame is."""
+    """Inserts NaN at each gap in time, so that no line is drawn across it."""
     gaps = np.flatnonzero(np.diff(times_s) > LONGEST_GAP_S) + 1
     return np.insert(times_s, gaps, np.nan), np.insert(values, gaps, np.nan)
 

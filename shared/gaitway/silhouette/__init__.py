@@ -1,1 +1,1 @@
-"""Silhouettes: from pictures and raw masks to aligned walks, energy images and moments."""
+"""Turns raw masks into tracks, aligned walks, energy images and moments."""

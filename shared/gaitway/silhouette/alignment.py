@@ -1,4 +1,4 @@
-"""From a raw mask to the small, centred picture that a walk keeps."""
+"""Scales and centres a raw mask into the 64 × 64 silhouette that a walk stores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Silhouette:
 
 
 def align(mask: Bools | Bytes) -> Silhouette | None:
-    """Scales one body to full height and centres its mass; None if there is no body to speak of.
+    """Scales one body to full height and centres its mass. Returns None if it is too small.
 
     mask: (height, width), true or 255 on the body. All of it is taken to be one person.
     """

@@ -1,4 +1,4 @@
-"""Which of a walk's masks are left out, and why."""
+"""Decides which of a walk's masks are left out, and why."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,7 +9,7 @@ from gaitway.walk import MASK_SIZE_PX, Masks
 
 # A walker fills about a sixth of a silhouette, and a quarter in a coat and with a bag.
 FULLEST = 0.5
-# Against the neighbouring frames. A lost head takes an eighth of the height.
+# The height is compared with the neighbouring frames'. A lost head takes an eighth of it.
 HEIGHT_TOLERANCE = 0.08
 AREA_TOLERANCE = 1.5
 NEIGHBOURS = 7
@@ -23,7 +23,7 @@ _REASONS = {
 
 
 def faults(masks: Masks) -> dict[str, Bools]:
-    """For each cause, the frames that it spoils; no frame has two. Raises if too few are left."""
+    """Returns the frames that each cause spoils, each frame once. Raises if too few are left."""
     filled = masks.images.sum(axis=(1, 2), dtype=np.uint32) / (255 * MASK_SIZE_PX**2)
     heights = masks.boxes_px[:, 3]
     found = {
@@ -50,7 +50,7 @@ def running_median(values: Floats) -> Floats:
 
 
 def _is_broken(heights: Floats, areas: Floats) -> Bools:
-    """A part of the body is missing, or something has stuck to it."""
+    """A frame is broken if a part of the body is missing, or something has stuck to it."""
     usual = running_median(heights)
     wrong_height = np.abs(heights - usual) > HEIGHT_TOLERANCE * usual
     wrong_area = np.abs(np.log(areas / np.median(areas))) > np.log(AREA_TOLERANCE)

@@ -1,4 +1,4 @@
-"""Where in its step each frame is. A silhouette cannot tell the legs apart, so a cycle is two."""
+"""Finds each frame's phase in the step. A silhouette cannot tell the left leg from the right."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,7 @@ class Steps:
 
 
 def find_steps(times_s: Floats, frames: Floats) -> Steps:
+    """Takes the strongest frequency of the legs' spread, and its local phase by demodulation."""
     signal = spreads(frames[:, LOWER_LEGS])
     swing, elapsed_s = signal - signal.mean(), times_s - times_s[0]
     waves = np.exp(-2j * np.pi * STEPS_PER_S[:, None] * elapsed_s)

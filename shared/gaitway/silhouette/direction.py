@@ -1,4 +1,4 @@
-"""Which way a walker faces, so that every walk can be mirrored to face left."""
+"""Finds which way a walker faces, so that every walk can be mirrored to face left."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ SPEED_WINDOW_S = 0.4
 
 
 def sideways_speeds(times_s: Floats, boxes_px: Floats) -> Floats:
-    """Each frame's speed across the picture in body heights a second, positive to the right."""
+    """Returns each frame's speed to the right, in body heights a second."""
     middles = boxes_px[:, 0] + boxes_px[:, 2] / 2
     before, after = (
         np.clip(times_s + shift_s, times_s[0], times_s[-1])
@@ -23,7 +23,7 @@ def sideways_speeds(times_s: Floats, boxes_px: Floats) -> Floats:
 
 
 def leftwardness(frames: Floats) -> float:
-    """From shape alone: about 6 for a side view that faces left, and 0 from the front.
+    """Returns about 6 for a side view that faces left, -6 for right, and 0 from the front.
 
     Three signs vote. The planted foot slides backwards under the body, the lifted heel trails
     behind knees and soles, and the head is carried before the shoulders. A mirror negates each.
@@ -42,7 +42,7 @@ def leftwardness(frames: Floats) -> float:
 
 
 def along_the_view(heights_px: Floats) -> Direction:
-    """For a walker who is not seen from the side."""
+    """Tells from the change in height whether a walker comes or goes."""
     first, last = (np.median(part) for part in (heights_px[:5], heights_px[-5:]))
     if last > 1.1 * first:
         return "towards"

@@ -1,4 +1,4 @@
-"""Coats and bags drawn onto a walk, which show a fit what may change while the person does not.
+"""Draws coats and bags onto a walk, to show a fit what may change while the person does not.
 
 Frames are (frames, 64, columns), centred, from 0 to 1. Sizes are in their pixels: 64 is a height.
 """
@@ -30,7 +30,7 @@ def with_coat(frames: Floats, random: np.random.Generator) -> Floats:
 
 
 def with_bag(frames: Floats, random: np.random.Generator) -> Floats:
-    """An ellipse somewhere between the shoulders and the knees, before or behind the body."""
+    """Draws an ellipse somewhere between the shoulders and the knees, before or behind the body."""
     rows, columns = np.arange(frames.shape[1])[:, None], np.arange(frames.shape[2])
     row, column = random.uniform(16, 42), frames.shape[2] / 2 + random.uniform(-8, 8)
     half_height, half_width = random.uniform(4, 9), random.uniform(3, 6)

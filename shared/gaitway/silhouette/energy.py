@@ -1,4 +1,4 @@
-"""Energy images: a walk's frames, from 0 to 1, summed up in one picture."""
+"""Computes energy images, which sum up a walk's frames (from 0 to 1) in one picture."""
 
 from functools import cache
 
@@ -10,7 +10,7 @@ from gaitway.silhouette.regions import centres
 
 
 def active_energy(frames: Floats) -> Floats:
-    """The silhouette paper's equations 4 and 5, without the first whole silhouette."""
+    """Returns the active energy image: the paper's equations 4 and 5, without the first frame."""
     return np.asarray(np.abs(np.diff(frames, axis=0)).mean(axis=0))
 
 
@@ -28,7 +28,7 @@ def step_energy(frames: Floats, phases: Floats) -> Floats:
 
 @cache
 def _resampling(old_size: int, new_size: int) -> Floats:
-    """The (new, old) matrix that scales one axis of an image smoothly."""
+    """Returns the (new, old) matrix that scales one axis of an image smoothly."""
     step = old_size / new_size
     places = (np.arange(new_size)[:, None] + 0.5) * step - 0.5
     weights = np.maximum(1 - np.abs(np.arange(old_size) - places) / max(step, 1), 0)

@@ -1,4 +1,4 @@
-"""The images that stand for a walk: one for the paper's method, and four for the fused one."""
+"""Computes the images that represent a walk: one for `aei-ami`, and four for `fused`."""
 
 import zlib
 
@@ -18,22 +18,22 @@ FRAMES_DISGUISED = 20
 
 
 def paper_image(gait: MaskGait) -> Bytes:
-    """The active energy image, (64, 32): half the paper's size, which is all that masks hold."""
+    """Returns the active energy image at (64, 32), half the paper's size, as masks hold no more."""
     return np.rint(255 * active_energy(gait.frames)[:, 8:-8]).astype(np.uint8)
 
 
 def enlarged(image: Bytes) -> Floats:
-    """A `paper_image` at the paper's 128 × 64, from 0 to 1."""
+    """Scales a `paper_image` to the paper's 128 × 64, from 0 to 1."""
     return resized(image * np.float32(1 / 255), 128, 64)
 
 
 def outline(gait: MaskGait) -> Ints:
-    """`OUTLINE_SHAPE`, int8: the three step energy images, and the head centred on itself."""
+    """Returns the three step energy images and the head centred on itself, as int8."""
     return _as_int8(_outline(gait, gait.frames, gait.steps.phases))
 
 
 def outline_changes(gait: MaskGait) -> Ints:
-    """How the outline changes in each half of the walk, and then under each of `DISGUISES`."""
+    """Returns how the outline differs in each half of the walk, and under each of `DISGUISES`."""
     frames, phases = gait.frames, gait.steps.phases
     whole = _outline(gait, frames, phases)
     halves = [

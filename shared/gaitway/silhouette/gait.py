@@ -1,4 +1,4 @@
-"""From a walk's masks to clean frames that all face left, each with its place in the step."""
+"""Turns a walk's masks into clean frames that all face left, each with its phase in the step."""
 
 from dataclasses import dataclass
 
@@ -18,9 +18,9 @@ from gaitway.silhouette.energy import recentred, resized
 from gaitway.silhouette.regions import COLUMNS, LOWER_LEGS
 from gaitway.walk import Direction, Masks
 
-# Twenty steps tell all that more would.
+# This is twenty steps or more, and further steps add nothing.
 MOST_FRAMES = 300
-# In body heights: more than the middle of a crop's box can wander.
+# In body heights. The middle of a crop's box wanders by less.
 TRAVEL_THAT_SHOWS = 0.5
 # As a share of the legs' area. A walk at the camera gives 0.3 or more, and ragged edges up to 0.1.
 STILLEST_LEGS = 0.15
@@ -77,14 +77,14 @@ def analyse(masks: Masks) -> MaskGait:
 
 
 def _crosses(masks: Masks, speeds: Floats) -> bool:
-    """Whether the boxes show a walk across the picture. Those of aligned masks show nothing."""
+    """Tells whether the boxes cross the picture. Those of aligned masks never do."""
     middles = masks.boxes_px[:, 0] + masks.boxes_px[:, 2] / 2
     far_enough = np.ptp(middles) > TRAVEL_THAT_SHOWS * np.median(masks.boxes_px[:, 3])
     return bool(far_enough and np.percentile(np.abs(speeds), 90) > 2 * SLOWEST_WALK)
 
 
 def legs_move(masks: Masks) -> Bools:
-    """Whether the legs, seen coarsely, differ from those of the frames a part of a step away."""
+    """Tells for each frame whether its legs differ from those a part of a step away."""
     legs = recentred(masks.images[:, LOWER_LEGS] * np.float32(1 / 255))
     coarse = resized(legs, 6, 16).reshape(len(legs), -1)
     moments_s = masks.times_s + np.array([[-0.3], [-0.15], [0.15], [0.3]])

@@ -1,4 +1,4 @@
-"""Masks as other tools write them: any values, whole pictures or crops, clean or ragged."""
+"""Cleans masks as other tools write them: in any range, as whole pictures or as crops."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,7 +15,7 @@ from gaitway.walk import MASK_SIZE_PX, Masks
 
 # In a crop the body spans this share of the rows, and to touch an edge is not to be cut off.
 CROPPED_FROM = 0.9
-FRAMES_WITH_COMPANY = 6
+FRAMES_WITH_TWO_PEOPLE = 6
 OPENCV_SHADOW = 127
 # The widest body in its own heights, and the largest area in their square.
 WIDEST_BODY = 0.9
@@ -23,7 +23,7 @@ BULKIEST_BODY = 0.33
 
 
 def as_mask(pixels: np.ndarray) -> Bytes:
-    """(height, width), or with channels last, in any range: the brightest value becomes 255."""
+    """Takes (height, width), or channels last, and scales the brightest value to 255."""
     if pixels.ndim == 3:
         pixels = _flattened(pixels)
     if pixels.dtype.kind in "iu" and pixels.max() < FAINTEST_BODY:  # Labels of people or of limbs.
@@ -40,19 +40,19 @@ def as_mask(pixels: np.ndarray) -> Bytes:
 
 
 def one_walker(masks: Iterable[Bytes], fps: float) -> Masks | None:
-    """The largest body of each mask, aligned. None where a second person shows too.
+    """Returns the largest body of each mask, aligned, or None if a second person shows too.
 
     A frame that is of no use stays as a black image, so that it can be counted: with the body's
     box if that was cut off, and with an empty box if there was nobody.
     """
     blank = Silhouette(np.zeros((MASK_SIZE_PX, MASK_SIZE_PX), np.uint8), (0, 0, 0, 0), False)
-    silhouettes, spans, grey, company = [], [], [], 0
+    silhouettes, spans, grey, crowded = [], [], [], 0
     for mask in masks:
         silhouette = align(mask)
         if silhouette and not _is_crop(mask, silhouette):
             blobs = find_blobs(mask, SMALLEST_HEIGHT_PX)
             silhouette = align(blobs[0].mask) if blobs else None
-            company += len(blobs) > 1 and _is_company(blobs[1], blobs[0])
+            crowded += len(blobs) > 1 and _is_second_person(blobs[1], blobs[0])
         silhouettes.append(silhouette or blank)
         if silhouette:
             spans.append(_is_crop(mask, silhouette))
@@ -62,7 +62,7 @@ def one_walker(masks: Iterable[Bytes], fps: float) -> Masks | None:
             "These are photographs or noise, not masks. Send a video file, or masks that are white"
             " on the body and black elsewhere."
         )
-    if company >= FRAMES_WITH_COMPANY:
+    if crowded >= FRAMES_WITH_TWO_PEOPLE:
         return None
     if sum(spans) <= len(spans) / 2:
         silhouettes = [
@@ -94,7 +94,7 @@ def _flattened(pixels: np.ndarray) -> np.ndarray:
 
 
 def _without_shadows(pixels: np.ndarray) -> np.ndarray:
-    """OpenCV's background subtractors paint shadows in one grey. Soft edges would have many."""
+    """Removes the one grey in which OpenCV's subtractors paint shadows. Soft edges have many."""
     shadows = pixels == OPENCV_SHADOW
     if shadows.any() and ((pixels == 0) | shadows | (pixels == 255)).all() and pixels.max() == 255:
         return np.where(shadows, 0, pixels)
@@ -109,5 +109,5 @@ def _is_crop(mask: Bytes, silhouette: Silhouette) -> bool:
     )
 
 
-def _is_company(other: Blob, walker: Blob) -> bool:
+def _is_second_person(other: Blob, walker: Blob) -> bool:
     return other.box.height > 0.5 * walker.box.height and other.area_px > 0.3 * walker.area_px

@@ -1,4 +1,4 @@
-"""Where the body's parts lie among a silhouette's 64 rows, and where they are across it."""
+"""Names the rows of a silhouette in which the body's parts lie, and locates their mass."""
 
 import numpy as np
 
@@ -17,12 +17,12 @@ LOWER_LEGS = slice(46, 64)
 
 
 def centres(frames: Floats) -> Floats:
-    """Each frame's centre of mass, in columns right of the middle."""
+    """Returns each frame's centre of mass, in columns right of the middle."""
     return _column_moment(frames, 1)
 
 
 def spreads(frames: Floats) -> Floats:
-    """The standard deviation of each frame's mass about its centre, in columns."""
+    """Returns the standard deviation of each frame's mass about its centre, in columns."""
     return np.sqrt(np.maximum(_column_moment(frames, 2) - _column_moment(frames, 1) ** 2, 0))
 
 

@@ -1,4 +1,4 @@
-"""Masks as an array, or as images in a folder or a zip archive."""
+"""Reads masks from an array, or from images in a folder or a zip archive."""
 
 import io
 import re
@@ -27,7 +27,7 @@ _IN_WORKBOOKS = {"xl/workbook.xml", "content.xml"}
 
 
 def read_mask_stack(stack: np.ndarray, fps: float | None, body: str | None) -> list[Walk]:
-    """stack: (frames, height, width), with or without an axis of channels."""
+    """Takes (frames, height, width), with or without an axis of channels."""
     frames = stack[None] if stack.ndim == 2 else stack
     if frames.ndim == 4 and frames.shape[1] in (1, 3):
         frames = np.moveaxis(frames, 1, -1)
@@ -66,7 +66,7 @@ def read_mask_image(data: bytes, fps: float | None, body: str | None) -> list[Wa
 
 
 def zip_mask_folder(folder: Path) -> bytes:
-    """A folder's images as one file to upload."""
+    """Returns a folder's images as one file to upload."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in _files_in(folder):
@@ -83,7 +83,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _images_among(names: Sequence[str]) -> list[str]:
-    """In natural order: 2.png before 10.png. Hidden files, which macOS adds, are no frames."""
+    """Returns them in natural order (2.png before 10.png), without macOS's hidden files."""
     images = [
         name
         for name in names
