@@ -5,7 +5,8 @@ import pytest
 
 from gaitway.silhouette.alignment import Silhouette
 from gaitway.silhouette.boxes import Box
-from gaitway.silhouette.tracking import Detection, Tracker, passes_among
+from gaitway.silhouette.detections import Detection
+from gaitway.silhouette.tracking import Tracker, passes_among
 
 
 def person(name, x, lightness=20.0, flaw=None):

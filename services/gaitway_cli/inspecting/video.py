@@ -8,7 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from gaitway.recordings.pictures.passes import FLAW_ADVICE, describe_pass
-from gaitway.silhouette.tracking import Flaw
+from gaitway.silhouette.detections import Flaw
 from gaitway.video.cameras import live_pictures
 from gaitway.video.watching import FEWEST_FPS, Survey, survey
 

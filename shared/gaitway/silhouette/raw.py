@@ -10,7 +10,7 @@ from gaitway.arrays import Bytes
 from gaitway.errors import UnreadableRecordingError
 from gaitway.silhouette.alignment import FAINTEST_BODY, SMALLEST_HEIGHT_PX, Silhouette, align, stack
 from gaitway.silhouette.blobs import Blob, find_blobs
-from gaitway.silhouette.tracking import Detection, Flaw
+from gaitway.silhouette.detections import Detection, Flaw
 from gaitway.walk import MASK_SIZE_PX, Masks
 
 # In a crop the body spans this share of the rows, and to touch an edge is not to be cut off.

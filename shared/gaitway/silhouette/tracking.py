@@ -4,15 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from math import hypot, inf, log
-from typing import Literal, Self
+from math import hypot, inf
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from gaitway.arrays import Floats
 from gaitway.silhouette.alignment import Silhouette, stack
 from gaitway.silhouette.boxes import Box
+from gaitway.silhouette.detections import Detection, Estimate, Flaw
 from gaitway.silhouette.gait import legs_move
 from gaitway.walk import Masks
 
@@ -23,48 +22,15 @@ LONGEST_HIDDEN_S = 1.5
 LONGEST_MISFIT_S = 0.5
 # Boxes that share this much of the smaller one spoil each other's outlines.
 CROWDED_FROM = 0.2
-# A detection may differ by this much from what its track expects: in place (body heights, and more
-# for each second unseen), in height and bulk (as logarithms), and in colour (CIELAB units).
-PLACE_TOLERANCE = 0.25
-PLACE_TOLERANCE_PER_S = 0.3
-HEIGHT_TOLERANCE = 0.25
-BULK_TOLERANCE = 0.4
-COLOUR_TOLERANCE = 22.0
-# In units of those tolerances, the fit must be better by this much for each second hidden, and
-# better by this margin than that of any other track.
+# To go on, a track needs a misfit under 1 less this much for each second that it was hidden, and
+# lower by this margin than that of any other track.
 STRICTER_PER_S = 0.3
 RIVAL_MARGIN = 0.25
-VELOCITY_SMOOTHING_S = 0.3
-APPEARANCE_SMOOTHING_S = 1.0
 # A track is a walker's once it has this many whole frames and has gone this many body heights.
 FRAMES_TO_CONFIRM = 6
 TRAVEL_TO_CONFIRM = 0.3
 SHORTEST_STREAK = 3
 LONGEST_HELD_S = 3.0
-
-Flaw = Literal["cut-off", "hidden", "crowded", "small"]
-"""Why the outline of somebody in view is left out."""
-
-
-@dataclass(frozen=True, eq=False)
-class Detection:
-    """One person in one picture.
-
-    box: around the whole body, also its hidden parts.
-    colours: (3, 3), the CIELAB colours of the chest, the hips and the legs. A mask has none.
-    is_still: nothing has moved, and this repeats the picture before.
-    """
-
-    box: Box
-    silhouette: Silhouette
-    flaw: Flaw | None = None
-    colours: Floats = field(default_factory=lambda: np.zeros((3, 3)))
-    is_still: bool = False
-
-    @property
-    def bulk(self) -> float:
-        """The area of the outline at a standard height."""
-        return float(self.silhouette.image.mean())
 
 
 @dataclass(frozen=True)
@@ -76,61 +42,14 @@ class TrackedFrame:
     silhouette: Silhouette
 
 
-@dataclass(frozen=True, eq=False)
-class _Estimate:
-    """A constant-velocity model of a person, as of `time_s`."""
-
-    time_s: float
-    box: Box
-    bulk: float
-    colours: Floats
-    velocity_px_s: tuple[float, float] = (0.0, 0.0)
-    age_s: float = 0.0
-
-    @classmethod
-    def of(cls, detection: Detection, time_s: float) -> Self:
-        return cls(time_s, detection.box, detection.bulk, detection.colours)
-
-    def box_at(self, time_s: float) -> Box:
-        return self.box.moved(*(speed * (time_s - self.time_s) for speed in self.velocity_px_s))
-
-    def misfit(self, detection: Detection, time_s: float) -> float:
-        """Returns 0 for exactly what is expected, and over 1 for somebody else."""
-        expected, box = self.box_at(time_s), detection.box
-        per_s = PLACE_TOLERANCE_PER_S if self.age_s else 1.0
-        reach_px = expected.height * (PLACE_TOLERANCE + per_s * (time_s - self.time_s))
-        return hypot(
-            hypot(box.x - expected.x, box.y - expected.y) / reach_px,
-            log(box.height / expected.height) / HEIGHT_TOLERANCE,
-            log(detection.bulk / self.bulk) / BULK_TOLERANCE,
-            np.linalg.norm(detection.colours - self.colours, axis=1).max() / COLOUR_TOLERANCE,
-        )
-
-    def updated(self, detection: Detection, time_s: float) -> "_Estimate":
-        """Exponential smoothing, which is a plain mean until enough time has passed."""
-        elapsed_s = max(time_s - self.time_s, 1e-3)
-        age_s = self.age_s + elapsed_s
-        gain = 1 / max(elapsed_s, min(age_s, VELOCITY_SMOOTHING_S))
-        share = min(0.2, elapsed_s / min(age_s, APPEARANCE_SMOOTHING_S))
-        expected, box, (across, down) = self.box_at(time_s), detection.box, self.velocity_px_s
-        return _Estimate(
-            time_s,
-            box,
-            self.bulk + share * (detection.bulk - self.bulk),
-            self.colours + share * (detection.colours - self.colours),
-            (across + gain * (box.x - expected.x), down + gain * (box.y - expected.y)),
-            age_s,
-        )
-
-
 @dataclass(eq=False)
 class _Track:
     """`latest` says where to look. It can slip onto somebody else while a body is not whole, so
     `whole`, which only whole bodies update, decides whether it is still the same person."""
 
     id: int
-    latest: _Estimate
-    whole: _Estimate | None = None
+    latest: Estimate
+    whole: Estimate | None = None
     is_confirmed: bool = False
     held: list[TrackedFrame] = field(default_factory=list)
     streak: int = 0
@@ -189,7 +108,7 @@ class Tracker:
             others = unseen + [other.box for other in detections if other is not detection]
             is_crowded = any(detection.box.overlap(box) > CROWDED_FROM for box in others)
             if flaw := "crowded" if is_crowded else detection.flaw:
-                self.left_out[flaw] += 1
+                self.left_out[flaw] += not detection.is_still
                 if flaw in ("crowded", "hidden"):
                     track.break_streak()
             else:
@@ -211,7 +130,7 @@ class Tracker:
                 track = self._tracks[pairs[row]]
                 track.latest = track.latest.updated(detection, time_s)
             else:
-                track = _Track(next(self._ids), _Estimate.of(detection, time_s))
+                track = _Track(next(self._ids), Estimate.of(detection, time_s))
                 self._tracks.append(track)
             owners.append(track)
         return owners
@@ -238,7 +157,7 @@ class Tracker:
             return []
         else:
             track.id, track.is_confirmed, track.held, track.streak = next(self._ids), False, [], 0
-            track.whole = _Estimate.of(detection, time_s)
+            track.whole = Estimate.of(detection, time_s)
         if detection.is_still:
             return []
         return track.release(TrackedFrame(track.id, time_s, detection.silhouette))

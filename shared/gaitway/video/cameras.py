@@ -49,21 +49,21 @@ def live_pictures(source: str) -> Generator[Picture, None, None]:
 
 
 def _stream_pictures(address: str) -> Iterator[Picture]:
-    asked_s = time.monotonic()
+    asked_s = time.perf_counter()
     try:
         container = av.open(address, options=_OPTIONS, timeout=TIMEOUT_S, metadata_errors="replace")
     except av.FFmpegError as error:
-        timed_out = time.monotonic() - asked_s >= TIMEOUT_S
+        timed_out = time.perf_counter() - asked_s >= TIMEOUT_S
         cause = f"no answer in {TIMEOUT_S:g} s" if timed_out else error.strerror
         raise UnavailableError(
             f"The camera cannot be opened ({cause}). Check its cable, address and password."
         ) from None
     with container, closing(_arrivals(decoder := Decoder(container))) as arrivals:
-        start_s = time.monotonic()
+        start_s = time.perf_counter()
         for arrival_s, packet in arrivals:
             for picture in decoder.decode(packet, arrival_s if decoder.is_untimed else None):
                 # A picture that was sent ahead of its time is not late, however long it waited.
-                if time.monotonic() - max(arrival_s, start_s + picture.time_s) < LONGEST_LAG_S:
+                if time.perf_counter() - max(arrival_s, start_s + picture.time_s) < LONGEST_LAG_S:
                     yield picture
     raise UnavailableError(f"The camera hung up, or sent nothing for {TIMEOUT_S:g} s.")
 
@@ -75,13 +75,13 @@ def _arrivals(decoder: Decoder) -> Generator[_Arrival, None, None]:
 
     def receive() -> None:
         try:
-            asked_s = time.monotonic()
+            asked_s = time.perf_counter()
             for packet in decoder.packets():
                 # At a timeout FFmpeg hands out what it had buffered, and would then wait again.
-                if unwanted.is_set() or (arrival_s := time.monotonic()) - asked_s >= TIMEOUT_S:
+                if unwanted.is_set() or (arrival_s := time.perf_counter()) - asked_s >= TIMEOUT_S:
                     break
                 waiting.put((arrival_s, packet))
-                asked_s = time.monotonic()
+                asked_s = time.perf_counter()
         finally:
             waiting.put(None)
 
@@ -100,11 +100,11 @@ def _device_pictures(device: str) -> Iterator[Picture]:
     """Through OpenCV, since FFmpeg knows no device by its number on Windows."""
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     capture = cv2.VideoCapture(int(device) if device.isdecimal() else device)
-    start_s = time.monotonic()
+    start_s = time.perf_counter()
     try:
         while (read := capture.read())[0]:
             frame = av.VideoFrame.from_ndarray(np.asarray(read[1], np.uint8), "bgr24")
-            yield Picture(time.monotonic() - start_s, frame)
+            yield Picture(time.perf_counter() - start_s, frame)
     finally:
         capture.release()
     raise UnavailableError(

@@ -9,7 +9,7 @@ from av.video.reformatter import VideoReformatter
 
 from gaitway.arrays import Bytes
 from gaitway.silhouette.boxes import Box
-from gaitway.silhouette.tracking import Detection
+from gaitway.silhouette.detections import Detection
 from gaitway.video.decoding import Picture
 from gaitway.video.motion import Motion
 from gaitway.video.outlining import outline

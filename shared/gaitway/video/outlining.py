@@ -10,7 +10,7 @@ from gaitway.arrays import Bytes, Floats
 from gaitway.silhouette.alignment import align
 from gaitway.silhouette.blobs import Blob, find_blobs
 from gaitway.silhouette.boxes import Box
-from gaitway.silhouette.tracking import Detection, Flaw
+from gaitway.silhouette.detections import Detection, Flaw
 from gaitway.video import flaws
 from gaitway.video.person_model import CROP_PX, FEET, HIPS, NOSE, SHOULDERS, PersonModel, Pose
 

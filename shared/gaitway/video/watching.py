@@ -7,8 +7,9 @@ from math import inf
 import numpy as np
 
 from gaitway.arrays import Bytes
+from gaitway.silhouette.detections import Flaw
 from gaitway.silhouette.raw import detect_in_mask
-from gaitway.silhouette.tracking import Flaw, TrackedFrame, Tracker, passes_among
+from gaitway.silhouette.tracking import TrackedFrame, Tracker, passes_among
 from gaitway.video.decoding import Picture
 from gaitway.video.finding import PersonFinder
 

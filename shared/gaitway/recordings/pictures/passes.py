@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from gaitway.errors import InvalidInputError, SeveralPeopleError, UnusableWalkError
 from gaitway.silhouette.boxes import Box
-from gaitway.silhouette.tracking import Flaw, TrackedFrame, masks_of
+from gaitway.silhouette.detections import Flaw
+from gaitway.silhouette.tracking import TrackedFrame, masks_of
 from gaitway.walk import Walk
 
 MOST_LISTED = 20
