@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from gaitway import GaitwayError, Gallery, Verdict, Walk
@@ -56,3 +58,14 @@ def test_samples_taken_later_are_those_taken_at_once(tmp_path):
     (path := tmp_path / "walk.json").write_bytes(to_json(walk_of(1)))
     now, later = (measure_file(path, sample_now=when).passes[0] for when in (True, False))
     assert now.load()[1] == later.load()[1]
+
+
+def test_the_same_frames_with_other_times_correct_the_walk():
+    gallery, walk = Gallery(), walk_of(1)
+    slower = Walk(replace(walk.skeletons, times_s=walk.skeletons.times_s * 1.5))
+    gallery.enroll("ada", slower)
+    gallery.enroll("ada", walk)
+
+    result = gallery.match(walk, "nambiar")
+
+    assert (result.gallery_revision, result.evidence > 50) == (2, True)

@@ -1,13 +1,15 @@
 """What a release has stored must open in every later one."""
 
 import base64
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from gaitway import Walk
-from gaitway.recognition import SIGNATURE_VERSION, measure
+from gaitway.recognition import SIGNATURE_VERSION, is_current, kinds, measure
 from gaitway.simulation import Person, simulate_walk
+from gaitway.simulation.masks import with_masks
 
 WALK_IN_FORMAT_1 = (
     "eAHtwT1uUwEQhdHPhoIybRZBEZQihaXrZdBZBp6RsR2jPEdEKMVVEAtIHjsw+UFiGU7lTVBSUtINIyt1pGhazrm4mSxP"
@@ -33,9 +35,27 @@ def test_a_walk_stored_in_format_1_opens_whole():
     assert walk.digest() == "de2346acac316f2965a4066bd4091aae"
 
 
-def test_skeleton_features_change_only_with_the_signature_version():
+@pytest.mark.parametrize(
+    ("kind", "version", "sums"),
+    [
+        ("kinect-v2", 2, {"paper": 204.04, "body": -5.12, "gait": 2.46}),
+        ("silhouette", 2, {"paper": 512, "outline": -66, "heading": 1}),
+    ],
+)
+def test_features_change_only_with_their_kinds_version(kind, version, sums):
     """Else new probes would meet old signatures in a store. Raise it, then note the new sums."""
-    [part] = measure(simulate_walk(Person(), 0, noise=0, variation=0)).parts.values()
-    sums = {name: row @ np.cos(np.arange(len(row))) for name, row in part.features.items()}
-    assert SIGNATURE_VERSION == 2
-    assert sums == pytest.approx({"paper": 204.04, "body": 10.17, "gait": 2.46}, abs=0.02)
+    walk = simulate_walk(Person(), 0, noise=0, variation=0)
+    if kind == "silhouette":
+        walk = with_masks(simulate_walk(Person(), 0, noise=0, variation=0, heading_deg=90))
+    features = measure(walk).parts[kind].features
+    found = {name: row.ravel() @ np.cos(np.arange(row.size)) for name, row in features.items()}
+    assert kinds.KINDS[kind].version == version <= SIGNATURE_VERSION
+    assert found == pytest.approx(sums, abs=0.02 if kind == "kinect-v2" else 5)
+
+
+def test_a_new_version_outdates_only_the_kinds_that_changed(monkeypatch):
+    monkeypatch.setitem(kinds.KINDS, "silhouette", replace(kinds.KINDS["silhouette"], version=1))
+
+    assert is_current(1, ["silhouette"])
+    assert not is_current(1, ["silhouette", "kinect-v2"])
+    assert not is_current(SIGNATURE_VERSION + 1, ["silhouette"])

@@ -4,12 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.accuracy import silhouettes, skeletons, video
+from benchmarks.accuracy import silhouettes, skeletons, video, wrong_names
 from benchmarks.accuracy.figures import Figure
 from benchmarks.data import NoDataError
 
-PROTOCOLS = skeletons.PROTOCOLS | silhouettes.PROTOCOLS | video.PROTOCOLS
-ROW = "{:<18} {:<30} {:<8} {:>6} {:>7}  {:<14} {}"
+PROTOCOLS = skeletons.PROTOCOLS | silhouettes.PROTOCOLS | video.PROTOCOLS | wrong_names.PROTOCOLS
+ROW = "{:<18} {:<38} {:<8} {:>6} {:>7}  {:<14} {}"
 
 
 def main() -> int:

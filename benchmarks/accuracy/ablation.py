@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.accuracy import skeletons
 from gaitway import Method
+from gaitway.recognition import cosines
 from gaitway.recognition import skeletons as measuring
 from gaitway.recognition.skeletons import fused
 from gaitway.skeleton import cues
@@ -31,6 +32,7 @@ WITHOUT = {
     "nothing": [],
     "the cue `body`": [patch.object(fused, "WEIGHTS", {"gait": 1})],
     "the cue `gait`": [patch.object(fused, "WEIGHTS", {"body": 1})],
+    "normalising by the cohort": [patch.multiple(cosines, PROBE_POWER=0, TEMPLATE_POWER=0)],
     "halves of walks": [patch.object(fused, "HALVES_WEIGHT", 0)],
     "simulated other walks": [patch.object(fused, "OTHER_WALKS_WEIGHT", 0)],
     "simulated other people": [patch.object(fused, "OTHER_PEOPLE_WORTH", 1e-3)],

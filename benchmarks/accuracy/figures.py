@@ -1,7 +1,7 @@
 """What protocols are made of: labelled recordings, galleries, and figures with their targets."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from gaitway import Gallery, Method, Verdict
 from gaitway.evaluation.metrics import cmc, rank_of
 from gaitway.measured import Measured, Pass
+from gaitway.recognition import Cause
 
 RANKS = 10
 
@@ -67,36 +68,60 @@ def rank_1(
     return Figure(what, method, curve[0], len(ranks), least, beside=beside, curve=curve)
 
 
+def share(
+    what: str, method: str, hits: list[bool], least: float | None = None, most: float | None = None
+) -> Figure:
+    return Figure(what, method, 100 * sum(hits) / len(hits), len(hits), least, most)
+
+
 @dataclass
 class Verdicts:
-    """For each probe: whether it was named, if a stranger's; else named rightly, and wrongly."""
+    """Tallies results. A stranger's probe may be named; a subject's named rightly or wrongly.
+    Either may get the cause `stranger`."""
 
     method: Method
     strangers: list[bool] = field(default_factory=list)
     right: list[bool] = field(default_factory=list)
     wrong: list[bool] = field(default_factory=list)
+    strangers_called_so: list[bool] = field(default_factory=list)
+    subjects_called_so: list[bool] = field(default_factory=list)
 
     def ask(self, gallery: Gallery, enrolled: Labelled, strangers: Labelled = ()) -> "Verdicts":
         for subject, probe in enrolled:
-            named = gallery.match(probe, self.method, top=1).subject
-            self.right.append(named == subject)
-            self.wrong.append(named not in (None, subject))
+            result = gallery.match(probe, self.method, top=1)
+            self.right.append(result.subject == subject)
+            self.wrong.append(result.subject not in (None, subject))
+            self.subjects_called_so.append(result.cause == Cause.STRANGER)
         for _, probe in strangers:
-            self.strangers.append(gallery.match(probe, self.method, top=1).verdict == Verdict.MATCH)
+            result = gallery.match(probe, self.method, top=1)
+            self.strangers.append(result.verdict == Verdict.MATCH)
+            self.strangers_called_so.append(result.cause == Cause.STRANGER)
         return self
 
-    def figures(self, least_right: float | None, prefix: str = "") -> Iterator[Figure]:
+    def figures(
+        self, least_right: float | None, prefix: str = "", *, causes: bool = True
+    ) -> Iterator[Figure]:
         yield self.share(f"{prefix}strangers named", self.strangers, most=3)
         yield self.share(f"{prefix}named rightly", self.right, least=least_right)
         yield self.share(f"{prefix}named wrongly", self.wrong, most=1)
+        if causes and self.method == Method.FUSED:
+            yield self.share(f"{prefix}subjects called stranger", self.subjects_called_so, most=3)
+            called_so = self.share(f"{prefix}strangers called so", self.strangers_called_so)
+            yield replace(called_so, beside="the aim: 70")
 
     def share(
         self, what: str, hits: list[bool], least: float | None = None, most: float | None = None
     ) -> Figure:
-        return Figure(what, self.method, 100 * sum(hits) / len(hits), len(hits), least, most)
+        return share(what, self.method, hits, least, most)
 
 
-def several_passes(gallery: Gallery, own: Labelled, others: Labelled) -> Iterator[Figure]:
+def several_passes(
+    gallery: Gallery,
+    own: Labelled,
+    others: Labelled,
+    least: float | None = 93,
+    most: float | None = 5,
+) -> Iterator[Figure]:
     """All of each subject's recordings as one probe; then with somebody else's, each in turn."""
     together: dict[str, list[Pass]] = {}
     for subject, measured in own:
@@ -108,5 +133,5 @@ def several_passes(gallery: Gallery, own: Labelled, others: Labelled) -> Iterato
         if other.passes
     ]
     verdicts = Verdicts(Method.FUSED).ask(gallery, alone, followed)
-    yield verdicts.share("named rightly", verdicts.right)
-    yield verdicts.share("named with another's pass", verdicts.strangers)
+    yield verdicts.share("named rightly", verdicts.right, least=least)
+    yield verdicts.share("named with another's pass", verdicts.strangers, most=most)

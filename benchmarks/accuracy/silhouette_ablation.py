@@ -13,9 +13,9 @@ from gaitway.recognition.silhouettes import fused
 _fit_block, _cues = fused._fit_block, fused._cues
 
 
-def _undisguised(images, subjects, changes, slopes):
+def _undisguised(images, classes, changes, slopes):
     changes[:, 2:] = 0
-    return _fit_block(images, subjects, changes, slopes)
+    return _fit_block(images, classes, changes, slopes)
 
 
 WITHOUT = {

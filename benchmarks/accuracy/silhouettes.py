@@ -72,7 +72,7 @@ def casia_a(walks: Collection[int]) -> Labelled:
     ]
 
 
-def _passes_of(video: Path) -> list[Measured]:
+def passes_of(video: Path) -> list[Measured]:
     return [measure_passes([walk]) for walk in read_walks(video)]
 
 
@@ -155,17 +155,21 @@ def _raw_masks() -> Iterator[Figure]:
     return _ranked(gallery_of(casia_a((1, 2))), casia_a((3, 4)), 90)
 
 
-def _video() -> Iterator[Figure]:
+@cache
+def kth() -> dict[str, list[Measured]]:
+    """Returns the passes in each person's video."""
     videos = sorted(unpacked("kth").glob("*.avi"))
-    passes = dict(
-        zip((video.stem for video in videos), parallel_map(_passes_of, videos), strict=True)
-    )
+    return dict(zip((v.stem for v in videos), parallel_map(passes_of, videos), strict=True))
+
+
+def _video() -> Iterator[Figure]:
+    passes = kth()
     gallery = gallery_of((person, each) for person, own in passes.items() for each in own[:2])
     probes = [(person, each) for person, own in passes.items() for each in own[-2:]]
     yield from _ranked(gallery, probes, 85)
     later = [(person, each) for person, own in passes.items() for each in own[2:]]
     # Each person is followed by a pass of somebody else.
-    yield from several_passes(gallery, later, [probes[-1], *probes[1:-1:2]])
+    yield from several_passes(gallery, later, [probes[-1], *probes[1:-1:2]], None, None)
 
 
 PROTOCOLS: dict[str, Protocol] = {

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -24,6 +24,8 @@ from gaitway.parallel import parallel_map
 METHODS = (Method.FUSED, Method.NAMBIAR)
 ENROLLED_WALKS = 3
 CUT_FRAMES = 60
+NEAR_POINTS = 15
+"""An expected miss rate counts as near within this many points: 20 people give no better."""
 SENSORS = frozenset(range(1, 7))
 
 Splits = list[tuple[Gallery, Labelled]]
@@ -43,8 +45,9 @@ class Take:
 
 def _kgbd_take(path: Path) -> Take:
     person, number = int(path.parent.name.removeprefix("Person")), int(path.stem)
-    [walk] = read_walks(path)
-    whole = measure_passes([walk]) if number <= ENROLLED_WALKS else _probe(walk)
+    walks = read_walks(path)
+    whole = measure_passes(walks) if number <= ENROLLED_WALKS else measure_passes(walks, no_samples)
+    walk = Walk.of(frames for each in walks for frames in each.parts)
     starts = [len(walk.skeletons) * quarter // 4 for quarter in (1, 2, 3)]
     cuts = (Walk(walk.skeletons[start : start + CUT_FRAMES]) for start in starts)
     return Take(person, number, whole, tuple(map(_probe, cuts)))
@@ -152,19 +155,39 @@ def _kgbd_passes() -> Iterator[Figure]:
     return several_passes(_kgbd_gallery(ENROLLED_WALKS, odd_only=True), own, strangers)
 
 
+def _kgbd_expected() -> Iterator[Figure]:
+    """Sets the misses that the model expects beside those that later walks then meet."""
+    for people in (range(1, 21), range(21, 61), range(1, 101)):
+        takes = [take for take in kgbd() if take.person in people]
+        gallery = gallery_of(_wholes([take for take in takes if take.walk <= ENROLLED_WALKS]))
+        later, expected = [t for t in takes if t.walk > ENROLLED_WALKS], gallery.expectations()[0]
+        for length, probes, rate in (
+            ("short", _cuts(later), expected.miss_rate_short),
+            ("long", _wholes(later), expected.miss_rate_long),
+        ):
+            verdicts = Verdicts(Method.FUSED).ask(gallery, probes)
+            missed = [not (r or w) for r, w in zip(verdicts.right, verdicts.wrong, strict=True)]
+            what, near = f"{len(people)} enrolled: {length} missed", 100 * rate
+            figure = verdicts.share(
+                what, missed, round(max(near - NEAR_POINTS, 0)), round(near + NEAR_POINTS)
+            )
+            yield replace(figure, beside=f"expected: {near:.1f}")
+
+
 _ONE = [frozenset([sensor]) for sensor in sorted(SENSORS)]
 
 PROTOCOLS: dict[str, Protocol] = {
-    "kgbd-walk": partial(_ranked, lambda: _kgbd_split(ENROLLED_WALKS, _wholes), 99, 89.6),
+    "kgbd-walk": partial(_ranked, lambda: _kgbd_split(ENROLLED_WALKS, _wholes), 99, 95),
     "kgbd-one-walk": partial(_ranked, lambda: _kgbd_split(1, _wholes), 92),
-    "kgbd-2s": partial(_ranked, lambda: _kgbd_split(ENROLLED_WALKS, _cuts), 90),
+    "kgbd-2s": partial(_ranked, lambda: _kgbd_split(ENROLLED_WALKS, _cuts), 96),
     "gist-same": partial(_ranked, lambda: _gist_splits([(s, s) for s in _ONE]), 99.5),
     "gist-pseudo": partial(_ranked, lambda: _gist_splits([(SENSORS, SENSORS)]), 99.5),
     "gist-quasi": partial(_ranked, lambda: _gist_splits([(SENSORS - s, s) for s in _ONE]), 99.5),
     "gist-full": partial(_ranked, lambda: _gist_splits([(s, SENSORS - s) for s in _ONE]), 98, 85.5),
     "gist-changed": _gist_changed,
     "kgbd-strangers": partial(_kgbd_strangers, _wholes, 85),
-    "kgbd-strangers-2s": partial(_kgbd_strangers, _cuts, 60),
+    "kgbd-strangers-2s": partial(_kgbd_strangers, _cuts, 78),
+    "kgbd-expected": _kgbd_expected,
     "gist-strangers": _gist_strangers,
     "kgbd-passes": _kgbd_passes,
 }

@@ -5,7 +5,7 @@ simulated, and each further signature is a mix of four of theirs, which keeps th
 their correlations.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import chain, count, islice
@@ -13,8 +13,9 @@ from itertools import chain, count, islice
 import numpy as np
 
 from gaitway.measured import Pass, fit_passes, measure_passes
-from gaitway.recognition import Method, Model, Signature, measure
-from gaitway.recognition.recipe import Part
+from gaitway.recognition import HeldWalk, Index, Method, Model, Signature, measure
+from gaitway.recognition.methods import KindFeatures
+from gaitway.recognition.search import load_kernels
 from gaitway.simulation import Person, simulate_walk
 from gaitway.walk import Walk
 
@@ -53,7 +54,15 @@ def crowd(size: int, seeds: list[Pass] | None = None) -> Iterator[tuple[str, Sig
     return ((f"p{n}", each) for n, each in enumerate(islice(chain(first, mixed), size)))
 
 
-def _mixes(parts: list[Part]) -> Iterator[Part]:
+def index_of(fitted: Model, subjects: Iterable[tuple[str, Signature]]) -> Index:
+    """Returns an index of subjects with one walk each, once its searches are ready."""
+    index = Index(fitted)
+    index.put((subject, [HeldWalk(subject, signature)]) for subject, signature in subjects)
+    load_kernels().result()
+    return index
+
+
+def _mixes(parts: list[KindFeatures]) -> Iterator[KindFeatures]:
     like = parts[0].features
     features = {name: np.array([part.features[name] for part in parts], "f4") for name in like}
     halves = {name: (values - values.mean(axis=0) / 2) / 2 for name, values in features.items()}
@@ -61,7 +70,7 @@ def _mixes(parts: list[Part]) -> Iterator[Part]:
         picks = np.random.default_rng(seed).integers(len(parts), size=(4, 100))
         mixed = {name: _as(like[name].dtype, halves[name][picks].sum(axis=0)) for name in like}
         for row in range(picks.shape[1]):
-            yield Part(2.0, {name: values[row] for name, values in mixed.items()})
+            yield KindFeatures(2.0, {name: values[row] for name, values in mixed.items()})
 
 
 def _as(dtype: np.dtype, values: np.ndarray) -> np.ndarray:

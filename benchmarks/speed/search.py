@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.speed import crowds
 from benchmarks.speed.crowds import KIND
 from benchmarks.speed.rows import Row, median_ms
-from gaitway.recognition import Index, Method, Signature
+from gaitway.recognition import Method, Signature
 from gaitway.recognition.skeletons import fused
 from gaitway.recognition.skeletons.nambiar import normalised_distances
 
@@ -17,14 +17,14 @@ PROBES = 30
 
 
 def nambiar_rows(size: int = 1_000_000) -> Iterator[Row]:
-    index, gallery = Index(crowds.model()), np.empty((size, 74), np.float32)
+    gallery = np.empty((size, 74), np.float32)
 
     def noted() -> Iterator[tuple[str, Signature]]:
         for row, (subject, signature) in enumerate(crowds.crowd(size)):
             gallery[row] = _paper(signature)
             yield subject, signature
 
-    index.add(noted())
+    index = crowds.index_of(crowds.model(), noted())
     flat = faiss.IndexFlatL2(gallery.shape[1])
     flat.add(gallery)
 
@@ -47,9 +47,9 @@ def nambiar_rows(size: int = 1_000_000) -> Iterator[Row]:
 
 
 def fused_rows(size: int = 100_000) -> Iterator[Row]:
-    index, walks = Index(crowds.model()), list(crowds.crowd(size))
-    index.add(walks)
-    embedding = fused.embedding(crowds.model().fits[KIND][Method.FUSED].parameters)
+    walks = list(crowds.crowd(size))
+    index = crowds.index_of(crowds.model(), walks)
+    embedding = fused.scorer(crowds.model().fits[KIND].methods[Method.FUSED].parameters).embedding
 
     def embedded(signatures: list[Signature]) -> np.ndarray:
         """(walks, cues, width), each cue's vector of unit length."""

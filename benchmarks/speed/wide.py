@@ -21,7 +21,7 @@ from benchmarks.speed.rows import seconds
 from benchmarks.speed.serving import upload
 from gaitway import Method, Walk, read_walks
 from gaitway.measured import fit_passes, measure_passes
-from gaitway.recognition import Index, measure
+from gaitway.recognition import measure
 from gaitway.recordings import to_json
 from gaitway.settings import Settings
 from gaitway.simulation.masks import with_masks
@@ -61,8 +61,8 @@ def library() -> Timings:
 
 def _large_gallery_with_masks(size: int = 100_000) -> Timings:
     seeds = measure_passes(with_masks(crowds.walk_of(n)) for n in range(200)).passes
-    index = Index(fit_passes([(f"p{n}", each) for n, each in enumerate(seeds)], list(Method)))
-    index.add(crowds.crowd(size, seeds))
+    model = fit_passes([(f"p{n}", each) for n, each in enumerate(seeds)], list(Method))
+    index = crowds.index_of(model, crowds.crowd(size, seeds))
     both = with_masks(crowds.walk_of(0, seed=1))
     for what, walk, method in (
         ("masks", Walk(masks=both.masks), Method.FUSED),
@@ -160,11 +160,11 @@ def _matches_beside_cameras(server: Gaitway, redis_url: str) -> Timings:
 
 def add_sightings(place: dict, count: int) -> None:
     """Copies of those that the cameras made, at earlier times."""
-    columns = "camera, late, verdict, subject_uid, result, quality, review"
+    columns = "camera, late, verdict, subject_uid, who_uid, outcome, result, quality, review"
     with closing(Database(Settings(**place))) as database, database.write() as connection:
         connection.exec_driver_sql(
-            f"INSERT INTO sightings (id, started_at, ended_at, created_at, passer_by, {columns})"
-            f" SELECT id || n, at, at, now(), false, {columns}"
+            f"INSERT INTO sightings (id, started_at, ended_at, created_at, {columns})"
+            f" SELECT id || n, at, at, now(), {columns}"
             " FROM generate_series(1, 100000) n, sightings,"
             f" LATERAL (SELECT started_at - n * interval '1 minute' AS at) earlier LIMIT {count}"
         )

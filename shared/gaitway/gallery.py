@@ -19,6 +19,7 @@ from gaitway.measured import (
 from gaitway.parallel import parallel_map
 from gaitway.recognition import (
     Doubt,
+    Expectation,
     Index,
     Method,
     Quality,
@@ -115,6 +116,11 @@ class Gallery:
         probe, method = _measured(recording, no_samples), Method(method)
         result = probe.match(self._index(method), method, top, self.false_alarm_rate, claimed)
         return replace(result, gallery_revision=self._revision, model_version=self._revision)
+
+    def expectations(self, method: Method | str = Method.FUSED) -> list[Expectation]:
+        """Returns the errors to expect of the method, for each kind of walk that is enrolled."""
+        expected = self._index(Method(method)).expectations(self.false_alarm_rate)
+        return [each for each in expected if each.method == method]
 
     def _index(self, method: Method) -> Index:
         if method not in self._indexes:

@@ -40,7 +40,7 @@ def gist(walks, sensors):
 
 
 def test_nambiar_on_kgbd_walk_through_identify(identify):
-    assert rank_1(identify(kgbd("[1-3]"), kgbd("[4-9]"))) >= 89.6
+    assert rank_1(identify(kgbd("[1-3]"), kgbd("[4-9]"))) >= 95
 
 
 def test_nambiar_on_gist_full_through_identify(identify):
@@ -54,7 +54,7 @@ def test_nambiar_on_gist_full_through_identify(identify):
 @pytest.mark.parametrize(
     ("data", "names"),
     [
-        ("kgbd", ["kgbd-walk", "kgbd-2s", "kgbd-strangers", "kgbd-strangers-2s"]),
+        ("kgbd", ["kgbd-walk", "kgbd-2s", "kgbd-strangers", "kgbd-strangers-2s", "kgbd-passes"]),
         ("gist", ["gist-full", "gist-changed"]),
     ],
     ids=["kgbd", "gist"],

@@ -1,17 +1,24 @@
 """The tables and their kernels, against the plain formulas."""
 
-from dataclasses import replace
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from gaitway.recognition.search.roster import Roster
-from gaitway.recognition.search.templates import Embedding, TemplateTable
 
-from gaitway.recognition.fusion import anchored, rank
-from gaitway.recognition.search.storage import SHORTLIST_FROM_ROWS
-from gaitway.recognition.skeletons.nambiar import NambiarTable
+from gaitway.recognition.cosines import CosineScorer, Embedding
+from gaitway.recognition.ranking import rank
+from gaitway.recognition.search import load_kernels
+from gaitway.recognition.skeletons.nambiar import NambiarScorer
+from gaitway.recognition.table import SHORTLIST_FROM_ROWS, Group, TemplateTable
 
 BLOCKS, WEIGHTS = (13, 32), {"first": 0.4, "second": 0.6}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def kernels():
+    load_kernels().result()
 
 
 def min_max(distances):
@@ -47,21 +54,27 @@ def template_table(weights=WEIGHTS, cues=lambda cosines: 1 - cosines):
     def embed(walks):
         return np.array([walk["paper"] for walk in walks])
 
-    return TemplateTable(Embedding(BLOCKS, embed, weights, cues))
+    return TemplateTable(CosineScorer(Embedding(BLOCKS, embed, weights, cues), None))
+
+
+def nambiar_table():
+    return TemplateTable(NambiarScorer())
 
 
 METHODS = pytest.mark.parametrize(
     ("make", "plain", "width"),
-    [(NambiarTable, plain_nambiar, 74), (template_table, plain_fused, sum(BLOCKS))],
+    [(nambiar_table, plain_nambiar, 74), (template_table, plain_fused, sum(BLOCKS))],
     ids=["nambiar", "fused"],
 )
 
 
 def filled(make, walks):
-    table = make()
-    for part in (walks[:7], walks[7:]):
-        if part:
-            table.add([subject for subject, _ in part], [{"paper": vector} for _, vector in part])
+    by_subject, table = {}, make()
+    for subject, vector in walks:
+        by_subject.setdefault(subject, []).append({"paper": vector})
+    groups = [Group(*each) for each in by_subject.items()]
+    for part in filter(None, (groups[:7], groups[7:])):
+        table.add(part)
     return table
 
 
@@ -127,8 +140,8 @@ def test_cues_that_stop_at_1_still_give_a_short_list_and_the_same_ranking():
     walks = random_walks(random, 2 * SHORTLIST_FROM_ROWS, sum(BLOCKS))
     table = filled(lambda: template_table(cues=lambda cosines: 1 - cosines.clip(0) ** 2), walks)
     for _, probe in walks[:5]:
-        everybody, few = (table.compare([{"paper": probe}], top, None) for top in (None, 10))
-        assert np.mean(everybody.cues == 1) > 0.3
+        everybody, few = (table.compare([{"paper": probe}], top) for top in (len(walks), 10))
+        assert np.mean(everybody.scores.cues == 1) > 0.3
         assert len(few.subjects) < 200
         assert_alike(rank([few], 10, None), rank([everybody], 10, None))
 
@@ -138,43 +151,56 @@ def assert_alike(found, expected):
     assert [c.distance for c in found] == pytest.approx([c.distance for c in expected], abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("with_masks", "anchor"), [(1, None), (0.999, 0.3), (0.5, 0.3), (0.002, 0.01)]
-)
-def test_two_kinds_together_rank_as_comparing_with_everybody_does(with_masks, anchor):
-    random, roster = np.random.default_rng(3), Roster()
-    tables = {"bones": template_table(), "masks": template_table({"third": 0.5, "fourth": 0.5})}
-    names = [f"s{number}" for number in range(2 * SHORTLIST_FROM_ROWS)]
+@METHODS
+def test_the_shortlist_holds_the_verdicts_nearest_rivals(make, plain, width):
+    random = np.random.default_rng(3)
+    walks = random_walks(random, SHORTLIST_FROM_ROWS + 9, width)
+    table = filled(make, walks)
+    for _, probe in walks[:20]:
+        passes = [{"paper": probe + random.normal(0, 0.5, width).astype("f4")}]
+        everybody, few = (table.compare(passes, top) for top in (len(walks), 2))
+        assert len(few.subjects) < len(everybody.subjects) / 4
+        assert np.sort(few.scores.distances)[:2] == pytest.approx(
+            np.sort(everybody.scores.distances)[:2], abs=1e-5
+        )
 
-    def enrol(kind, subjects):
-        subjects = random.permutation(subjects).tolist()
-        roster.add(kind, subjects)
-        tables[kind].add(subjects, [walk() for _ in subjects])
 
-    def walk():
-        return {"paper": random.normal(size=sum(BLOCKS)).astype(np.float32)}
+def test_a_subject_with_several_templates_is_listed_once_and_crowds_nobody_out():
+    random, table = np.random.default_rng(4), template_table()
+    walks = random_walks(random, SHORTLIST_FROM_ROWS + 9, sum(BLOCKS))[: SHORTLIST_FROM_ROWS + 9]
+    probe = walks[0][1]
+    table.add([Group("many", [{"paper": probe + n / 1000}]) for n in range(1, 30)])
+    table.add([Group(subject, [{"paper": vector}]) for subject, vector in walks])
 
-    def ranked_on(comparisons, claimed):
-        stretched = [replace(each, ranges=anchored(each.ranges, anchor)) for each in comparisons]
-        return rank(stretched, 10, claimed)
+    assert set(list(ranked(table, probe, 5))[:2]) == {"s0", "many"}
+    assert len(ranked(table, probe, 5)) == 5
 
-    for kind, share in {"bones": 1, "masks": with_masks}.items():
-        roster.follow(kind, tables[kind])
-        enrol(kind, names[: int(share * len(names))])
-    for claimed in (None, "s5", None, names[-1], None):
-        probes = {kind: [walk()] for kind in tables}
-        few = roster.compare(probes, dict.fromkeys(tables, anchor), 10, claimed).values()
-        everybody = [table.compare(probes[kind], None, None) for kind, table in tables.items()]
-        assert max(len(each.subjects) for each in few) < 200
-        assert_alike(found := ranked_on(few, claimed), ranked_on(everybody, claimed))
 
-        # As a replica does with a subject who has changed.
-        changed = found[0].subject
-        kinds = roster.kinds_of(changed)
-        roster.remove(changed)
-        for kind in kinds:
-            tables[kind].remove(changed)
-        assert roster.count(tables) == len(names) - 1
-        for kind in sorted(kinds, reverse=True):
-            enrol(kind, [changed, changed])
-        assert roster.count(["masks"]) == int(with_masks * len(names))
+def test_two_kinds_may_share_a_cues_name():
+    random = np.random.default_rng(5)
+    tables = [filled(template_table, random_walks(random, 9, sum(BLOCKS))) for _ in range(2)]
+    probe = [{"paper": random.normal(size=sum(BLOCKS)).astype("f4")}]
+    comparisons = [table.compare(probe, 9) for table in tables]
+
+    [both], *alone = (rank(each, 1, "s3") for each in (comparisons, *zip(comparisons)))
+
+    assert both.distance == pytest.approx(np.mean([each.distance for [each] in alone]), abs=1e-5)
+    assert both.cues.keys() == WEIGHTS.keys()
+
+
+def test_a_small_gallery_never_loads_numba():
+    code = (
+        "import sys, gaitway; from gaitway.simulation import Person, simulate_walk;"
+        "gallery = gaitway.Gallery(); gallery.enroll('ada', walk := simulate_walk(Person(), 0));"
+        "print(gallery.match(walk).subject, 'numba' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"ada", b"False"]
+
+
+def test_the_kernels_run_where_no_folder_can_hold_the_machine_code():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    code = (
+        "from gaitway.recognition.search import kernels; print(kernels.extremes.stats.cache_path)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)
+    assert printed.split() == [b"None"]

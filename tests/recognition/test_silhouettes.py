@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from gaitway.errors import InvalidInputError
-from gaitway.recognition import Enrolled, Index, Method, Model, Verdict, fit, measure, take_samples
-from gaitway.recognition.silhouettes.aei_ami import adaptive_distances, recipe
+from gaitway.recognition import Enrolled, Method, Model, Verdict, fit, measure, measure_enrolled
+from gaitway.recognition.silhouettes.aei_ami import adaptive_distances, spec
 from gaitway.simulation import Person, simulate_walk
 from gaitway.simulation.masks import with_masks
 from gaitway.walk import Masks, Walk
+from tests.recognition.helpers import fitted_on, index_with
 
 METHODS = [Method.FUSED, Method.AEI_AMI]
 
@@ -27,7 +28,7 @@ def walk_of(person, take, kinds="masks", heading_deg=90):
 
 @cache
 def stored(walk):
-    return measure(walk), take_samples(walk)
+    return measure_enrolled(walk)
 
 
 def index_of(kinds_by_person, takes=(0, 1), fitted=True):
@@ -37,9 +38,7 @@ def index_of(kinds_by_person, takes=(0, 1), fitted=True):
             walks[Enrolled(str(person), walk.digest(), stored(walk)[0].quality.kinds)] = stored(
                 walk
             )
-    index = Index(fit(list(walks), walks.__getitem__) if fitted else None)
-    index.add((walk.subject, signature) for walk, (signature, _) in walks.items())
-    return index
+    return index_with(fitted_on(walks) if fitted else None, walks)
 
 
 def match(index, walk, *options):
@@ -160,17 +159,16 @@ def test_the_matching_weights_are_the_paper_s(walks):
 @pytest.mark.parametrize(("strips", "components"), [(0, 5), (65, 5), (23, 0), (23, 11)])
 def test_impossible_parameters_are_refused(strips, components):
     with pytest.raises(InvalidInputError, match="K runs from"):
-        recipe(strips, components)
+        spec(strips, components)
 
 
 def test_k_and_m_travel_with_the_model():
     walks = {Enrolled(str(n), str(n), ("silhouette",)): stored(walk_of(n, 0)) for n in range(5)}
     distances = set()
     for strips, components in ((10, 5), (30, 5), (30, 2)):
-        recipes = {Method.AEI_AMI: recipe(strips, components)}
-        model = fit(list(walks), walks.__getitem__, [Method.AEI_AMI], recipes=recipes)
-        index = Index(Model.from_bytes(model.to_bytes()))
-        index.add((walk.subject, signature) for walk, (signature, _) in walks.items())
+        specs = {Method.AEI_AMI: spec(strips, components)}
+        model = fit(list(walks), walks.__getitem__, [Method.AEI_AMI], specs=specs)
+        index = index_with(Model.from_bytes(model.to_bytes()), walks)
         first, second, *_ = match(index, walk_of(3, 1), Method.AEI_AMI).candidates
         assert first.subject == "3"
         distances.add(second.distance)

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.wrong_names import as_twenty_joints
 from gaitway import Gallery, Walk, read_walks
 from gaitway.skeleton.joints import Joint, SkeletonModel
 from tests.data import real_data
@@ -43,3 +44,27 @@ def test_strangers_from_one_subjects_source_are_not_given_that_name(recorded):
 
     assert "odd one" not in strangers
     assert gallery.match(recorded(1, 4)).subject == "odd one"
+
+
+def test_strangers_from_a_tracker_that_only_one_subject_has_are_unknown():
+    gallery = Gallery()
+    for person in USUAL_PEOPLE:
+        gallery.enroll(str(person), [kgbd(person, walk) for walk in (1, 2, 3)])
+    for walk in (1, 2, 3):
+        gallery.enroll("dee", as_twenty_joints(9, walk))
+
+    strangers = [as_twenty_joints(p, w) for p in (*range(1, 9), 10) for w in range(1, 7)]
+
+    for method in ("fused", "nambiar"):
+        assert sum(bool(gallery.match(each, method).subject) for each in strangers) <= 1
+    assert gallery.match(as_twenty_joints(9, 4)).subject == "dee"
+
+
+def test_a_subject_with_ragged_masks_is_not_given_to_others_from_that_camera():
+    folder, gallery = real_data("field") / "wrong-name", Gallery()
+    for number in (3, 13, 21):
+        gallery.enroll("coat", folder / f"pass{number}.json")
+
+    for _ in ("as enrolled", "once settled"):
+        assert {gallery.match(folder / f"pass{n}.json").subject for n in (7, 11, 14)} == {None}
+        gallery.settle("coat")

@@ -7,11 +7,22 @@ import numpy as np
 import pytest
 
 from gaitway import Gallery, Method, Verdict, Walk, read_walks
-from gaitway.recognition import Enrolled, Index, Model, advice, fit, measure, model, take_samples
-from gaitway.recognition.evidence import Tail, threshold
+from gaitway.recognition import (
+    Cause,
+    Enrolled,
+    HeldWalk,
+    Index,
+    advice,
+    fit,
+    measure,
+    measure_enrolled,
+    model,
+)
+from gaitway.recognition.evidence import ImpostorModel, threshold
 from gaitway.simulation import Person, simulate_walk
 from gaitway.skeleton.joints import SkeletonModel
 from tests.data import real_data
+from tests.recognition.helpers import fitted_on, index_with
 
 SENSORS = (1, 3, 4, 6)
 
@@ -20,7 +31,7 @@ SENSORS = (1, 3, 4, 6)
 def taken(person, walk, sensor):
     name = f"human{person}_normal{walk}"
     [walk] = read_walks(real_data("gist") / name / f"{name}_SkeletonData{sensor}.csv")
-    return walk.digest(), measure(walk), take_samples(walk)
+    return walk.digest(), *measure_enrolled(walk)
 
 
 def enrolled(people, walks=(1, 2, 3), name=str):
@@ -31,11 +42,12 @@ def enrolled(people, walks=(1, 2, 3), name=str):
     }
 
 
-def index_of(walks, fitted_on=None):
-    fitted_on = fitted_on or walks
-    index = Index(Model.from_bytes(fit(list(fitted_on), fitted_on.__getitem__).to_bytes()))
-    index.add((walk.subject, signature) for walk, (signature, _) in walks.items())
-    return index
+def index_of(walks, fitted=None, settled=()):
+    return index_with(fitted_on(fitted or walks), walks, settled)
+
+
+def held(person, walks=(1, 2, 3), sensors=SENSORS):
+    return [HeldWalk(f"{w}-{s}", taken(person, w, s)[1]) for w in walks for s in sensors]
 
 
 def probes(people, walks=(7, 8, 9, 10)):
@@ -118,18 +130,18 @@ def test_one_person_under_two_names_is_not_guessed_at(others, person, twins_walk
 
 @pytest.mark.parametrize("fitted", [[1], [2, 3]])
 def test_people_enrolled_since_the_fit_rank_at_once_and_name_no_stranger(fitted):
-    index = index_of(enrolled(range(1, 7)), fitted_on=enrolled(fitted))
+    index = index_of(enrolled(range(1, 7)), enrolled(fitted))
     newcomers = probes([4, 5, 6])
     assert np.mean([index.match([p]).candidates[0].subject == own for own, p in newcomers]) > 0.9
     assert share_named(index, probes(range(7, 11))) == 0
 
 
 def test_before_the_first_fit_walks_are_ranked_but_nobody_is_named():
-    index = Index()
-    index.add((walk.subject, signature) for walk, (signature, _) in enrolled([1, 2, 3]).items())
+    index = index_with(None, enrolled([1, 2, 3]))
     result = index.match([taken(3, 8, 3)[1]])
     assert (result.verdict, result.candidates[0].subject) == (Verdict.UNKNOWN, "3")
     assert "first fit" in result.reason
+    assert result.cause == Cause.UNSURE
 
 
 def test_only_walks_of_the_same_kind_are_compared(six):
@@ -138,6 +150,7 @@ def test_only_walks_of_the_same_kind_are_compared(six):
     result = six.match([other_sensor])
     assert (result.verdict, result.candidates, result.left_out) == (Verdict.UNKNOWN, (), 6)
     assert "nothing comparable" in result.reason
+    assert result.cause == Cause.NO_GALLERY
     assert six.match([other_sensor], Method.AEI_AMI).verdict == Verdict.UNUSABLE
 
 
@@ -146,9 +159,9 @@ def test_passes_from_two_trackers_are_not_matched_together(method):
     walk = simulate_walk(Person(), 0)
     azure = Walk(replace(walk.skeletons, model=SkeletonModel.AZURE_KINECT))
     passes, index = [measure(walk), measure(azure)], Index()
-    index.add(("ada", each) for each in passes)
+    index.put([("ada", [HeldWalk("", each) for each in passes])])
     result = index.match(passes, method)
-    assert result.verdict == Verdict.UNUSABLE
+    assert (result.verdict, result.cause) == (Verdict.UNUSABLE, "mixed-trackers")
     assert "kinect-v2 and azure-kinect" in result.reason
 
 
@@ -162,9 +175,40 @@ def test_an_emptied_gallery_holds_nothing_comparable():
 
 def test_a_walk_filed_under_the_wrong_person_raises_doubts(six):
     walk = taken(3, 8, 3)[1]
-    wrong, right = six.doubts("5", walk), six.doubts("3", walk)
+    [wrong], [right] = six.doubts("5", [walk], held(5)), six.doubts("3", [walk], held(3))
     assert (wrong.looks_like, wrong.unlike_own_walks) == ("3", True)
     assert (right.looks_like, right.unlike_own_walks) == (None, False)
+
+
+def test_a_doubt_at_enrolment_goes_by_the_sites_false_alarm_rate(six):
+    walk = taken(3, 8, 3)[1]
+    assert six.doubts("5", [walk], held(5), 1e-30)[0].looks_like is None
+
+
+def test_strangers_are_called_so_and_subjects_are_not(six):
+    def causes(labelled):
+        return [six.match([probe]).cause for _, probe in labelled]
+
+    assert causes(probes(range(7, 11))).count(Cause.STRANGER) > 0.7 * 64
+    assert Cause.STRANGER not in causes(probes(range(1, 7)))
+
+
+def test_a_scrap_of_a_subjects_walk_is_no_stranger(six):
+    results = []
+    for person in range(1, 7):
+        name = f"human{person}_normal8"
+        [walk] = read_walks(real_data("gist") / name / f"{name}_SkeletonData3.csv")
+        results += [six.match([measure(Walk(walk.skeletons[n : n + 20]))]) for n in (0, 20, 40)]
+    assert {result.cause for result in results} == {None, Cause.UNSURE}
+    assert all(bool(result.reason) == bool(result.cause) for result in results)
+
+
+def test_nobody_is_a_stranger_while_a_subject_cannot_be_compared():
+    index, probe = index_of(enrolled([1, 2, 3])), [taken(7, 8, 3)[1]]
+    assert index.match(probe).cause == Cause.STRANGER
+    skeletons = replace(simulate_walk(Person(), 0).skeletons, model=SkeletonModel.AZURE_KINECT)
+    index.put([("ada", [HeldWalk("", measure(Walk(skeletons)))])])
+    assert index.match(probe).cause == Cause.UNSURE
 
 
 def test_a_fit_is_bounded_and_the_same_in_any_order(monkeypatch):
@@ -182,7 +226,7 @@ def test_a_fit_is_bounded_and_the_same_in_any_order(monkeypatch):
 @pytest.mark.parametrize("subjects", [1, 30, 3_000])
 def test_the_threshold_gives_the_false_alarm_rate_asked_for(subjects):
     """Against simulated strangers whose distances follow the tail exactly."""
-    tail, random = Tail(distance=0.4, power=8), np.random.default_rng(0)
+    tail, random = ImpostorModel(distance=0.4, power=8), np.random.default_rng(0)
     nearest = random.beta(1, subjects, 200_000)
     distances = tail.distance * (nearest * 1000) ** (1 / tail.power)
     named = tail.evidence(distances) >= threshold(0.01, subjects)
@@ -201,7 +245,7 @@ def test_advice_asks_for_what_an_enrolment_lacks():
     assert advice(qualities(0, 0, 180)) == []
 
 
-@pytest.mark.parametrize("walks_each", [(1,), (1, 1), (1, 3), (1, 40), (1, 1, 1, 1, 9)])
+@pytest.mark.parametrize("walks_each", [(1,), (1, 1), (2, 2), (1, 3), (1, 40), (1, 1, 1, 1, 9)])
 def test_a_gallery_of_any_shape_fits(walks_each):
     gallery = Gallery()
     for person, walks in enumerate(walks_each):
@@ -213,6 +257,6 @@ def test_a_gallery_of_any_shape_fits(walks_each):
 def test_a_newcomers_second_walk_raises_no_doubt():
     index = index_of(enrolled([1, 2]))
     for person in range(3, 11):
-        index.add([(str(person), taken(person, 1, 1)[1])])
-        assert not index.doubts(str(person), taken(person, 2, 1)[1]).unlike_own_walks
-    assert index.doubts("3", taken(10, 2, 1)[1]).unlike_own_walks
+        [doubts] = index.doubts(str(person), [taken(person, 2, 1)[1]], held(person, [1], [1]))
+        assert not doubts.unlike_own_walks
+    assert index.doubts("3", [taken(10, 2, 1)[1]], held(3, [1], [1]))[0].unlike_own_walks

@@ -14,10 +14,14 @@ SHORT_FROM_S, LONG_FROM_S = 1.4, 4.0
 """These durations divide probes into three classes. A passer-by gives a short one."""
 BUILT_IN_WORTH_PEOPLE = 10
 """With this many people, the trials count as much as the built-in impostor model."""
-CAUTION = 1.5
+CAUTION = 2.0
 """Estimates from different people scatter about twofold, so strangers are taken to be commoner."""
-OWN_SHARE_BELOW = 0.02
-OWN_DEVIATIONS = 2.5
+OWN_SHARE_BELOW = 0.015
+OWN_MARGIN = 2.5
+"""A few trials do not show the worst case, so this much evidence over their root is taken off."""
+GOOD_RADIUS = 1.35
+GOOD_RADIUS_OVER_STRANGERS = 1.25
+"""In a small gallery every stranger lies far out, so a good walk may lie this much beyond them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +42,16 @@ class OwnTrials:
 class Calibration:
     """impostors: a model for probes of each of `durations_s`, which rise.
     calibrated: whether the trials outweigh the built-in impostor model.
-    least_own: for each class of duration, the evidence that nearly all of subjects' own probes
-        reached; None where there was no trial.
+    good_radius: a probe that lies farther from the gallery's centre is noisy or disguised.
+    least_own: for each class of duration, the best evidence that nearly all of subjects' own good
+        probes reached; None where there was no trial.
     """
 
     durations_s: list[float]
     impostors: list[ImpostorModel]
     calibrated: bool
     own_trials: OwnTrials
+    good_radius: float
     least_own: list[float | None]
 
     def impostor_model(self, duration_s: float) -> ImpostorModel:
@@ -64,6 +70,9 @@ def calibrate(trials: Trials, people: int, built_in: ImpostorModel) -> Calibrati
     classes = list(filter(None, by_class))
     durations_s = [float(np.median([t.duration_s for t in each])) for each in classes] or [1.0]
     impostors = [_impostor_model(each, built_in, trust) for each in classes] or [built_in]
+    if any(trial.radius == np.inf for trial in trials.strangers):
+        # The method cannot tell a noisy probe from a clean one, such as a better tracker gives.
+        impostors = [min(impostors, key=lambda each: each.distance)] * len(impostors)
 
     evidence = [
         _interpolated(durations_s, impostors, trial.duration_s).evidence(
@@ -76,9 +85,15 @@ def calibrate(trials: Trials, people: int, built_in: ImpostorModel) -> Calibrati
         np.array([trial.is_whole for trial in trials.subjects], bool),
         *np.reshape(evidence, (-1, 2)).T,
     )
-    own_classes = duration_class(own_trials.durations_s)
-    least_own = [_least(own_trials.own[own_classes == n]) for n in range(3)]
-    return Calibration(durations_s, impostors, trust >= 0.5, own_trials, least_own)
+    radii = [trial.radius for trial in trials.strangers if trial.is_whole] or [1e9]
+    good_radius = max(GOOD_RADIUS, GOOD_RADIUS_OVER_STRANGERS * min(float(np.median(radii)), 1e9))
+    is_good = np.array([trial.radius for trial in trials.subjects]) <= good_radius
+    best, lengths = (
+        np.maximum(own_trials.own, own_trials.rival),
+        duration_class(own_trials.durations_s),
+    )
+    least_own = [_least(best[is_good & (lengths == n)]) for n in range(3)]
+    return Calibration(durations_s, impostors, trust >= 0.5, own_trials, good_radius, least_own)
 
 
 def _impostor_model(
@@ -106,7 +121,6 @@ def _interpolated(
 
 
 def _least(evidence: Floats) -> float | None:
-    """Returns a low quantile. A few trials do not show the worst, so it is lowered for few."""
     if not len(evidence):
         return None
-    return float(np.quantile(evidence, OWN_SHARE_BELOW) - OWN_DEVIATIONS / len(evidence) ** 0.5)
+    return float(np.quantile(evidence, OWN_SHARE_BELOW) - OWN_MARGIN / len(evidence) ** 0.5)

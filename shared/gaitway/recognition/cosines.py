@@ -23,15 +23,15 @@ from gaitway.recognition.fusion import ranges_of
 from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, Scores, Search
 from gaitway.recognition.search.quantised import QuantisedSearch
 
-NEIGHBOURS_SHARE = 0.1
+NEIGHBOURS_SHARE = 0.07
 FEWEST_NEIGHBOURS = 3
 HALF_TRUSTED_COHORT = 10
 """A cohort of this many people counts half, since a few say little about who is near everybody."""
-TEMPLATE_POWER = 0.5
-"""A template averages several walks, so its neighbours say less than the probe's."""
+PROBE_POWER, TEMPLATE_POWER = 1.3, 0.6
+"""A template averages several walks, so its neighbours say less than the probe's do."""
 USUAL_RADIUS = 1.3
 """People from one source lie within this many times their median distance from the centre."""
-SOURCE_MARGIN = 1.5
+SOURCE_MARGIN = 1.3
 """An unusual source may also be a cleaner one, whose strangers lie nearer each other."""
 
 
@@ -78,7 +78,7 @@ class Embedding:
 
 
 class CosineScorer:
-    """A vector is a unit embedding followed by two factors: its cohort's, and its source's."""
+    """A vector is a unit embedding followed by its cohort factor and its squared radius."""
 
     def __init__(self, embedding: Embedding, fitted: Arrays | None) -> None:
         self.embedding = embedding
@@ -93,30 +93,33 @@ class CosineScorer:
         vectors = self.embedding.embed(walks)
         units = self.embedding.unit(class_means(self.embedding.unit(vectors), groups))
         factors = self._cohort_factors(units) ** TEMPLATE_POWER
-        widenings = self._widenings(class_means(vectors, groups))
-        return np.column_stack([units, factors, widenings]), np.arange(len(units))
+        radii = self._squared_radii(class_means(vectors, groups))
+        return np.column_stack([units, factors, radii]), np.arange(len(units))
 
     def probe(self, passes: Sequence[Arrays]) -> Floats:
-        units = self.embedding.unit(self.embedding.embed(passes))
-        unit = self.embedding.unit(units.sum(axis=0, keepdims=True))
-        return np.concatenate([unit[0], self._cohort_factors(unit), [0]], dtype=np.float32)
+        vectors = self.embedding.embed(passes)
+        unit = self.embedding.unit(self.embedding.unit(vectors).sum(axis=0, keepdims=True))
+        factor = self._cohort_factors(unit) ** PROBE_POWER
+        radius = self._squared_radii(vectors.mean(axis=0, keepdims=True))
+        return np.concatenate([unit[0], factor, radius], dtype=np.float32)
 
     def score(self, probe: Floats, templates: Floats, owners: Ints) -> Scores:
-        cosines = self.embedding.cosines(probe[None], templates)
+        # A matrix product would round each row by its place, which differs between replicas.
+        products = templates[:, :-2] * probe[:-2]
+        cosines = np.add.reduceat(products, self.embedding.edges[:-1], axis=1).T[:, None]
         cues = np.maximum(self.embedding.cues(cosines)[:, 0].T, 0)
         in_population = cues @ self.embedding.shares * (probe[-2] * templates[:, -2])
-        [in_source] = self.embedding.distances(1 - (1 - cosines) * templates[:, -1])
-        return Scores(cues, ranges_of(cues), np.maximum(in_population, in_source))
+        [in_source] = self.embedding.distances(1 - (1 - cosines) * _widenings(templates[:, -1]))
+        distances = np.maximum(in_population, in_source)
+        return Scores(cues, ranges_of(cues), distances, float(probe[-1]) ** 0.5)
 
     def search(self) -> Search:
         return QuantisedSearch(self.embedding.edges, self.embedding.shares, self.embedding.cues)
 
     def between(self, walks: Sequence[Arrays]) -> Floats:
-        """Returns (walks, walks): their distances from each other, with no cohort."""
-        vectors = self.embedding.embed(walks)
-        units, widenings = self.embedding.unit(vectors), np.maximum(self._widenings(vectors), 1)
-        gaps = 1 - self.embedding.cosines(units, units)
-        return self.embedding.distances(1 - gaps * np.minimum.outer(widenings, widenings))
+        """Returns (walks, walks): their distances from each other, with no normalisation."""
+        units = self.embedding.unit(self.embedding.embed(walks))
+        return self.embedding.distances(self.embedding.cosines(units, units))
 
     def _cohort_factors(self, units: Floats) -> Floats:
         return np.asarray((self._usual_gap / self._gaps(units)) ** self._power, np.float32)
@@ -130,10 +133,13 @@ class CosineScorer:
         count = max(round(NEIGHBOURS_SHARE * len(self._cohort)), FEWEST_NEIGHBOURS)
         return np.asarray(np.sort(distances)[:, 1 : 1 + count].mean(axis=1).clip(1e-3))
 
-    def _widenings(self, vectors: Floats) -> Floats:
-        """Returns what the squared angles to each vector are multiplied by."""
-        squared_radii = np.square(self.embedding.lengths(vectors) / self._radii).mean(axis=1)
-        return np.asarray(np.maximum(1 + SOURCE_MARGIN * (squared_radii - USUAL_RADIUS**2), 0))
+    def _squared_radii(self, vectors: Floats) -> Floats:
+        return np.asarray(np.square(self.embedding.lengths(vectors) / self._radii).mean(axis=1))
+
+
+def _widenings(squared_radii: Floats) -> Floats:
+    """Returns what the squared angles to templates that lie so far out are multiplied by."""
+    return np.asarray(np.maximum(1 + SOURCE_MARGIN * (squared_radii - USUAL_RADIUS**2), 0))
 
 
 def with_cohort(

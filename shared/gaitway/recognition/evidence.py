@@ -12,7 +12,7 @@ import numpy as np
 from gaitway.arrays import Floats
 
 LEAD = 0.5
-LEAD_OVER_A_MATCH = 4.0
+LEAD_OVER_A_MATCH = 2.0
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,5 @@ def confidence(evidence: float, subjects: int) -> float:
 
 
 def is_clear(first: Floats | float, rival: Floats | float, threshold: float) -> np.ndarray:
-    """Returns whether a walk tells two subjects apart. A rival who would be a match too may be a
-    twin, or the same person under another id, so the lead over that one must be far wider."""
+    """Returns whether a walk tells two subjects apart. A rival who matches needs a wider lead."""
     return np.asarray(first - rival >= np.where(rival >= threshold, LEAD_OVER_A_MATCH, LEAD))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from math import inf
 
@@ -14,9 +15,10 @@ from gaitway.recognition.expectation import expect
 from gaitway.recognition.kind_index import HeldWalk, KindIndex
 from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
+from gaitway.recognition.passes import unless_mixed
 from gaitway.recognition.results import Cause, Doubt, Doubts, Expectation, Method, Result, refused
 from gaitway.recognition.signature import Signature
-from gaitway.recognition.verdict import KindScores, MatchQuery, decide, unless_mixed
+from gaitway.recognition.verdict import KindScores, MatchQuery, decide
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
 RIVALS = 2
@@ -118,8 +120,8 @@ class Index:
                 listed = [",".join(ids[groups == group]) for group in dict.fromkeys(groups)]
                 raise SeveralPeopleError(
                     "This recording seems to show different people, since its passes fall into"
-                    f" groups that are unlike each other: {'; '.join(listed)}. Choose one person's"
-                    f" passes with `body`, as in body={listed[0]}."
+                    f" groups that are unlike each other: {'; '.join(listed)}. Choose with `body`,"
+                    " or cut the recording between the people."
                 )
 
     def expectations(self, false_alarm_rate: float) -> list[Expectation]:
@@ -149,8 +151,9 @@ class Index:
         result = decide([self._scores(kind, probe, top, query) for kind in kinds], query)
         if result.subject is None or len(probe) == 1:
             return result
-        evidence = [self._evidence_for(result.subject, each, query.method) for each in probe]
-        return unless_mixed(result, evidence)
+        own = {kind for kind in kinds if result.subject in self._kinds[kind]}
+        comparable = [each for each in probe if own & each.parts.keys()]
+        return unless_mixed(result, comparable, partial(self._evidence, query.method))
 
     def _scores(
         self, kind: str, probe: Sequence[Signature], top: int, query: MatchQuery
@@ -172,15 +175,12 @@ class Index:
         other_view = min(index.subjects_without(view) if view else 0 for view in views)
         return KindScores(comparison, calibration, duration_s, other_view)
 
-    def _evidence_for(self, subject: str, walk: Signature, method: Method) -> float:
-        """Returns one pass's evidence by its best kind, or infinity if it cannot be compared."""
-        by_kind = []
-        for kind, part in walk.parts.items():
-            if subject in (index := self._kinds[kind]) and method in index.fits:
-                distance = np.array(index.tables[method].distance([part.features], subject))
-                impostors = index.fits[method].calibration.impostor_model(part.duration_s)
-                by_kind.append(float(impostors.evidence(distance)))
-        return max(by_kind, default=inf)
+    def _evidence(self, method: Method, walk: Signature, to: str | Sequence[Signature]) -> float:
+        """Returns a pass's evidence for a subject, or for other passes, by its best kind."""
+        by_kind = [
+            self._kinds[kind].evidence(method, part, to) for kind, part in walk.parts.items()
+        ]
+        return max((each for each in by_kind if each is not None), default=-inf)
 
 
 def _kinds_in(signatures: Iterable[Signature]) -> frozenset[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from gaitway.arrays import Ints
 from gaitway.recognition.grouping import doubted_groups, group_alike
 from gaitway.recognition.kinds import KINDS
+from gaitway.recognition.methods import Arrays, KindFeatures
 from gaitway.recognition.model import KindFit
 from gaitway.recognition.results import Doubt, Method
 from gaitway.recognition.signature import Signature
@@ -68,6 +69,22 @@ class KindIndex:
             groups = group_alike(self._fused.between(features) / self._unlike_from)
         views = [self.view_of(walk.signature) for walk in walks]
         return groups, doubted_groups(groups, views, [walk.settled for walk in walks])
+
+    def evidence(
+        self, method: Method, walk: KindFeatures, to: str | Sequence[Signature]
+    ) -> float | None:
+        """Returns the evidence that a walk is a subject's, or of the walker of other walks. It is
+        None where they have nothing of this kind to compare."""
+        if isinstance(to, str):
+            other: str | list[Arrays] = to if to in self else []
+        else:
+            other = [each.parts[self._name].features for each in to if self._name in each.parts]
+        if not other or method not in self.fits:
+            return None
+        distance = np.array(self.tables[method].distance(walk.features, other))
+        return float(
+            self.fits[method].calibration.impostor_model(walk.duration_s).evidence(distance)
+        )
 
     def view_of(self, signature: Signature) -> str | None:
         return self._kind.views.get(signature.quality.direction)

@@ -53,7 +53,7 @@ KINDS: dict[str, Kind] = {
     str(SkeletonModel.KINECT_V1): _skeletons(unlike_from=0.2),
     SILHOUETTE: Kind(
         Masks,
-        1,
+        2,
         silhouettes.describe,
         silhouettes.METHODS,
         silhouettes.fused.scorer,

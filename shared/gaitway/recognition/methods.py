@@ -37,6 +37,7 @@ class Description:
     direction: Direction
     dropped: dict[str, int]
     training_data: Callable[[], Arrays]
+    other_segmenter: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +57,14 @@ class Scores:
     cues: (templates, cues), each cue's distance before min-max normalisation.
     ranges: (2, cues), the least and greatest of those over the whole gallery.
     distances: (templates,), on a scale that is the same for every probe. The verdict rests on it.
+    probe_radius: how far the probe lies from the gallery's centre, where the usual subject is at 1.
+        A noisy or disguised walk lies far out. It is infinite for a method that cannot tell.
     """
 
     cues: Floats
     ranges: Floats
     distances: Floats
+    probe_radius: float = np.inf
 
 
 class Search(Protocol):

@@ -14,7 +14,7 @@ from gaitway.recognition.methods import Arrays, Example, MethodSpec
 from gaitway.recognition.people import find_people
 from gaitway.recognition.results import ALL_METHODS, Method
 from gaitway.recognition.signature import Signature, read_samples
-from gaitway.recognition.trials import run_trials
+from gaitway.recognition.trials import Trials, run_trials
 
 MOST_SUBJECTS = 400
 MOST_WALKS = 1_000
@@ -67,7 +67,6 @@ def fit(
     """The same walks give the same model, in any order.
 
     load: gives a walk's signature and samples.
-    methods: `fused` is always fitted too, since it decides which walks are alike.
     specs: replace a method's own, to try it with other settings.
     """
     load = cache(load)
@@ -78,7 +77,7 @@ def fit(
         wanted = {
             method: (specs or {}).get(method, spec)
             for method, spec in KINDS[kind].methods.items()
-            if method in {Method.FUSED, *methods}
+            if method in methods
         }
         with _one_thread():
             fits[kind] = _fit_kind(KINDS[kind], wanted, examples)
@@ -88,11 +87,15 @@ def fit(
 def _fit_kind(
     kind: Kind, specs: Mapping[Method, MethodSpec], examples: Sequence[Example]
 ) -> KindFit:
-    prepared = {method: spec.prepare_fit(examples) for method, spec in specs.items()}
+    # `fused` decides which walks are alike, so it is fitted even where nobody will match by it.
+    everything = {Method.FUSED: kind.methods[Method.FUSED], **specs}
+    prepared = {method: spec.prepare_fit(examples) for method, spec in everything.items()}
     people = find_people(kind, prepared[Method.FUSED], examples)
     fits = {}
-    for method, spec in specs.items():
-        trials = run_trials(spec, prepared[method], examples, people.classes)
+    for method, spec in everything.items():
+        trials = Trials([], [])
+        if method in specs:
+            trials = run_trials(spec, prepared[method], examples, people.classes)
         calibration = calibrate(trials, int(people.classes.max()) + 1, spec.built_in)
         fits[method] = MethodFit(prepared[method](people.classes), calibration)
     return KindFit(fits, people.unlike_from)

@@ -16,7 +16,7 @@ from gaitway.recognition.kinds import Kind
 from gaitway.recognition.methods import LEFT_OUT, Example, Fit
 from gaitway.recognition.results import Method
 
-FEWEST_TO_LEARN_FROM = 10
+FEWEST_TO_LEARN_FROM = 20
 """With fewer subjects, the kind's plain distances tell unlike walks better than a fit does."""
 OTHER_PEOPLE_NEARER = 0.05
 OWN_DEVIATIONS = 3.0

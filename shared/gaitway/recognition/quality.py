@@ -16,6 +16,7 @@ class Quality:
     kinds: the walk's skeleton model, `silhouette`, or both.
     direction: as seen from the camera; unknown where the coordinates are not the camera's.
     dropped: how many frames were left out, by cause.
+    other_segmenter: its masks were cut from a scene, but not by the person model that reads video.
     """
 
     kinds: tuple[str, ...]
@@ -24,11 +25,17 @@ class Quality:
     cycles: int
     direction: Direction
     dropped: dict[str, int]
+    other_segmenter: bool = False
 
 
 def advice(walks: Sequence[Quality]) -> list[str]:
     """What would help a subject with these walks to be recognised, the most helpful first."""
     tips = []
+    if any(walk.other_segmenter for walk in walks):
+        tips.append(
+            "If video is to recognise this person, enrol them again from video and delete the"
+            " older walks: masks from Gaitway 0.2.0 or another tool compare badly with today's."
+        )
     if len(walks) < ENOUGH_WALKS:
         tips.append(f"Enrol {ENOUGH_WALKS - len(walks)} more of this person's walks.")
     if walks and sum(walk.cycles for walk in walks) < ENOUGH_CYCLES:

@@ -37,7 +37,7 @@ def _best_cues(
 ) -> list[tuple[str, Cues]]:
     """Returns the cues of each subject's best template, for the nearest subjects and their ties."""
     cues = min_max(comparison.scores.cues.astype(float), comparison.scores.ranges)
-    weights = np.array(list(comparison.weights.values()))
+    weights = np.array(list(comparison.scorer.weights.values()))
     totals = (cues @ weights / weights.sum()).round(6)
     rows = np.argsort(totals)
     if claimed is not None:
@@ -48,7 +48,7 @@ def _best_cues(
         if top is not None and len(best) >= top and totals[row] > totals[last]:
             break
         best.setdefault(comparison.subjects[row], last := row)
-    named = comparison.weights.items()
+    named = comparison.scorer.weights.items()
     return [
         (subject, [(*cue, distance) for cue, distance in zip(named, distances, strict=True)])
         for subject, distances in zip(best, cues[list(best.values())].tolist(), strict=True)

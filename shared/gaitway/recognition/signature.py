@@ -89,7 +89,13 @@ def _signature(described: dict[Frames, Description]) -> Signature:
     frames, first = next(iter(described.items()))
     duration_s = round(first.part.duration_s, 2)
     quality = Quality(
-        tuple(parts), len(frames), duration_s, first.cycles, first.direction, first.dropped
+        tuple(parts),
+        len(frames),
+        duration_s,
+        first.cycles,
+        first.direction,
+        first.dropped,
+        first.other_segmenter,
     )
     return Signature(quality, first.measurements, parts)
 

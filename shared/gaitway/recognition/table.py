@@ -25,12 +25,17 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """One probe's scores. `subjects` and `in_doubt` have one value for each template scored."""
+    """One probe's scores. The arrays have one row for each template that was scored."""
 
     subjects: np.ndarray
     in_doubt: Bools
-    weights: dict[str, float]
+    templates: Floats
+    scorer: Scorer
     scores: Scores
+
+    def between(self, row: int, others: Ints) -> Floats:
+        """Returns the verdict's distances from one template to some others."""
+        return self.scorer.score(self.templates[row], self.templates[others], others).distances
 
 
 class TemplateTable:
@@ -85,14 +90,20 @@ class TemplateTable:
             probe, rows if claimed is None else np.union1d(rows, self._rows_of(claimed))
         )
 
-    def distance(self, passes: Sequence[Arrays], subject: str) -> float:
-        """Returns the verdict's distance to one subject that the table holds."""
-        comparison = self._score(self._scorer.probe(passes), self._rows_of(subject))
-        return float(comparison.scores.distances.min())
+    def distance(self, walk: Arrays, to: str | Sequence[Arrays]) -> float:
+        """Returns the verdict's distance to a subject that the table holds, or to some walks."""
+        probe = self._scorer.probe([walk])
+        if isinstance(to, str):
+            return float(self._score(probe, self._rows_of(to)).scores.distances.min())
+        templates, owners = self._scorer.templates(to, np.zeros(len(to), int))
+        return float(self._scorer.score(probe, templates, owners).distances.min())
 
     def _score(self, probe: Floats, rows: Ints | slice) -> Comparison:
-        scores = self._scorer.score(probe, self._templates[rows], self._owners[rows])
-        return Comparison(self._subjects[rows], self._in_doubt[rows], self._scorer.weights, scores)
+        templates = self._templates[rows]
+        scores = self._scorer.score(probe, templates, self._owners[rows])
+        return Comparison(
+            self._subjects[rows], self._in_doubt[rows], templates, self._scorer, scores
+        )
 
     def _can_shortlist(self) -> bool:
         return self._count > SHORTLIST_FROM_ROWS and kernels_are_ready()

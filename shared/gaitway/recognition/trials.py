@@ -1,7 +1,7 @@
 """Cross-validation inside the gallery, in which no probe meets a fit that has seen it.
 
-In each fold a quarter of the people are left out and play strangers. Another quarter give up one
-walk each, which then probes their other walks.
+Each quarter of the people in turn is left out and plays strangers. Then each person's first walks
+are left out, one at a time, and probe the rest.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,12 @@ from math import ceil, inf
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
+from gaitway.arrays import Bools, Floats, Ints
 from gaitway.recognition.methods import LEFT_OUT, Example, Fit, MethodSpec, Scorer
 
 FOLDS = 4
-MOST_STRANGER_WALKS = 400
+OWN_WALKS_TRIED = 3
+MOST_PROBES = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Trial:
 
     duration_s: float
     is_whole: bool
+    radius: float
     own: float
     others: Floats
 
@@ -35,22 +37,21 @@ class Trials:
 
 def run_trials(spec: MethodSpec, fit: Fit, examples: Sequence[Example], people: Ints) -> Trials:
     """people: each example's person, numbered from 0."""
-    trials = Trials([], [])
-    _, firsts, counts = np.unique(people, return_index=True, return_counts=True)
-    spare = np.isin(np.arange(len(people)), firsts[counts > 1])
-    for fold in range(FOLDS):
-        strangers = people % FOLDS == fold
-        withheld = spare & ((people + 1) % FOLDS == fold)
-        if (left_out := strangers | withheld).any() and not left_out.all():
-            classes = np.where(left_out, LEFT_OUT, people)
-            gallery = _Gallery(spec.scorer(fit(classes)), examples, classes)
-            for n in np.flatnonzero(strangers)[
-                :: ceil(len(examples) / MOST_STRANGER_WALKS)
-            ].tolist():
-                trials.strangers.extend(gallery.probe(examples[n], people[n]))
-            for n in np.flatnonzero(withheld).tolist():
-                trials.subjects.extend(gallery.probe(examples[n], people[n]))
-    return trials
+
+    def tried(left_out: Bools) -> list[Trial]:
+        if not left_out.any() or left_out.all():
+            return []
+        classes = np.where(left_out, LEFT_OUT, people)
+        gallery = _Gallery(spec.scorer(fit(classes)), examples, classes)
+        probes = np.flatnonzero(left_out)[:: ceil(len(examples) / MOST_PROBES)].tolist()
+        return [trial for n in probes for trial in gallery.probe(examples[n], people[n])]
+
+    has_others = np.bincount(people)[people] > 1
+    places = np.array([np.count_nonzero(people[:n] == person) for n, person in enumerate(people)])
+    return Trials(
+        [trial for fold in range(FOLDS) for trial in tried(people % FOLDS == fold)],
+        [trial for n in range(OWN_WALKS_TRIED) for trial in tried(has_others & (places == n))],
+    )
 
 
 class _Gallery:
@@ -58,17 +59,24 @@ class _Gallery:
         seen = np.flatnonzero(classes != LEFT_OUT)
         self._scorer = scorer
         self._people, groups = np.unique(classes[seen], return_inverse=True)
+        self._counts = np.bincount(groups)
         walks = [examples[n].whole.features for n in seen.tolist()]
         self._templates, self._owners = scorer.templates(walks, groups)
 
     def probe(self, example: Example, person: int) -> list[Trial]:
         """Tries the whole walk, and each of its cuts."""
         trials, is_own = [], self._people == person
+        # A walk's squared distance from the mean of n others goes as 1 + 1 / n. The real gallery
+        # has one walk more than this one, so its distances are that much less.
+        walks = max(int(self._counts[is_own].sum()), 1)
+        gain = (1 + 1 / (walks + 1)) / (1 + 1 / walks)
         for part in (example.whole, *example.cuts):
             probe = self._scorer.probe([part.features])
             scores = self._scorer.score(probe, self._templates, self._owners)
             nearest = np.full(len(self._people), inf, np.float32)
             np.minimum.at(nearest, self._owners, scores.distances)
-            own = float(nearest[is_own].min(initial=inf))
-            trials.append(Trial(part.duration_s, part is example.whole, own, nearest[~is_own]))
+            own, is_whole = nearest[is_own].min(initial=inf) * gain, part is example.whole
+            trials.append(
+                Trial(part.duration_s, is_whole, scores.probe_radius, own, nearest[~is_own])
+            )
         return trials

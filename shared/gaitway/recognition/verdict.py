@@ -4,7 +4,7 @@ Min-max normalisation puts somebody first even for a stranger, so the verdict re
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import inf, log10
 from typing import Any
@@ -19,12 +19,13 @@ from gaitway.recognition.table import Comparison
 
 TRIES_OF_A_CLAIM = 10
 """A false claim is made of somebody similar, not at random, so it counts as several tries."""
-UNSURE_STRANGERS = 0.2
+UNSURE_STRANGERS = 0.17
 """The share of strangers who come near enough to some subject to be called `unsure`."""
+LOOKALIKE_LEAD = 3.0
+"""The further lead that a subject needs over a twin, or over the same person under another id."""
+LOOKALIKES_SOUGHT = 3
 LEAST_OWN_UNTRIED = 0.5
 """Stands in for `Calibration.least_own` where no subject has a second walk to try."""
-LEAST_FOR_EACH_PASS = 1.3
-"""A pass with less evidence may be somebody else's: one stranger in 20 comes as near."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,26 @@ class KindScores:
         )
         return trusted, whole, rival
 
+    def lookalike_evidence(self, subject: str, needed: float) -> float:
+        """Returns the evidence for the best rival whose own template would match the subject."""
+        distances, own = self.comparison.scores.distances, self.comparison.subjects == subject
+        if self.calibration is None or own.all() or not own.any():
+            return -inf
+        order = np.argsort(distances)
+        rivals = order[~own[order]][:LOOKALIKES_SOUGHT]
+        apart = self.comparison.between(int(order[own[order]][0]), rivals)
+        is_alike = self.calibration.impostors[-1].evidence(apart) >= needed
+        evidence = self.calibration.impostor_model(self.duration_s).evidence(distances[rivals])
+        return float(evidence.max(where=is_alike, initial=-inf))
+
     @property
     def least_own(self) -> float:
-        """The evidence that subjects' own walks of this length nearly always reach."""
-        if self.calibration is None:
+        """The evidence that a subject's own walk would have reached, had it been as good and as
+        long as this one. A poor walk, or one shorter than any tried, may reach none."""
+        if (
+            not self.calibration
+            or self.comparison.scores.probe_radius > self.calibration.good_radius
+        ):
             return -inf
         known = self.calibration.least_own
         if not any(each is not None for each in known):
@@ -115,7 +132,9 @@ def decide(kinds: Sequence[KindScores], query: MatchQuery) -> Result:
     if not own >= query.needed:
         cause, reason = _why_not(kinds, query, by_kind.max(axis=1))
         return answer(cause=cause, reason=reason)
-    if not is_clear(own, rival, threshold(query.false_alarm_rate, query.subjects)):
+    among_all = threshold(query.false_alarm_rate, query.subjects)
+    lookalike = max(each.lookalike_evidence(first, among_all) for each in kinds)
+    if not is_clear(own, max(rival, lookalike + LOOKALIKE_LEAD), among_all):
         reason = "Another subject fits this walk about as well, or better."
     elif trusted < own:
         reason = "It fits walks of the first candidate that may show somebody else. Settle those."
@@ -132,26 +151,12 @@ def _why_not(
         return Cause.UNSURE, "Another subject fits this walk better."
     if max(best) >= threshold(UNSURE_STRANGERS, query.subjects):
         return Cause.UNSURE, "It may be somebody enrolled, but the evidence is under the threshold."
+    if query.method != Method.FUSED:
+        return Cause.UNSURE, "It is like nobody enrolled, but only fused can rule a subject out."
     if all(evidence >= each.least_own for each, evidence in zip(kinds, best, strict=True)):
-        return Cause.UNSURE, "Walks as short or as noisy as this cannot rule out somebody enrolled."
+        return Cause.UNSURE, "This walk is too short or too unusual to rule out somebody enrolled."
     if query.left_out:
         return Cause.UNSURE, "It is like nobody compared, but some subjects lack this kind of walk."
     if all(each.other_view for each in kinds):
         return Cause.UNSURE, "It is like nobody enrolled, but some subjects lack this direction."
     return Cause.STRANGER, "This walk is like nobody enrolled."
-
-
-def unless_mixed(match: Result, evidence: Sequence[float]) -> Result:
-    """Takes the name back if one of a probe's passes may be somebody else's. Several people's
-    passes average to something near one of them, or near a third.
-
-    evidence: each pass's, for the subject named.
-    """
-    worst = int(np.argmin(evidence))
-    if evidence[worst] >= LEAST_FOR_EACH_PASS:
-        return match
-    reason = (
-        f"Usable pass {worst + 1} of {len(evidence)} is unlike the first candidate, so"
-        " these may be different people. Match one pass at a time."
-    )
-    return replace(match, verdict=Verdict.UNKNOWN, subject=None, reason=reason, cause=Cause.UNSURE)

@@ -52,28 +52,29 @@ _MOVING = [Joint.HEAD, Joint.WRIST_LEFT, Joint.KNEE_LEFT, Joint.ANKLE_LEFT]
 
 _LINKS = np.array([*_SIZES, *_GAPS])
 
-# How far each signal but the bone directions commonly varies, in metres or metres a second.
-_SPREADS = np.concatenate(
+# How far each signal commonly varies: in metres, in metres a second, and as a direction cosine.
+USUAL_VARIATION = np.concatenate(
     [
         np.full(len(_SIZES), 0.04),
         np.full(len(_GAPS), 0.12),
         np.tile([0.05, 0.07, 0.04], len(_TRUNK)),
         np.tile([0.15, 0.07, 0.06], len(_SWINGING)),
         np.tile([0.6, 0.3], len(_MOVING)),
+        np.full(3 * len(_BONES), 0.15),
     ]
 )
 HARMONICS = 3
 WAVES = 1024
+_WAVE_NUMBERS = 1.0, 2.4
+"""In radians per usual variation. Slow waves tolerate a limp; fast ones tell people apart."""
 _RANKS = np.array([CLIP_FRAMES // 8, CLIP_FRAMES // 2, -CLIP_FRAMES // 8 - 1])
 _STRIDE_RAD_S = 5.5
 # A constant, then cosines, then sines.
 _ORDERS = np.array([0, *2 * [*range(1, HARMONICS + 1)]], np.float32)[:, None]
 _SHIFTS = np.array([0] * (1 + HARMONICS) + [np.pi / 2] * HARMONICS, np.float32)[:, None]
 _RIDGE = np.diag(np.float32(0.05 * CLIP_FRAMES) * (_ORDERS[:, 0] > 0))
-_SIGNALS = len(_SPREADS) + 3 * len(_BONES)
+_SIGNALS = len(USUAL_VARIATION)
 WIDTHS = {"body": WAVES, "gait": _SIGNALS * (len(_RANKS) + 1 + 2 * HARMONICS)}
-USUAL_VARIATION = np.pad(_SPREADS, (0, _SIGNALS - len(_SPREADS)), constant_values=0.15)
-"""How far each signal commonly varies, the bones' bearings included."""
 
 
 def signal_levels(gait: Floats) -> Floats:
@@ -133,7 +134,7 @@ def _poses(signals: Floats) -> Floats:
     bounded, so a wild frame or a limp does little harm.
     """
     # The mirror image's left side is this one's right. Every other frame is enough.
-    left = signals[:, :, : len(_SPREADS), ::2]
+    left = signals[..., ::2]
     poses = np.concatenate([left, left[:, ::-1]], axis=2).transpose(2, 0, 1, 3)
     inputs, frequencies, phases = _waves()
     angles = frequencies[:, None] @ poses.reshape(len(poses), -1)[inputs]
@@ -147,10 +148,12 @@ def _waves() -> tuple[Ints, Floats, Floats]:
     """Returns each wave's four signals, of either side, their frequencies, and its phase."""
     # Stored signatures depend on these draws, and only RandomState's never change.
     random = np.random.RandomState(0)
-    spreads = np.tile(_SPREADS, 2)
+    spreads = np.tile(USUAL_VARIATION, 2)
     inputs = random.rand(len(spreads), WAVES).argsort(axis=0)[:4]
     frequencies = np.take_along_axis(random.randn(len(spreads), WAVES), inputs, axis=0)
-    frequencies *= 1.3 / np.linalg.norm(frequencies, axis=0) / spreads[inputs]
+    frequencies *= (
+        np.linspace(*_WAVE_NUMBERS, WAVES) / np.linalg.norm(frequencies, axis=0) / spreads[inputs]
+    )
     phases = random.uniform(0, 2 * np.pi, WAVES)
     return inputs.T.copy(), frequencies.T.astype("f4", "C"), phases.astype("f4")
 

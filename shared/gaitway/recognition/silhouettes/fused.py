@@ -13,6 +13,7 @@ from gaitway.silhouette.features import HEAD_ROWS, OUTLINE_SCALE, OUTLINE_SHAPE
 
 _HEAD = np.s_[..., 3:, : HEAD_ROWS // 2, :]
 _STRIPS = [np.s_[..., :3, top : top + 4, :] for top in range(0, OUTLINE_SHAPE[1], 4)]
+_BODY_ROWS = slice(1, 26)
 BLOCKS = (_HEAD, *_STRIPS)
 CUES = {"upper-body": slice(0, 5), "legs": slice(5, 9)}
 WEIGHTS = dict.fromkeys(CUES, 0.5)
@@ -25,14 +26,16 @@ ONE_WALK_NOISE = 3e-4
 """Each pixel's variance that a gallery of one walk cannot rule out. It fades as walks are added."""
 OTHER_BODIES_PX2 = 0.1
 """How far, squared, the outlines of unseen people are taken to lie off. It fades likewise."""
-BIAS = 8.0
+BIAS = 0.045
 """Scales a constant appended to each vector, so that in a small gallery cosine distance behaves
-like Euclidean distance."""
+like Euclidean distance. It shrinks with the differences that the fit can expect between people."""
 FARTHEST = 4.0
 """No direction counts for more than this many times the usual one's spread, so that a bag, or a
 camera that only one subject was enrolled with, cannot outweigh the others."""
-UNLIKE_FROM = 0.88
-"""The plain distance between energy images over which two walks are unlike."""
+UNLIKE_FROM = 0.28
+"""Two walks whose profiles differ by more than this, in the outline's pixels, are unlike."""
+OPPOSITE_HEADINGS = 1.3
+"""One person's profiles differ this much more between passes in opposite directions."""
 
 
 def _prepare_fit(examples: Sequence[Example]) -> Fit:
@@ -61,15 +64,15 @@ def _fit_block(images: Floats, classes: Ints, changes: Floats, slopes: Floats) -
     within = scatter.within + HALVES_WEIGHT * _covariance(changes[:, :2].reshape(-1, pixels))
     noise = SHRINKAGE * np.trace(within) / pixels + ONE_WALK_NOISE / len(images)
     within += noise * np.eye(pixels) + _covariance(changes[:, 2:].reshape(-1, pixels))
-    between = (
-        scatter.within + _covariance(scatter.offsets) + OTHER_BODIES_PX2 / people * _warps(slopes)
-    )
+    warps = _warps(slopes)
+    between = scatter.within + _covariance(scatter.offsets) + OTHER_BODIES_PX2 / people * warps
     ratios, projection = eigh(between, within, subset_by_index=(pixels - DIRECTIONS, pixels - 1))
+    spread = np.sum(projection * (warps @ projection))
     return {
         "centre": scatter.centre,
         "projection": projection.astype(np.float32),
         "bound": np.array([FARTHEST * np.sqrt(1 + np.median(ratios))], np.float32),
-        "bias": np.array([np.sqrt(BIAS * DIRECTIONS / (people + 0.5))], np.float32),
+        "bias": np.array([np.sqrt(BIAS * spread / (people + 0.5))], np.float32),
     }
 
 
@@ -120,14 +123,18 @@ def scorer(fitted: Arrays | None) -> CosineScorer:
 
 
 def plain_distances(walks: Sequence[Arrays]) -> Floats:
-    """Returns (walks, walks): the geometric mean, over the blocks, of the distances between their
-    energy images. One spoilt strip changes it little."""
-    from scipy.spatial.distance import cdist
-
-    outlines = _scaled(np.array([walk["outline"] for walk in walks]))
-    images = (outlines[block][:, 0].reshape(len(walks), -1) for block in BLOCKS)
-    logs = [np.log(cdist(each, each) + 1e-3) for each in images]
-    return np.asarray(np.exp(np.mean(logs, axis=0)) / UNLIKE_FROM)
+    """Returns (walks, walks): how far their profiles differ. A profile is the body's width and
+    bend in each row of the energy image. Averaging square roots keeps a few rows from deciding."""
+    images = _scaled(np.array([walk["outline"][0] for walk in walks]))
+    middles = (images @ np.arange(images.shape[2]) / (images.sum(axis=2) + 1e-6))[:, _BODY_ROWS]
+    # A tilted camera leans the whole body, so the straight line through the middles is taken off.
+    line = np.vander(np.arange(middles.shape[1]), 2)
+    bends = middles - middles @ line @ np.linalg.pinv(line)
+    profiles = np.hstack([np.square(images).sum(axis=2), 2 * bends])
+    gaps = np.array([np.sqrt(abs(profiles - each)).mean(axis=1) ** 2 for each in profiles])
+    headings = np.array([walk["heading"] for walk in walks])
+    limits = UNLIKE_FROM * np.where(headings * headings.T < 0, OPPOSITE_HEADINGS, 1)
+    return np.asarray(gaps / limits)
 
 
 SPEC = MethodSpec(_prepare_fit, scorer, built_in=ImpostorModel(distance=0.5, power=14))

@@ -14,7 +14,7 @@ from gaitway.skeleton.clips import Clips, cut_clips
 from gaitway.skeleton.cues import USUAL_VARIATION, WIDTHS, cue_features, signal_levels
 from gaitway.skeleton.variations import ANOTHER_PERSON, ANOTHER_WALK, Variation, vary
 
-WEIGHTS = {"body": 0.5, "gait": 0.5}
+WEIGHTS = {"body": 0.65, "gait": 0.35}
 DIRECTIONS = 95
 SHRINKAGE = 0.05
 SHRINKAGE_CLIPS = 30
@@ -89,7 +89,7 @@ def _projection(
     directions, ratios = discriminants(within, between, shrinkage, DIRECTIONS)
     # Weak directions are mostly noise, and the strongest (size) must not drown all the others.
     weights = ratios**0.25 / (1 + ratios) ** 0.5
-    bias = np.sqrt(ratios @ weights**2 / (len(people) + 2))
+    bias = np.sqrt(ratios @ weights**2 / (len(people) + 3.5))
     return (directions * weights).astype(np.float32), np.array([bias], np.float32)
 
 
