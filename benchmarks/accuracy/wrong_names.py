@@ -54,7 +54,9 @@ def _all_two_in_one() -> Iterator[Figure]:
     probes = _gist(range(4, 7), everywhere)
     yield from _two_in_one("GIST 1+1", _gist(range(1, 3), [1]), 1, probes)
     yield from _two_in_one("GIST 18+18", _gist(enrolled, everywhere), 18, probes)
-    yield from _two_in_one("KTH 4+4", silhouettes.kth(), 4, silhouettes.kth())
+    # Each video has four walks. Person 8's ends with a fifth pass at a jog.
+    walks = {person: passes[:4] for person, passes in silhouettes.kth().items()}
+    yield from _two_in_one("KTH 4+4", walks, 4, walks)
 
 
 @cache

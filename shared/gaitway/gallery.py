@@ -80,13 +80,14 @@ class Gallery:
                 self._note_change()
         return [signature.quality for signature in measured.signatures]
 
-    def doubt(self, subject: str) -> Doubt | None:
+    def doubt(self, subject: str, method: Method | str = Method.FUSED) -> Doubt | None:
         """Returns the doubt about a subject whose walks are unlike each other, if there is one.
 
-        Its groups list each walk by its `digest()`.
+        Its groups list each walk by its `digest()`. Every method gives the same answer, so name
+        the one that you match by, to spare a fit.
         """
         self._require(subject)
-        return self._index(next(iter(self._indexes), Method.FUSED)).doubt(subject)
+        return self._index(Method(method)).doubt(subject)
 
     def settle(self, subject: str) -> None:
         """Declares that all of the subject's present walks show one person."""

@@ -47,6 +47,9 @@ def identify(
     asked += [ManifestRow(0, file, Path(file)) for file in files or ()]
     read = partial(read_walks, fps=fps, body=body)
     _enrol(known, gallery, read)
+    for subject in known.subjects:
+        if known.doubt(subject, method):
+            warn(f"{gallery}: the walks of {subject} are unlike each other, so some give no name.")
     paths = [row.path for row in asked if isinstance(row, ManifestRow)]
     measured = measure_files(paths, read, enrolling=False)
     for row in with_progress(asked, len(asked), "Matching"):

@@ -39,3 +39,12 @@ def doubted_groups(groups: Ints, views: Sequence[str | None], settled: Sequence[
         if outvoted and not (own & settled).any():
             doubted.add(group)
     return doubted
+
+
+def follow_each_other(groups: Ints) -> bool:
+    """Returns whether a recording has several passes of one group, and then several of another.
+
+    One odd pass is more often a poor one, and groups that alternate are more often two directions.
+    """
+    places = [np.flatnonzero(groups == group) for group in np.flatnonzero(np.bincount(groups) > 1)]
+    return any(first[-1] < second[0] for first in places for second in places)

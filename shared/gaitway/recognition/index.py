@@ -12,6 +12,7 @@ from fasteners import ReaderWriterLock
 
 from gaitway.errors import SeveralPeopleError, UnusableWalkError
 from gaitway.recognition.expectation import expect
+from gaitway.recognition.grouping import follow_each_other
 from gaitway.recognition.kind_index import HeldWalk, KindIndex
 from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import Model
@@ -114,8 +115,7 @@ class Index:
         for kind in _kinds_in(passes.values()):
             walks = _of_kind(everything, kind)
             groups, doubted = self._kinds[kind].group(walks)
-            # One odd pass is more often a poor one. It is enrolled, and raises a doubt.
-            if doubted and np.bincount(groups).max() <= max(len(walks) - 2, 1):
+            if doubted and follow_each_other(groups):
                 ids = np.array([walk.id for walk in walks])
                 listed = [",".join(ids[groups == group]) for group in dict.fromkeys(groups)]
                 raise SeveralPeopleError(
@@ -160,14 +160,15 @@ class Index:
     ) -> KindScores:
         index, passes = self._kinds[kind], [each for each in probe if kind in each.parts]
         features = [each.parts[kind].features for each in passes]
-        comparison = index.tables[query.method].compare(features, top, query.claimed)
         duration_s = sum(each.parts[kind].duration_s for each in passes)
         calibration = index.fits[query.method].calibration if query.method in index.fits else None
+        near = (
+            calibration.impostor_model(duration_s).distance_for(query.needed) if calibration else 0
+        )
+        comparison = index.tables[query.method].compare(features, top, query.claimed, near)
         if len(index) < query.subjects:
             # Being the nearest of the few who have this kind must earn nothing. So each cue's range
             # is stretched from a match's distance to that of unrelated walks.
-            impostors = calibration and calibration.impostor_model(duration_s)
-            near = impostors.distance_for(query.needed) if impostors else 0
             least, greatest = comparison.scores.ranges
             ranges = np.array([np.minimum(least, near), np.maximum(greatest, 1)])
             comparison = replace(comparison, scores=replace(comparison.scores, ranges=ranges))

@@ -73,9 +73,9 @@ class Search(Protocol):
     def note_changes(self, templates: Floats, rows: Ints) -> None:
         """Learns that these rows of `templates` have been written."""
 
-    def shortlist(self, templates: Floats, probe: Floats, top: int) -> Ints:
-        """Returns every row that may be among the `top` nearest, by rank or by the verdict's
-        distance, and the rows that set the ranges of min-max normalisation."""
+    def shortlist(self, templates: Floats, probe: Floats, top: int, near: float) -> Ints:
+        """Returns every row that may rank among the `top`, and those that set the ranges of min-max
+        normalisation. If one lies within `near`, it adds the nearest by the verdict's distance."""
 
 
 class Scorer(Protocol):

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, zip_longest
 
-from gaitway.arrays import pack, unpack
+from gaitway.arrays import Ints, pack, unpack
+from gaitway.recognition import people
 from gaitway.recognition.calibration import Calibration, calibrate
 from gaitway.recognition.kinds import KINDS, Kind
-from gaitway.recognition.methods import Arrays, Example, MethodSpec
-from gaitway.recognition.people import find_people
+from gaitway.recognition.methods import Arrays, Example, Fit, MethodSpec
 from gaitway.recognition.results import ALL_METHODS, Method
 from gaitway.recognition.signature import Signature, read_samples
-from gaitway.recognition.trials import Trials, run_trials
+from gaitway.recognition.trials import run_trials
 
 MOST_SUBJECTS = 400
 MOST_WALKS = 1_000
@@ -87,18 +87,31 @@ def fit(
 def _fit_kind(
     kind: Kind, specs: Mapping[Method, MethodSpec], examples: Sequence[Example]
 ) -> KindFit:
-    # `fused` decides which walks are alike, so it is fitted even where nobody will match by it.
-    everything = {Method.FUSED: kind.methods[Method.FUSED], **specs}
-    prepared = {method: spec.prepare_fit(examples) for method, spec in everything.items()}
-    people = find_people(kind, prepared[Method.FUSED], examples)
+    subjects = people.subjects_of(examples)
+    is_small = subjects.max() + 1 < people.FEWEST_TO_LEARN_FROM
+    groups, unlike_from = people.plain_groups(kind, examples) if is_small else subjects, None
     fits = {}
-    for method, spec in everything.items():
-        trials = Trials([], [])
-        if method in specs:
-            trials = run_trials(spec, prepared[method], examples, people.classes)
-        calibration = calibrate(trials, int(people.classes.max()) + 1, spec.built_in)
-        fits[method] = MethodFit(prepared[method](people.classes), calibration)
-    return KindFit(fits, people.unlike_from)
+    # In a larger gallery `fused` says which walks are alike, so every method needs its fit.
+    if Method.FUSED in specs or not is_small:
+        spec = specs.get(Method.FUSED, kind.methods[Method.FUSED])
+        fit, classes = spec.prepare_fit(examples), groups
+        if subjects.any():
+            distances = people.unseen_distances(kind, fit, examples, groups)
+            if not is_small:
+                groups, unlike_from = people.learnt_groups(distances, subjects)
+            classes = people.with_lookalikes_joined(groups, distances, spec.built_in.distance)
+        fits[Method.FUSED] = _calibrated(spec, fit, examples, classes)
+    for method, spec in specs.items():
+        if method not in fits:
+            fits[method] = _calibrated(spec, spec.prepare_fit(examples), examples, groups)
+    return KindFit(fits, unlike_from)
+
+
+def _calibrated(
+    spec: MethodSpec, fit: Fit, examples: Sequence[Example], classes: Ints
+) -> MethodFit:
+    trials = run_trials(spec, fit, examples, classes)
+    return MethodFit(fit(classes), calibrate(trials, int(classes.max()) + 1, spec.built_in))
 
 
 def _one_thread() -> AbstractContextManager[object]:

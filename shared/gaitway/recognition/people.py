@@ -5,8 +5,7 @@ under one id, and invents a difference for one person enrolled under two. So the
 compared by fits that have not seen them.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from gaitway.arrays import Floats, Ints
 from gaitway.recognition.grouping import group_alike
 from gaitway.recognition.kinds import Kind
 from gaitway.recognition.methods import LEFT_OUT, Example, Fit
-from gaitway.recognition.results import Method
 
 FEWEST_TO_LEARN_FROM = 20
 """With fewer subjects, the kind's plain distances tell unlike walks better than a fit does."""
@@ -22,49 +20,40 @@ OTHER_PEOPLE_NEARER = 0.05
 OWN_DEVIATIONS = 3.0
 
 
-@dataclass(frozen=True, eq=False)
-class People:
-    """classes: each example's person, numbered from 0.
-    unlike_from: the fitted distance over which two walks are unlike; None in a small gallery.
-    """
-
-    classes: Ints
-    unlike_from: float | None
-
-
-def find_people(kind: Kind, fit: Fit, examples: Sequence[Example]) -> People:
-    """fit: that of `fused`."""
-    walks = [example.whole.features for example in examples]
+def subjects_of(examples: Sequence[Example]) -> Ints:
+    """Returns each example's subject, numbered from 0."""
     numbers = {id_: n for n, id_ in enumerate(dict.fromkeys(each.subject for each in examples))}
-    subjects = np.array([numbers[example.subject] for example in examples])
-    members = [np.flatnonzero(subjects == subject) for subject in numbers.values()]
-    is_small = len(numbers) < FEWEST_TO_LEARN_FROM
-    groups = subjects
-    if is_small:
-        groups = _groups(
-            members, [kind.plain_distances([walks[n] for n in own]) for own in members]
-        )
-    if len(numbers) == 1:
-        return People(groups, None)
+    return np.array([numbers[example.subject] for example in examples])
 
-    # Each half of the subjects is compared with everybody by a fit on the other half.
+
+def plain_groups(kind: Kind, examples: Sequence[Example]) -> Ints:
+    """Returns each example's group of alike walks, found with no fit."""
+    walks = [example.whole.features for example in examples]
+    return _groups(subjects_of(examples), lambda own: kind.plain_distances([walks[n] for n in own]))
+
+
+def learnt_groups(distances: Floats, subjects: Ints) -> tuple[Ints, float]:
+    """Returns each example's group of alike walks, and the distance over which two are unlike."""
+    limit = _unlike_from(distances, subjects)
+    return _groups(subjects, lambda own: distances[np.ix_(own, own)] / limit), limit
+
+
+def unseen_distances(kind: Kind, fit: Fit, examples: Sequence[Example], classes: Ints) -> Floats:
+    """Returns (examples, examples). Each half of the subjects is compared with everybody by a fit
+    of `fused` on the other half. There must be two subjects."""
+    walks, subjects = [example.whole.features for example in examples], subjects_of(examples)
     distances = np.empty((len(walks), len(walks)), np.float32)
     for unseen in (subjects % 2 == 0, subjects % 2 == 1):
-        distances[unseen] = kind.fused(fit(np.where(unseen, LEFT_OUT, groups))).between(walks)[
-            unseen
-        ]
-    distances = (distances + distances.T) / 2
-    unlike_from = None if is_small else _unlike_from(distances, subjects)
-    if unlike_from is not None:
-        groups = _groups(members, [distances[np.ix_(own, own)] / unlike_from for own in members])
-    alike_below = kind.methods[Method.FUSED].built_in.distance
-    return People(_with_lookalikes_joined(groups, distances, alike_below), unlike_from)
+        scorer = kind.fused(fit(np.where(unseen, LEFT_OUT, classes)))
+        distances[unseen] = scorer.between(walks)[unseen]
+    return (distances + distances.T) / 2
 
 
-def _groups(members: Sequence[Ints], distances: Sequence[Floats]) -> Ints:
-    groups, count = np.empty(sum(map(len, members)), int), 0
-    for own, among_own in zip(members, distances, strict=True):
-        groups[own] = count + group_alike(among_own)
+def _groups(subjects: Ints, distances_among: Callable[[list[int]], Floats]) -> Ints:
+    groups, count = np.empty(len(subjects), int), 0
+    for subject in range(subjects.max() + 1):
+        own = np.flatnonzero(subjects == subject).tolist()
+        groups[own] = count + group_alike(distances_among(own))
         count = groups[own].max() + 1
     return groups
 
@@ -83,7 +72,7 @@ def _unlike_from(distances: Floats, subjects: Ints) -> float:
     return max(float(limit), 1e-6)
 
 
-def _with_lookalikes_joined(groups: Ints, distances: Floats, alike_below: float) -> Ints:
+def with_lookalikes_joined(groups: Ints, distances: Floats, alike_below: float) -> Ints:
     """Joins groups that are, on average, as near as one person's walks."""
     from scipy.sparse.csgraph import connected_components
 

@@ -80,12 +80,17 @@ class TemplateTable:
             column[holes], column[vacated] = column[movers], 0
         self._note_changes(np.append(holes, vacated))
 
-    def compare(self, passes: Sequence[Arrays], top: int, claimed: str | None = None) -> Comparison:
-        """Scores at least the `top` nearest subjects and the claimed one."""
+    def compare(
+        self, passes: Sequence[Arrays], top: int, claimed: str | None = None, near: float = np.inf
+    ) -> Comparison:
+        """Scores at least the `top` nearest subjects and the claimed one. `near` is the distance of
+        a match: where nobody comes within it, no rival needs to be sought."""
         probe, wanted = self._scorer.probe(passes), top * self._most_of_a_subject
         if not (self._search and wanted < self._count and self._can_shortlist()):
             return self._score(probe, slice(self._count))
-        rows = self._search.shortlist(self._templates[: self._count], probe, wanted)
+        rows = self._search.shortlist(
+            self._templates[: self._count], probe, wanted, near if claimed is None else np.inf
+        )
         return self._score(
             probe, rows if claimed is None else np.union1d(rows, self._rows_of(claimed))
         )

@@ -30,7 +30,7 @@ class QuantisedSearch:
         self._cohort_factors = with_room(self._cohort_factors, int(rows.max()) + 1)
         self._cohort_factors[rows] = templates[rows, self._edges[-1]]
 
-    def shortlist(self, templates: Floats, probe: Floats, top: int) -> Ints:
+    def shortlist(self, templates: Floats, probe: Floats, top: int, near: float) -> Ints:
         from gaitway.recognition.search.kernels import block_products
 
         count = len(templates)

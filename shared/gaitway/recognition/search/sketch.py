@@ -40,17 +40,16 @@ class SketchSearch:
             if len(self._changed) > max(MOST_CHANGED_ROWS, self._sketch.rows / 200):
                 self._sketch, self._changed = None, set()
 
-    def shortlist(self, templates: Floats, probe: Floats, top: int) -> Ints:
+    def shortlist(self, templates: Floats, probe: Floats, top: int, near: float) -> Ints:
         with self._sketching:
             sketch = self._sketch = self._sketch or _Sketch(templates)
         changed = np.array([row for row in self._changed if row < len(templates)], int)
         ends = np.append(sketch.extremes(templates, probe), changed)
         rank_scales = scales_of(ranges_of(self._distances(probe, templates[ends])))
-        nearest = [
-            self._nearest(sketch, templates, probe, scales, top)
-            for scales in (rank_scales, self._verdict_scales)
-        ]
-        return np.unique(np.concatenate([ends, *nearest]))
+        rows = np.union1d(ends, self._nearest(sketch, templates, probe, rank_scales, top))
+        if (self._distances(probe, templates[rows]) @ self._verdict_scales).min() > near:
+            return rows
+        return np.union1d(rows, self._nearest(sketch, templates, probe, self._verdict_scales, top))
 
     def _nearest(
         self, sketch: "_Sketch", templates: Floats, probe: Floats, scales: Floats, top: int
