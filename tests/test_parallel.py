@@ -10,12 +10,12 @@ from tests.site import walk_of
 
 
 def test_short_work_stays_in_this_process(monkeypatch):
-    monkeypatch.setattr(parallel, "TRIAL_S", 60)
+    monkeypatch.setattr(parallel, "TIMING_S", 60)
     assert set(parallel.parallel_map(lambda _: os.getpid(), range(50))) == {os.getpid()}
 
 
 def test_workers_keep_the_order_and_the_refusals(monkeypatch, tmp_path):
-    monkeypatch.setattr(parallel, "TRIAL_S", 0)
+    monkeypatch.setattr(parallel, "TIMING_S", 0)
     monkeypatch.setattr(parallel, "WORTH_STARTING_WORKERS_S", 0)
     walks = [walk_of(1, take) for take in range(4)]
     for number, walk in enumerate([*walks, type(walks[0])(walks[0].skeletons[:3])]):

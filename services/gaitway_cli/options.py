@@ -30,4 +30,4 @@ Key = Annotated[
 Fps = Annotated[
     float | None, typer.Option(min=1, max=1000, help="The frame rate of files that have no times.")
 ]
-Body = Annotated[str | None, typer.Option(help="Which of several people or passes to take.")]
+BodyOption = Annotated[str | None, typer.Option(help="Which of several people or passes to take.")]

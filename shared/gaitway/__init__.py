@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from gaitway.walk import Skeletons as Skeletons
     from gaitway.walk import Walk as Walk
 
-# Loaded on first use, so that `import gaitway` costs nothing.
-_HOMES = {
+# Each name is loaded on first use, so that `import gaitway` costs nothing.
+_MODULES = {
     "Candidate": "recognition.results",
     "Client": "client",
     "GaitwayError": "errors",
@@ -37,10 +37,10 @@ _HOMES = {
     "Walk": "walk",
     "read_walks": "recordings",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'gaitway' has no attribute {name!r}")
-    return getattr(import_module(f"gaitway.{_HOMES[name]}"), name)
+    return getattr(import_module(f"gaitway.{_MODULES[name]}"), name)

@@ -1,4 +1,4 @@
-"""A gallery in memory: the server's recognition with no server."""
+"""A gallery in memory, which recognises as the server does but needs none."""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
@@ -40,7 +40,7 @@ Reader = Callable[[Path], list[Walk]]
 
 
 class Gallery:
-    """Enrol walks, then match others. A method fits itself at its first match after a change."""
+    """Enrols walks and matches others. A method is fitted at its first match after a change."""
 
     def __init__(self, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE) -> None:
         if not 0 < false_alarm_rate < 1:
@@ -142,13 +142,13 @@ class Gallery:
 
 def measure_files(paths: Sequence[Path], read: Reader, *, enrolling: bool) -> Iterator[Measured]:
     """Measures the files in order, on all cores where that is quicker."""
-    # A fit looks at so many walks at most. Of far more, it is quicker to read those again.
+    # A fit uses at most `MOST_WALKS` walks. With far more files, rereading those few is quicker.
     sample_now = enrolling and len(paths) <= 2 * MOST_WALKS
     return parallel_map(partial(measure_file, read=read, sample_now=sample_now), paths)
 
 
 def measure_file(path: Path, read: Reader = read_walks, *, sample_now: bool = True) -> Measured:
-    """A file that cannot be read is refused, as an unusable walk is, and nothing is raised.
+    """Measures a file's passes. An unreadable file is returned as a refusal, and does not raise.
 
     sample_now: False saves half the time and most of the memory, but a fit that chooses this
         recording has to read it again.

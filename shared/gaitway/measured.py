@@ -24,12 +24,12 @@ from gaitway.recognition.methods import MethodSpec
 from gaitway.walk import Walk
 
 Samples = bytes | Callable[[], bytes]
-"""What a fit needs of a walk, or how to get it. A fit asks for few of a large gallery's."""
+"""What a fit needs of a walk, or a function that loads it, since a fit may not use this walk."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """number: its place in its recording, from 1."""
+    """One measured pass. `number` is its place in its recording, from 1."""
 
     digest: str
     signature: Signature
@@ -42,7 +42,7 @@ class Pass:
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """A recording's usable passes, and why the others are not. It has at least one of either."""
+    """A recording's usable passes, and why the others are not. The lists are never both empty."""
 
     passes: list[Pass]
     refusals: list[GaitwayError]

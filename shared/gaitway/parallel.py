@@ -5,29 +5,29 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Made = TypeVar("Made")
+Output = TypeVar("Output")
 
-TRIAL_S = 0.2
+TIMING_S = 0.2
 WORTH_STARTING_WORKERS_S = 2.5
 
 
-def parallel_map(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
+def parallel_map(work: Callable[[Item], Output], items: Sequence[Item]) -> Iterator[Output]:
     """Times the first items, and starts workers if the rest would take long."""
     # The first item is not timed, since it also loads libraries.
     yield from map(work, items[:1])
     items, spent_s = items[1:], 0.0
     for done, item in enumerate(items):
         left = len(items) - done
-        if left > 1 and spent_s > TRIAL_S and spent_s / done * left > WORTH_STARTING_WORKERS_S:
+        if left > 1 and spent_s > TIMING_S and spent_s / done * left > WORTH_STARTING_WORKERS_S:
             yield from _in_workers(work, items[done:])
             return
         started_s = time.thread_time()
-        made = work(item)
+        output = work(item)
         spent_s += time.thread_time() - started_s
-        yield made
+        yield output
 
 
-def _in_workers(work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
+def _in_workers(work: Callable[[Item], Output], items: Sequence[Item]) -> Iterator[Output]:
     from joblib import Parallel, delayed
 
     # By default, joblib would pass large arrays through temporary files.

@@ -7,7 +7,7 @@ import pytest
 from gaitway import Gallery, Method, Walk
 from gaitway.errors import InvalidInputError, UnusableWalkError
 from gaitway.evaluation import Design, Experiment, Setting, evaluate, trials
-from gaitway.evaluation.directions import heading
+from gaitway.evaluation.directions import keep_directions
 from gaitway.evaluation.metrics import rank_of
 from gaitway.evaluation.protocols import closed_set_splits, open_set_galleries, rounds
 from gaitway.measured import measure_passes
@@ -59,14 +59,14 @@ def test_a_second_camera_on_the_same_pass_gives_nothing_away(monkeypatch):
     walks = [walk_of(100 + row // 2, row % 2) for row in range(len(labels))]
     recordings = [measure_passes([walk]) for walk in walks]
     subjects, events, views = zip(*labels, strict=True)
-    monkeypatch.setattr("gaitway.evaluation.study.parallel_map", map)
+    monkeypatch.setattr("gaitway.evaluation.experiments.parallel_map", map)
     seen = []
 
     def fit_passes(enrolled, *rest, fit=trials.fit_passes, **options):
         seen.append({each.digest for _, each in enrolled})
         return fit(enrolled, *rest, **options)
 
-    def match(self, row, *rest, match=trials.Player._match):
+    def match(self, row, *rest, match=trials.RoundRunner._match):
         assert not {walks[row].digest(), walks[row ^ 1].digest()} & seen[-1]
         return match(self, row, *rest)
 
@@ -79,7 +79,7 @@ def test_a_second_camera_on_the_same_pass_gives_nothing_away(monkeypatch):
 
     assert min(rank_1([""] * len(labels))) > 0.7
     monkeypatch.setattr(trials, "fit_passes", fit_passes)
-    monkeypatch.setattr(trials.Player, "_match", match)
+    monkeypatch.setattr(trials.RoundRunner, "_match", match)
     assert max(rank_1(events)) < 0.4
 
 
@@ -143,8 +143,8 @@ def test_a_walk_there_and_back_keeps_one_way():
         states=np.concatenate([there.states, back.states]),
     )
     for direction in ("towards", "away"):
-        [kept] = heading([Walk(both)], [direction])
+        [kept] = keep_directions([Walk(both)], [direction])
         assert measure(kept).quality.direction == direction
         assert len(kept.skeletons) == pytest.approx(len(there), abs=5)
     with pytest.raises(UnusableWalkError, match="direction"):
-        heading([Walk(both)], ["across"])
+        keep_directions([Walk(both)], ["across"])

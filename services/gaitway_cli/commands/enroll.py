@@ -20,7 +20,7 @@ from gaitway.errors import (
     TooLargeError,
 )
 from gaitway.recordings import read_manifest
-from gaitway_cli.options import Body, Fps, Key, Url
+from gaitway_cli.options import BodyOption, Fps, Key, Url
 from gaitway_cli.output import AsJson, complain, print_json, print_table, say, warn, with_progress
 
 UPLOADS_AT_A_TIME = 3
@@ -46,7 +46,7 @@ def enroll(
     name: Annotated[str | None, typer.Option(help="The subject's name.")] = None,
     consent: Annotated[str | None, typer.Option(help="The consent or other lawful basis.")] = None,
     fps: Fps = None,
-    body: Body = None,
+    body: BodyOption = None,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,

@@ -23,8 +23,14 @@ from gaitway.recordings import ManifestRow
 from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.evaluating import tables
 from gaitway_cli.evaluating.outcome import Outcome, document, spreadsheet
-from gaitway_cli.evaluating.recordings import Recording, design_of, labels_from, read, sift
-from gaitway_cli.options import Body, Fps
+from gaitway_cli.evaluating.recordings import (
+    LabelledRecording,
+    design_of,
+    labels_from,
+    mark_left_out,
+    read,
+)
+from gaitway_cli.options import BodyOption, Fps
 from gaitway_cli.output import AsJson, print_json, print_table, say, warn, with_progress
 
 FILES = ("report.html", "results.json", "recordings.csv")
@@ -62,7 +68,7 @@ def evaluate(
     strips: Annotated[str, typer.Option(help="Values of aei-ami's K, such as 10,20,23,30.")] = "",
     components: Annotated[str, typer.Option(help="Values of its M, such as 3,5,7.")] = "",
     fps: Fps = None,
-    body: Body = None,
+    body: BodyOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure accuracy on your own labelled walks, and write a report, JSON and a spreadsheet."""
@@ -125,9 +131,9 @@ def _folder(out: Path | None, overwrite: bool) -> Path:
     return folder
 
 
-def _measure(rows: Sequence[ManifestRow], reader: Reader) -> list[Recording]:
+def _measure(rows: Sequence[ManifestRow], reader: Reader) -> list[LabelledRecording]:
     everything = measure_files([row.path for row in rows], reader, enrolling=True)
-    recordings = sift(rows, with_progress(everything, len(rows), "Measuring"))
+    recordings = mark_left_out(rows, with_progress(everything, len(rows), "Measuring"))
     for each in recordings:
         if each.refusal:
             warn(f"{each.row.given} is refused, and counts as a miss. {each.refusal}")
@@ -159,7 +165,7 @@ def _print_figures(outcome: Outcome) -> None:
         *tables.sweeps(found, outcome.sweep),
     ]
     for table in details:
-        _print(table.narrowed())
+        _print(table.without_asides())
     _print(tables.summary(found))
     _print(tables.strangers(found))
     print()
@@ -169,7 +175,7 @@ def _print_figures(outcome: Outcome) -> None:
         say(note)
 
 
-def _print(table: tables.Table) -> None:
+def _print(table: tables.ReportTable) -> None:
     if table.rows:
         print()
         say(table.title)

@@ -13,7 +13,7 @@ from gaitway.measured import Measured
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
 from gaitway.recognition.results import Method
 from gaitway.recordings import BadRow, ManifestRow, read_manifest, read_walks
-from gaitway_cli.options import Body, Fps
+from gaitway_cli.options import BodyOption, Fps
 from gaitway_cli.output import AsJson, warn, with_progress
 from gaitway_cli.results import print_result
 
@@ -33,7 +33,7 @@ def identify(
         float, typer.Option(help="The share of strangers' walks that may get a name.")
     ] = DEFAULT_FALSE_ALARM_RATE,
     fps: Fps = None,
-    body: Body = None,
+    body: BodyOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Recognise walks against a gallery of files, with no server.

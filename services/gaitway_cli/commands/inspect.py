@@ -20,7 +20,7 @@ from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.inspecting.examination import examine
 from gaitway_cli.inspecting.facts import MEANINGS, Facts, facts_of
 from gaitway_cli.inspecting.video import VideoFacts, survey_camera, video_facts
-from gaitway_cli.options import Body, Fps
+from gaitway_cli.options import BodyOption, Fps
 from gaitway_cli.output import AsJson, complain, print_json, print_table, say
 
 PICTURE_KINDS = (".png", ".svg", ".pdf")
@@ -71,7 +71,7 @@ def inspect(
     picture: Annotated[bool, typer.Option(help="Draw the picture.")] = True,
     seconds: Annotated[float, typer.Option(min=1, max=300, help="How long to watch a camera.")] = 8,
     fps: Fps = None,
-    body: Body = None,
+    body: BodyOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what is read and measured in a recording, or what a camera sees. It exits with 1 if the

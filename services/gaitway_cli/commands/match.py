@@ -8,7 +8,7 @@ from gaitway import limits
 from gaitway.client import Client
 from gaitway.errors import InvalidInputError, TooLargeError
 from gaitway.recognition.results import Method, Result, Verdict
-from gaitway_cli.options import Body, Fps, Key, Url
+from gaitway_cli.options import BodyOption, Fps, Key, Url
 from gaitway_cli.output import AsJson, complain, with_progress
 from gaitway_cli.results import print_result
 
@@ -21,7 +21,7 @@ def match(
     top: Annotated[int, typer.Option(min=1, max=limits.TOP, help="Candidates to list.")] = 10,
     method: Annotated[Method, typer.Option(help="How walks are compared.")] = Method.FUSED,
     fps: Fps = None,
-    body: Body = None,
+    body: BodyOption = None,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,

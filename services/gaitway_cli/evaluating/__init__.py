@@ -1,1 +1,1 @@
-"""What `gaitway evaluate` reads, prints and writes."""
+"""Reads the recordings and writes the results for `gaitway evaluate`."""

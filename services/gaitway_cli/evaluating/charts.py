@@ -1,4 +1,4 @@
-"""The report's charts, as SVG. No user's text is drawn: captions carry it."""
+"""Draws the report's charts as SVG. Users' text goes into the captions, and is never drawn."""
 
 import io
 from collections.abc import Callable, Iterable, Sequence
@@ -17,7 +17,7 @@ METHOD_COLOURS = {Method.FUSED: BLUE, Method.NAMBIAR: ORANGE, Method.AEI_AMI: GR
 NAMED_FEATURES = 7
 
 Curves = list[tuple[Score, str, dict[str, Any]]]
-"""Each with its name in the legend, and its look."""
+"""Each curve has a score, a name for the legend, and a line style."""
 
 
 def methods(evaluation: Evaluation, setting: Setting) -> bytes | None:
@@ -29,7 +29,7 @@ def methods(evaluation: Evaluation, setting: Setting) -> bytes | None:
 
 
 def cues(evaluation: Evaluation, setting: Setting) -> bytes | None:
-    """The paper's Figures 8 and 9, in its colours."""
+    """Draws the paper's Figures 8 and 9, in its colours."""
     looks = {"body": RED, "gait": BLUE, "": GREEN}
     found = ((evaluation.find(setting, Method.NAMBIAR, cue), cue) for cue in looks)
     curves: Curves = [(s, cue or "both", {"color": looks[cue]}) for s, cue in found if s]
@@ -38,7 +38,7 @@ def cues(evaluation: Evaluation, setting: Setting) -> bytes | None:
 
 
 def features(evaluation: Evaluation, setting: Setting, cue: str) -> bytes | None:
-    """The paper's Figure 7: a cue's features one by one, the best of them named, and their sum."""
+    """Draws the paper's Figure 7: each feature of a cue, with the best named, and their sum."""
     if not (together := evaluation.find(setting, Method.NAMBIAR, cue)):
         return None
     names = [name for name in FEATURES if (name in BODY) == (cue == "body")]
@@ -83,7 +83,7 @@ def det(tests: Sequence[OpenSet]) -> bytes | None:
 
 
 def _floor(scores: Iterable[Score]) -> float:
-    """Where the axis starts, so that charts side by side share a scale."""
+    """Returns where the axis starts, so that charts side by side share a scale."""
     return max((min(100 * score.rank_1.value for score in scores) - 5) // 10 * 10, 0)
 
 

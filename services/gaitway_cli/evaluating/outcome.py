@@ -1,4 +1,4 @@
-"""A finished evaluation, as JSON and as a spreadsheet."""
+"""Writes a finished evaluation as JSON and as a spreadsheet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from gaitway.evaluation.ablation import paper_vectors
 from gaitway.measured import Measured
 from gaitway.skeleton.features import SCALARS, SIGNALS
 from gaitway.spreadsheet import BYTE_ORDER_MARK, csv_lines
-from gaitway_cli.evaluating.recordings import Recording
+from gaitway_cli.evaluating.recordings import LabelledRecording
 
 FORMAT = 1
 _NUMBERS = (*SCALARS, *(f"{name}_{moment}" for moment in ("mean", "deviation") for name in SIGNALS))
@@ -27,7 +27,7 @@ class Outcome:
     source: str
     directions: Sequence[str]
     sweep: Sequence[tuple[int, int]]
-    recordings: Sequence[Recording]
+    recordings: Sequence[LabelledRecording]
     bad_rows: Sequence[str]
     design: Design
     evaluation: Evaluation
@@ -69,7 +69,7 @@ def _but_setting(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def spreadsheet(outcome: Outcome) -> str:
-    """A row for each recording."""
+    """Returns CSV with a row for each recording."""
     numbers = count()
     rows = [
         _labels(each)
@@ -81,7 +81,7 @@ def spreadsheet(outcome: Outcome) -> str:
     return BYTE_ORDER_MARK + csv_lines([columns, *([row.get(c) for c in columns] for row in rows)])
 
 
-def _labels(recording: Recording) -> dict[str, object]:
+def _labels(recording: LabelledRecording) -> dict[str, object]:
     row = recording.row
     labels = {"path": row.given, "subject": row.subject, "view": row.view, "event": row.event}
     return {**labels, "refusal": recording.refusal, "left_out": recording.left_out}

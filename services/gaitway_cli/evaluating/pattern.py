@@ -36,10 +36,10 @@ def _expression(pieces: list[str], number: int) -> str:
         return "[^/]*"
     if piece in pieces[1:number:2]:
         return f"(?P={name})"
-    # In `p1_left_diagonal_2`, the spare underscore is likelier the view's than the subject's.
+    # In `p1_left_diagonal_2`, `left` more likely belongs to the view than to the subject.
     rest_of_name = "".join(pieces[number + 1 :]).partition("/")[0]
-    gives_way = name == "subject" and ("{view}" in rest_of_name or "{event}" in rest_of_name)
-    return f"(?P<{name}>[^/]+{'?' if gives_way else ''})"
+    is_lazy = name == "subject" and ("{view}" in rest_of_name or "{event}" in rest_of_name)
+    return f"(?P<{name}>[^/]+{'?' if is_lazy else ''})"
 
 
 def _row(path: Path, found: re.Match[str]) -> ManifestRow:

@@ -1,4 +1,4 @@
-"""The labelled recordings: how they are grouped, and which take part."""
+"""Reads the labelled recordings, and decides which of them take part."""
 
 import os
 from collections.abc import Collection, Iterable, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaitway.errors import InvalidInputError
 from gaitway.evaluation import Design
-from gaitway.evaluation.directions import OTHER_DIRECTION, heading
+from gaitway.evaluation.directions import OTHER_DIRECTION, keep_directions
 from gaitway.measured import Measured
 from gaitway.recordings import Manifest, ManifestRow, read_manifest, read_walks
 from gaitway.walk import Walk
@@ -15,8 +15,8 @@ from gaitway_cli.evaluating.pattern import rows_matching
 
 
 @dataclass(frozen=True)
-class Recording:
-    """left_out: why it is in no experiment. A refused one is in them, as a miss."""
+class LabelledRecording:
+    """`left_out` says why it is in no experiment. A refused recording takes part, as a miss."""
 
     row: ManifestRow
     measured: Measured
@@ -44,11 +44,13 @@ def read(
     path: Path, fps: float | None, body: str | None, directions: Collection[str]
 ) -> list[Walk]:
     walks = read_walks(path, fps=fps, body=body)
-    return heading(walks, directions) if directions else walks
+    return keep_directions(walks, directions) if directions else walks
 
 
-def sift(rows: Sequence[ManifestRow], everything: Iterable[Measured]) -> list[Recording]:
-    """Leaves out other directions, and copies: a walk that finds its copy proves nothing."""
+def mark_left_out(
+    rows: Sequence[ManifestRow], everything: Iterable[Measured]
+) -> list[LabelledRecording]:
+    """Marks walks in other directions, and duplicates, which would only match their originals."""
     firsts: dict[str, ManifestRow] = {}
     recordings = []
     for row, measured in zip(rows, everything, strict=True):
@@ -58,5 +60,5 @@ def sift(rows: Sequence[ManifestRow], everything: Iterable[Measured]) -> list[Re
             left_out = f"It is the same walk as {original.given}."
         elif not measured.passes and getattr(measured.refusals[0], "cause", "") == OTHER_DIRECTION:
             left_out = str(measured.refusals[0])
-        recordings.append(Recording(row, measured, left_out))
+        recordings.append(LabelledRecording(row, measured, left_out))
     return recordings

@@ -1,4 +1,4 @@
-"""The report: one HTML file that needs nothing else."""
+"""Renders the report as one self-contained HTML file."""
 
 from base64 import b64encode
 from functools import partial
@@ -20,7 +20,7 @@ def report(outcome: Outcome) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["as_address"] = _as_address
+    environment.filters["data_url"] = _data_url
     evaluation = outcome.evaluation
     return environment.get_template("report.html").render(
         **vars(outcome),
@@ -34,5 +34,5 @@ def report(outcome: Outcome) -> str:
     )
 
 
-def _as_address(svg: bytes) -> str:
+def _data_url(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"

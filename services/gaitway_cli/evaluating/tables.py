@@ -1,4 +1,4 @@
-"""The tables, once for both the terminal and the report."""
+"""Builds the tables that both the terminal and the report show."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ TITLES = {
 
 @dataclass(frozen=True)
 class Cell:
-    """A figure, with a lesser one beside it. `share` is for shading."""
+    """A figure, with an aside such as its interval. `share` sets the cell's shading."""
 
     text: str
     aside: str = ""
@@ -31,18 +31,18 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
-    """asides: what the cells' lesser figures are."""
+class ReportTable:
+    """`asides` says what the figures beside the main ones are."""
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
     asides: str = "95% interval"
 
-    def narrowed(self) -> "Table":
-        """Without the lesser figures, for a terminal."""
+    def without_asides(self) -> "ReportTable":
+        """Returns a copy that is narrow enough for a terminal."""
         rows = [[c.text if isinstance(c, Cell) else c for c in row] for row in self.rows]
-        return Table(self.title, self.columns, rows, "")
+        return ReportTable(self.title, self.columns, rows, "")
 
 
 Rows = list[list[Cell | str]]
@@ -73,16 +73,16 @@ def grouping(design: Design) -> list[str]:
     return lines
 
 
-def views(design: Design) -> Table:
+def views(design: Design) -> ReportTable:
     rows: Rows = []
     for number, view in enumerate(design.view_names):
         own = design.views == number
         counts = len(set(design.people[own])), own.sum(), len(set(design.events[own]))
         rows.append([view_label(view), *(Cell(str(count)) for count in counts)])
-    return Table("Grouping", ["view", "people", "recordings", "events"], rows, "")
+    return ReportTable("Grouping", ["view", "people", "recordings", "events"], rows, "")
 
 
-def summary(evaluation: Evaluation) -> Table:
+def summary(evaluation: Evaluation) -> ReportTable:
     rows: Rows = [
         [TITLES[s.setting.experiment], s.method, Cell(str(s.probes)), *_figures(s)]
         for experiment in Experiment
@@ -90,10 +90,10 @@ def summary(evaluation: Evaluation) -> Table:
         if (s := evaluation.find(Setting(experiment), method))
     ]
     columns = ["experiment", "method", "probes", "rank-1", "rank-5", "rank-10", "mAP", "refused"]
-    return Table("Identification, %", columns, rows)
+    return ReportTable("Identification, %", columns, rows)
 
 
-def strangers(evaluation: Evaluation) -> Table:
+def strangers(evaluation: Evaluation) -> ReportTable:
     facts = {
         "misses at 1% false alarms": "misses_at_1_percent",
         "misses at 10% false alarms": "misses_at_10_percent",
@@ -107,11 +107,11 @@ def strangers(evaluation: Evaluation) -> Table:
         ["strangers' probes", *(Cell(str(test.stranger_probes)) for test in tests)],
     ]
     rows += [[words, *(_percent(getattr(t, name)) for t in tests)] for words, name in facts.items()]
-    return Table("Open set, %", ["", *(test.method for test in tests)], rows if tests else [])
+    return ReportTable("Open set, %", ["", *(test.method for test in tests)], rows if tests else [])
 
 
-def across_views(design: Design, evaluation: Evaluation, method: Method) -> Table:
-    """The paper's Table 4, with the same view on its diagonal."""
+def across_views(design: Design, evaluation: Evaluation, method: Method) -> ReportTable:
+    """Returns the paper's Table 4, with the same view on its diagonal."""
 
     def cell(enrolled: str, probing: str) -> Cell:
         experiment = Experiment.SAME if enrolled == probing else Experiment.FULL
@@ -122,7 +122,7 @@ def across_views(design: Design, evaluation: Evaluation, method: Method) -> Tabl
         [view_label(enrolled), *(cell(enrolled, probing) for probing in names)]
         for enrolled in names
     ]
-    return Table(
+    return ReportTable(
         f"{method}, gallery view by probe view: rank-1, %",
         ["gallery \\ probe", *map(view_label, names)],
         rows if evaluation.find(Setting(Experiment.FULL), method) else [],
@@ -130,9 +130,9 @@ def across_views(design: Design, evaluation: Evaluation, method: Method) -> Tabl
     )
 
 
-def by_view(design: Design, evaluation: Evaluation, experiment: Experiment) -> Table:
-    """For quasi, the paper's Table 3."""
-    rankings = cues_and_wholes(evaluation)
+def by_view(design: Design, evaluation: Evaluation, experiment: Experiment) -> ReportTable:
+    """Returns the ranks for each probe view. For quasi, this is the paper's Table 3."""
+    rankings = cues_and_methods(evaluation)
     settings = [
         Setting(experiment, view if experiment == Experiment.SAME else None, view)
         for view in (*design.view_names, None)
@@ -141,7 +141,7 @@ def by_view(design: Design, evaluation: Evaluation, experiment: Experiment) -> T
         [view_label(each.probe_view), *(_ranks(evaluation.find(each, *r)) for r in rankings)]
         for each in settings[-1 if len(design.view_names) == 1 else 0 :]
     ]
-    return Table(
+    return ReportTable(
         f"{TITLES[experiment].capitalize()}, by probe view: rank-1, %",
         ["probe view", *(f"{method} {variant}".strip() for method, variant in rankings)],
         rows if evaluation.find(Setting(experiment), evaluation.methods[0]) else [],
@@ -149,15 +149,15 @@ def by_view(design: Design, evaluation: Evaluation, experiment: Experiment) -> T
     )
 
 
-def cues_and_wholes(evaluation: Evaluation) -> list[tuple[Method, str]]:
-    """Each method's cues alone, and then the method."""
+def cues_and_methods(evaluation: Evaluation) -> list[tuple[Method, str]]:
+    """Returns each method's cues alone, followed by the whole method."""
     found = dict.fromkeys((each.method, each.variant) for each in evaluation.scores)
     cues = [(method, cue) for method, cue in found if cue not in FEATURES and "=" not in cue]
     return sorted(cues, key=lambda each: (evaluation.methods.index(each[0]), not each[1]))
 
 
-def features(evaluation: Evaluation) -> Table:
-    """Best first, by the first experiment that there is."""
+def features(evaluation: Evaluation) -> ReportTable:
+    """Returns each feature's rank-1 alone, sorted best first by the first experiment."""
     settings = [Setting(each) for each in Experiment]
     settings = [each for each in settings if evaluation.find(each, Method.NAMBIAR, FEATURES[0])]
     scores = {f: [evaluation.find(each, Method.NAMBIAR, f) for each in settings] for f in FEATURES}
@@ -166,10 +166,12 @@ def features(evaluation: Evaluation) -> Table:
         [name, "body" if name in BODY else "gait", *_rank_1s(scores[name])] for name in ranked
     ]
     columns = ["feature", "cue", *(TITLES[each.experiment] for each in settings)]
-    return Table("Each of the paper's features alone: rank-1, %", columns, rows if settings else [])
+    return ReportTable(
+        "Each of the paper's features alone: rank-1, %", columns, rows if settings else []
+    )
 
 
-def sweeps(evaluation: Evaluation, sweep: Sequence[tuple[int, int]]) -> list[Table]:
+def sweeps(evaluation: Evaluation, sweep: Sequence[tuple[int, int]]) -> list[ReportTable]:
     strips, components = (sorted({pair[n] for pair in sweep}) for n in (0, 1))
 
     def row(setting: Setting, m: int) -> list[Cell | str]:
@@ -177,7 +179,7 @@ def sweeps(evaluation: Evaluation, sweep: Sequence[tuple[int, int]]) -> list[Tab
         return [f"M = {m}", *_rank_1s(scores)]
 
     return [
-        Table(
+        ReportTable(
             f"aei-ami by strips K and components M, {TITLES[experiment]}: rank-1, %",
             ["", *(f"K = {k}" for k in strips)],
             [row(Setting(experiment), m) for m in components],

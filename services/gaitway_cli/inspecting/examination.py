@@ -52,7 +52,7 @@ class Examined:
 
 
 def examine(walks: dict[int, Walk]) -> list[Examined]:
-    """Takes walks by their pass's number."""
+    """Examines the skeletons and the masks of each walk. The keys are the passes' numbers."""
     return [
         _examine(number, frames)
         for number, walk in walks.items()

@@ -41,8 +41,10 @@ class CycleFacts:
 
 @dataclass(frozen=True)
 class Facts:
-    """start_s: on the file's own clock. All other times count from there.
-    gaps: times that no frame came for longer than a cycle can bridge.
+    """What `gaitway inspect` reports of one pass.
+
+    start_s: on the file's own clock. All other times count from there.
+    gaps: how often no frame came for longer than a cycle can bridge.
     missing_joints: in how many frames each was missing.
     whole_cycles: how many fit end to end. `cycles` lists left and right ones, which overlap.
     """

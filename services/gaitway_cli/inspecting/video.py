@@ -29,7 +29,7 @@ class PassFacts:
 
 @dataclass(frozen=True)
 class VideoFacts:
-    """left_out: how many outlines were not used, by cause."""
+    """What `gaitway inspect` reports of a video. `left_out` counts unused outlines by cause."""
 
     width_px: int
     height_px: int

@@ -1,4 +1,4 @@
-"""How well a part of a method ranks by itself: one cue, or one of the skeleton paper's features."""
+"""Ranks by a part of a method alone: one cue, or one of the skeleton paper's features."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _FEATURES_OF_PARTS = np.column_stack([_IS_BODY, ~_IS_BODY, np.eye(len(FEATURES))
 
 
 def ranks_by_cue(subject: str, result: Result) -> dict[str, float]:
-    """`result` lists everybody. Ties go by id, as they do in it."""
+    """Returns the subject's rank by each cue. `result` must list everybody. Ties go by id."""
     own = next((each.cues for each in result.candidates if each.subject == subject), {})
     return {
         cue: sum(
@@ -30,13 +30,13 @@ def ranks_by_cue(subject: str, result: Result) -> dict[str, float]:
 
 
 def paper_vectors(measured: Measured) -> list[tuple[str, Floats]]:
-    """The skeleton model and the 74 numbers of each pass that has skeletons."""
+    """Returns the skeleton model and the 74 numbers of each pass that has skeletons."""
     parts = (item for signature in measured.signatures for item in signature.parts.items())
     return [(kind, part.features["paper"]) for kind, part in parts if kind != SILHOUETTE]
 
 
 class PaperFeatures:
-    """The paper's equations 6 to 9, summed over some of the features only."""
+    """Ranks by the paper's equations 6 to 9, summed over some of the features only."""
 
     def __init__(self, design: Design, recordings: Sequence[Measured], gallery: Bools) -> None:
         self._design, self._recordings = design, recordings
@@ -47,7 +47,7 @@ class PaperFeatures:
         self._vectors = np.array([vector for _, _, vector in walks])
 
     def ranks(self, row: int) -> dict[str, float]:
-        """Empty where the gallery holds nothing of this person to compare with."""
+        """Returns the right person's rank by each part, or none if they have no walk to compare."""
         if not (probe := paper_vectors(self._recordings[row])):
             return {}
         events, person = self._design.events, self._design.people[row]

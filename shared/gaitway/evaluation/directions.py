@@ -13,12 +13,15 @@ from gaitway.walk import Walk
 OTHER_DIRECTION = "other-direction"
 
 
-def heading(walks: list[Walk], directions: Collection[str]) -> list[Walk]:
-    """Raises with the cause `OTHER_DIRECTION` if somebody walks, but never in those directions."""
+def keep_directions(walks: list[Walk], directions: Collection[str]) -> list[Walk]:
+    """Returns the parts of the walks that go in those directions.
+
+    Raises with the cause `OTHER_DIRECTION` if somebody walks, but never that way.
+    """
     kept, refusals = [], []
     for walk in walks:
         try:
-            kept.append(_heading(walk, directions))
+            kept.append(_kept_part(walk, directions))
         except UnusableWalkError as refusal:
             refusals.append(refusal)
     if refusals and not kept:
@@ -26,7 +29,7 @@ def heading(walks: list[Walk], directions: Collection[str]) -> list[Walk]:
     return kept
 
 
-def _heading(walk: Walk, directions: Collection[str]) -> Walk:
+def _kept_part(walk: Walk, directions: Collection[str]) -> Walk:
     quality = measure(walk).quality
     if walk.skeletons is not None and walk.skeletons.model in quality.kinds:
         gait = analyse(walk.skeletons)

@@ -37,12 +37,12 @@ def rank_of(subject: str, result: Result) -> float:
 
 
 def cmc(ranks: Floats, longest: int) -> Floats:
-    """The cumulative match characteristic: the share of ranks within 1, 2, ... `longest`."""
+    """Returns the cumulative match characteristic: the share of ranks within 1 to `longest`."""
     return np.searchsorted(np.sort(ranks), np.arange(1, longest + 1), side="right") / len(ranks)
 
 
 def mean_over_people(values: Floats | Bools, sources: Sources) -> Estimate:
-    """The mean of values from 0 to 1. One person's walks succeed and fail together, so the
+    """Returns the mean of values from 0 to 1. One person's walks succeed and fail together, so the
     interval resamples people, and not walks."""
     _, people = np.unique(sources.people, return_inverse=True)
     sums, counts = np.bincount(people, values), np.bincount(people)
@@ -50,7 +50,7 @@ def mean_over_people(values: Floats | Bools, sources: Sources) -> Estimate:
 
 
 def det(own: Floats, strangers: Floats) -> tuple[Floats, Floats]:
-    """False alarms, rising, and the misses at each, as the threshold falls past each stranger.
+    """Returns the DET curve: the rates of false alarms and of misses as the threshold falls.
 
     own: the scores of enrolled people's probes; minus infinity where the first name was wrong.
     """
@@ -63,7 +63,10 @@ def det(own: Floats, strangers: Floats) -> tuple[Floats, Floats]:
 def misses_at(
     false_alarm_rate: float, own: Floats, of_own: Sources, strangers: Floats, of_strangers: Sources
 ) -> Estimate:
-    """At the lowest threshold that keeps to the rate. Each resample finds its own threshold."""
+    """Returns the miss rate at the lowest threshold that keeps to the false-alarm rate.
+
+    Each bootstrap resample finds its own threshold.
+    """
     both = np.concatenate([of_own.people, of_strangers.people])
     everybody, people = np.unique(both, return_inverse=True)
     falling = np.argsort(-strangers)
@@ -84,10 +87,12 @@ def misses_at(
 
 
 def _estimate(statistic: Callable[[Floats], Floats], people: int, events: Ints) -> Estimate:
-    """statistic: takes (resamples, people), how often each person was drawn.
+    """Returns the statistic with a bootstrap interval over people, which is 0 to 1 for one person.
 
-    Resampling sees no spread where all trials went alike, so the interval is never narrower than
-    Wilson's, which holds for independent events. One person says nothing about the next.
+    The bootstrap's interval has no width where all trials went alike, so it is widened to at least
+    Wilson's, which holds for independent events.
+
+    statistic: takes (resamples, people), how often each person was drawn.
     """
     value = float(statistic(np.ones((1, people)))[0])
     if people < 2:

@@ -1,4 +1,4 @@
-"""Why a figure is absent, or says less than it seems to."""
+"""Explains why a figure is absent, or less reliable than it looks."""
 
 from collections.abc import Collection, Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Who is enrolled and who probes, in the experiments of Nambiar et al. (2017), sections 3.5 and 4.
+"""Chooses galleries and probes for the experiments of Nambiar et al. (2017), sections 3.5 and 4.
 
 An event is one pass by one person, however many cameras saw it. Whatever the gallery, a probe is
 matched against it without the probe's own event, and under a fit that never saw that event.
@@ -30,7 +30,7 @@ class Experiment(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Labels as numbers: people in the order of their ids, views as they come."""
+    """Each recording's labels as numbers. People are numbered by id, and views as they appear."""
 
     people: Ints
     views: Ints
@@ -40,7 +40,7 @@ class Design:
 
     @classmethod
     def of(cls, subjects: Sequence[str], views: Sequence[str], events: Sequence[str]) -> Self:
-        """A recording with no event is a pass of its own."""
+        """Numbers the labels. A recording that names no event is an event of its own."""
         names, view_names = sorted(set(subjects)), list(dict.fromkeys(views))
         if len(view_names) > MOST_VIEWS:
             raise InvalidInputError(
@@ -64,7 +64,7 @@ class Design:
         return np.ones(len(self.people), bool)
 
     def has_other_event(self, gallery: Bools) -> Bools:
-        """For each recording: does the gallery hold its person, outside its own event?"""
+        """Returns for each recording whether the gallery holds another event of its person."""
         of_person, of_event = (
             np.bincount(labels[gallery], minlength=len(labels))[labels]
             for labels in (self.people, self.events)
@@ -74,7 +74,7 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`gallery_view` is None where the gallery has several."""
+    """A gallery and its probes. `gallery_view` is None where the gallery has several views."""
 
     experiment: Experiment
     gallery_view: str | None
@@ -85,7 +85,7 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """Probes that can share a fit, which sees only `fitted`."""
+    """The probes of one gallery that can share a fit. That fit sees only `fitted`."""
 
     gallery: Bools
     fitted: Bools
@@ -93,7 +93,7 @@ class Round:
 
 
 def closed_set_splits(design: Design) -> list[Split]:
-    """Those in which there is somebody to find, and somebody else to mistake them for."""
+    """Returns the splits in which the gallery holds a probe's person and at least one other."""
     splits = []
     for experiment, enrolled, probing, gallery in _galleries(design):
         probes = (design.views == design.view_names.index(probing)) & design.has_other_event(
@@ -116,12 +116,12 @@ def _galleries(design: Design) -> Iterator[tuple[Experiment, str | None, str, Bo
 
 
 def open_set_galleries(design: Design) -> list[Bools]:
-    """Every second person is enrolled and the others are strangers; then the other way round."""
+    """Returns two galleries, each with half of the people. The other half are its strangers."""
     return [design.people % 2 == half for half in (0, 1)] if len(design.subjects) > 1 else []
 
 
 def rounds(design: Design, gallery: Bools, probes: Bools) -> list[Round]:
-    """A probe whose event is not in the gallery anyway gets the fit that a server would have."""
+    """Groups the probes by fit. Those whose event is outside the gallery get a fit on all of it."""
     inside = np.isin(design.events, design.events[gallery])
     in_folds = (design.folds == fold for fold in range(FOLDS))
     every = [

@@ -1,4 +1,4 @@
-"""From trials to the figures that are reported."""
+"""Turns trials into the figures that are reported."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ Probes = Sequence[tuple[int, Trial]]
 
 @dataclass(frozen=True)
 class Setting:
-    """A view of None stands for all that the experiment has, pooled."""
+    """An experiment and its views. None stands for all of the experiment's views, pooled."""
 
     experiment: Experiment
     gallery_view: str | None = None
@@ -29,7 +29,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Score:
-    """One ranking in one setting. A refused probe is a miss at every rank.
+    """The figures of one method in one setting. A refused probe is a miss at every rank.
 
     variant: "" for the method itself; else one cue or feature alone, or another K and M.
     mean_average_precision: each person is listed once, so a probe's is one over its rank.
@@ -51,12 +51,14 @@ class Score:
 
 @dataclass(frozen=True)
 class OpenSet:
-    """Half the people are strangers. A miss is an enrolled person's walk without the right name.
+    """The figures of one method when half of the people are strangers.
+
+    A miss is an enrolled person's walk that does not get the right name. The figures that need such
+    walks are None where nobody has two events.
 
     misses_at_1_percent: with the threshold set in hindsight for that share of false alarms.
     strangers_named, named_rightly, named_wrongly: by the default verdict, set beforehand.
     det: pairs of false alarms and misses.
-    What needs enrolled people's walks is None where nobody has two events.
     """
 
     method: Method

@@ -1,4 +1,4 @@
-"""Plays one round: a fit, an index, and each probe against everything but its own event."""
+"""Runs one round: fits a model, then matches each probe against all but its own event."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -19,9 +19,10 @@ from gaitway.recognition.silhouettes import aei_ami
 class Trial:
     """What a method made of a probe.
 
-    ranks: of the right person. The key is "" for the method itself, and else a variant of it: one
+    ranks: the right person's. The key is "" for the method itself, and else a variant of it: one
         cue or feature alone, or another K and M.
-    first: the first candidate. named: whom the verdict named.
+    first: the first candidate.
+    named: whom the verdict named.
     margin: how far the evidence lay above the verdict's threshold.
     """
 
@@ -33,7 +34,7 @@ class Trial:
 
 
 Trials = dict[int, dict[Method, Trial]]
-"""By the probe's row."""
+"""Each method's trial, by the probe's row."""
 
 
 def sweep_name(strips: int, components: int) -> str:
@@ -41,15 +42,15 @@ def sweep_name(strips: int, components: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Player:
-    """sweep: pairs of K and M for `aei-ami`."""
+class RoundRunner:
+    """Runs rounds. `sweep` has further pairs of K and M with which `aei-ami` ranks."""
 
     design: Design
     recordings: Sequence[Measured]
     methods: Collection[Method]
     sweep: Sequence[tuple[int, int]] = ()
 
-    def play(self, round_: Round) -> Trials:
+    def run(self, round_: Round) -> Trials:
         fitted = list(self._passes(np.flatnonzero(round_.fitted)))
         index = Index(fit_passes(fitted, self.methods))
         trials: Trials = defaultdict(dict)

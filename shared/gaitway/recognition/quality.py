@@ -1,4 +1,4 @@
-"""How good a walk is, and what an enrolment still lacks."""
+"""Describes how good a walk is, and what an enrolment still lacks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Quality:
 
 
 def advice(walks: Sequence[Quality]) -> list[str]:
-    """What would help a subject with these walks to be recognised, the most helpful first."""
+    """Returns tips that would help to recognise a subject with these walks, the best first."""
     tips = []
     if any(walk.other_segmenter for walk in walks):
         tips.append(

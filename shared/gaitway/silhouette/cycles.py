@@ -14,7 +14,7 @@ PHASE_WINDOW_STEPS = 0.7
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """signal: how far apart the legs are. phases: radians, 0 where they are furthest apart."""
+    """`signal` is how far apart the legs are. `phases` are radians, 0 where that is greatest."""
 
     signal: Floats
     phases: Floats

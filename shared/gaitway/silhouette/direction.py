@@ -6,7 +6,7 @@ from gaitway.arrays import Floats
 from gaitway.silhouette.regions import HEAD, KNEES, SHINS, SHOULDERS, SOLES, centres
 from gaitway.walk import Direction
 
-# In body heights a second. Walking is about 0.8.
+# Speeds are in body heights a second. Walking is about 0.8.
 SLOWEST_WALK = 0.15
 SPEED_WINDOW_S = 0.4
 

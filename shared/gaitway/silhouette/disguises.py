@@ -1,4 +1,4 @@
-"""Draws coats and bags onto a walk, to show a fit what may change while the person does not.
+"""Draws coats and bags onto a walk, as data augmentation that teaches a fit to ignore them.
 
 Frames are (frames, 64, columns), centred, from 0 to 1. Sizes are in their pixels: 64 is a height.
 """

@@ -20,9 +20,10 @@ from gaitway.walk import Direction, Masks
 
 # This is twenty steps or more, and further steps add nothing.
 MOST_FRAMES = 300
-# In body heights. The middle of a crop's box wanders by less.
+# A box that moves this many body heights is crossing the picture. A crop's box moves less.
 TRAVEL_THAT_SHOWS = 0.5
-# As a share of the legs' area. A walk at the camera gives 0.3 or more, and ragged edges up to 0.1.
+# Legs move if they change by this share of their area. A walk at the camera gives 0.3 or more, and
+# ragged edges up to 0.1.
 STILLEST_LEGS = 0.15
 # From the side a walker faces one way and the legs open and shut. Both are near 0 from the front.
 SIDE_VIEW_FROM = 1.5
@@ -30,7 +31,11 @@ SIDE_VIEW_FROM = 1.5
 
 @dataclass(frozen=True, eq=False)
 class MaskGait:
-    """frames: (frames, 64, 48), from 0 to 1. dropped: how many others were left out, by cause."""
+    """The masks in which somebody walks.
+
+    frames: (frames, 64, 48), from 0 to 1.
+    dropped: how many others were left out, by cause.
+    """
 
     times_s: Floats
     frames: Floats

@@ -52,7 +52,7 @@ _ORDERS = np.arange(5)
 
 
 def _parse(numerator: str) -> tuple[Floats, np.ndarray, np.ndarray]:
-    """The coefficients, (terms,), and each factor's p and q, (terms, factors)."""
+    """Returns the coefficients, (terms,), and each factor's p and q, (terms, factors)."""
     terms = [term.split("*") for term in numerator.split()]
     orders = np.array([[int(pq) for pq in factors.split(".")] for _, factors in terms])
     return np.array([float(coefficient) for coefficient, _ in terms]), orders // 10, orders % 10
@@ -62,14 +62,14 @@ _POLYNOMIALS = tuple(map(_parse, _NUMERATORS))
 
 
 def central_moments(images: Floats) -> Floats:
-    """(..., rows, columns) to (..., 5, 5), where [p, q] is μpq: the paper's equation 6."""
+    """Returns (..., 5, 5) moments of the images, where [p, q] is μpq: the paper's equation 6."""
     weights = images.astype(np.float64)
     x_powers, y_powers = (_powers_about_centre(weights.sum(axis=axis)) for axis in (-2, -1))
     return np.asarray(x_powers @ weights.mT @ y_powers.mT)
 
 
 def invariants(moments: Floats) -> Floats:
-    """(..., 5, 5) central moments to (..., 10). NaN for an empty image, which has none."""
+    """Returns (..., 10) invariants of (..., 5, 5) central moments, or NaN for an empty image."""
     mass = moments[..., :1, :1]
     scaled = moments / np.where(mass > 0, mass, np.nan) ** (1 + (_ORDERS[:, None] + _ORDERS) / 2)
     sums = [scaled[..., p, q].prod(axis=-1) @ coefficients for coefficients, p, q in _POLYNOMIALS]
@@ -77,7 +77,7 @@ def invariants(moments: Floats) -> Floats:
 
 
 def cut_into_strips(image: Floats, strips: int) -> Floats:
-    """(..., rows, columns) to (..., strips, rows // strips, columns), from the top."""
+    """Returns (..., strips, rows // strips, columns): horizontal strips, from the top down."""
     *others, rows, columns = image.shape
     return image[..., : rows - rows % strips, :].reshape(*others, strips, rows // strips, columns)
 

@@ -18,7 +18,7 @@ from gaitway.walk import Masks
 LOST_AFTER_S = 0.8
 # Somebody who has been hidden for longer may be somebody else when they reappear.
 LONGEST_HIDDEN_S = 1.5
-# A misfit that passes this soon was a bad outline, and not somebody else.
+# A misfit that ends within this time was a bad outline, and not somebody else.
 LONGEST_MISFIT_S = 0.5
 # Boxes that share this much of the smaller one spoil each other's outlines.
 CROWDED_FROM = 0.2
@@ -74,7 +74,7 @@ class _Track:
 
 
 class Tracker:
-    """left_out: how many detections had each flaw."""
+    """Follows people from picture to picture. `left_out` counts the detections with each flaw."""
 
     def __init__(self) -> None:
         self.left_out: Counter[Flaw] = Counter()

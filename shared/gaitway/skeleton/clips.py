@@ -1,6 +1,6 @@
 """Cuts a walk into clips: stretches of about one stride, all with the same number of frames.
 
-A clip needs no whole cycle, so a pause or a turn costs nothing but its own frames.
+A clip needs no whole cycle, so the frames around a pause or a turn can still be used.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
-"""Data augmentation: alters clips at random, to show a fit what a small gallery cannot.
+"""Alters clips at random, as data augmentation for the fit.
 
-One walk never shows how its walker will look on the next, and one subject never shows how people
+A small gallery has too few walks to show how one person varies from walk to walk, or how people
 differ. The sizes here are standard deviations, relative unless they have a unit.
 """
 

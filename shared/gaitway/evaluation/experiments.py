@@ -19,7 +19,7 @@ from gaitway.evaluation.protocols import (
     rounds,
 )
 from gaitway.evaluation.scores import OpenSet, Probes, Score, Setting, score, score_open_set
-from gaitway.evaluation.trials import Player, Trial, Trials
+from gaitway.evaluation.trials import RoundRunner, Trial, Trials
 from gaitway.measured import Measured
 from gaitway.parallel import parallel_map
 from gaitway.recognition import Method
@@ -27,13 +27,14 @@ from gaitway.recognition.kinds import KINDS
 from gaitway.skeleton.features import FEATURES
 
 Progress = Callable[[Iterable[Trials], int], Iterable[Trials]]
-_Played = dict[bytes, Trials]
-"""By gallery."""
+_TrialsByGallery = dict[bytes, Trials]
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """notes: why a figure is absent, or says less than it seems to.
+    """The results of all experiments.
+
+    notes: why a figure is absent, or less reliable than it looks.
     trials: for the experiments in which a recording probes once, what each method made of it.
     """
 
@@ -53,9 +54,11 @@ def evaluate(
     recordings: Sequence[Measured],
     methods: Collection[Method] = (),
     sweep: Sequence[tuple[int, int]] = (),
-    progress: Progress = lambda played, _total: played,
+    progress: Progress = lambda trials, _total: trials,
 ) -> Evaluation:
-    """methods: by default, all that can use these recordings.
+    """Runs the closed-set and open-set experiments, and scores each method in them.
+
+    methods: by default, all that can use these recordings.
     sweep: pairs of K and M with which to rank `aei-ami` as well.
     """
     kinds = {kind for each in recordings for one in each.signatures for kind in one.parts}
@@ -63,22 +66,22 @@ def evaluate(
     if sweep and Method.AEI_AMI not in methods:
         raise InvalidInputError("K and M need the method aei-ami, and recordings with silhouettes.")
     splits, halves = closed_set_splits(design), open_set_galleries(design)
-    player = Player(design, recordings, methods, sweep)
-    jobs = [(player, each) for each in _rounds_of(design, splits)]
+    runner = RoundRunner(design, recordings, methods, sweep)
+    jobs = [(runner, each) for each in _rounds_of(design, splits)]
     for half in halves:
         probes = ~half | design.has_other_event(half)
-        jobs += [(replace(player, sweep=()), each) for each in rounds(design, half, probes)]
+        jobs += [(replace(runner, sweep=()), each) for each in rounds(design, half, probes)]
 
-    played: _Played = defaultdict(dict)
+    results: _TrialsByGallery = defaultdict(dict)
     for (_, round_), trials in zip(
-        jobs, progress(parallel_map(_play, jobs), len(jobs)), strict=True
+        jobs, progress(parallel_map(_run, jobs), len(jobs)), strict=True
     ):
         for row, trial in trials.items():
-            played[round_.gallery.tobytes()].setdefault(row, trial)
-    scores = [each for method in methods for each in _scores(design, method, splits, played)]
-    open_set = [each for method in methods for each in _open_set(design, method, halves, played)]
+            results[round_.gallery.tobytes()].setdefault(row, trial)
+    scores = [each for method in methods for each in _scores(design, method, splits, results)]
+    open_set = [each for method in methods for each in _open_set(design, method, halves, results)]
     notes = list(explain(design, splits, open_set, kinds))
-    return Evaluation(methods, scores, open_set, notes, _single_trials(splits, played))
+    return Evaluation(methods, scores, open_set, notes, _single_trials(splits, results))
 
 
 def _usable(kinds: Collection[str], wanted: Collection[Method]) -> list[Method]:
@@ -101,22 +104,22 @@ def _rounds_of(design: Design, splits: Sequence[Split]) -> Iterator[Round]:
         yield from rounds(design, group[0].gallery, np.any([s.probes for s in group], axis=0))
 
 
-def _play(job: tuple[Player, Round]) -> Trials:
-    player, round_ = job
-    return player.play(round_)
+def _run(job: tuple[RoundRunner, Round]) -> Trials:
+    runner, round_ = job
+    return runner.run(round_)
 
 
-def _probes(played: _Played, gallery: Bools, rows: Bools, method: Method) -> Probes:
-    trials = played[gallery.tobytes()]
+def _probes(results: _TrialsByGallery, gallery: Bools, rows: Bools, method: Method) -> Probes:
+    trials = results[gallery.tobytes()]
     return [(row, trials[row][method]) for row in np.flatnonzero(rows).tolist()]
 
 
 def _scores(
-    design: Design, method: Method, splits: Sequence[Split], played: _Played
+    design: Design, method: Method, splits: Sequence[Split], results: _TrialsByGallery
 ) -> Iterator[Score]:
     settings: dict[Setting, list[tuple[int, Trial]]] = defaultdict(list)
     for split in sorted(splits, key=lambda split: list(Experiment).index(split.experiment)):
-        probes = _probes(played, split.gallery, split.probes, method)
+        probes = _probes(results, split.gallery, split.probes, method)
         settings[Setting(split.experiment)] += probes
         settings[Setting(split.experiment, split.gallery_view, split.probe_view)] += probes
     seen = (name for pooled in settings.values() for _, trial in pooled for name in trial.ranks)
@@ -129,23 +132,23 @@ def _scores(
 
 
 def _open_set(
-    design: Design, method: Method, halves: Sequence[Bools], played: _Played
+    design: Design, method: Method, halves: Sequence[Bools], results: _TrialsByGallery
 ) -> Iterator[OpenSet]:
     enrolled: list[tuple[int, Trial]] = []
     strangers: list[tuple[int, Trial]] = []
     for half in halves:
-        enrolled += _probes(played, half, design.has_other_event(half), method)
+        enrolled += _probes(results, half, design.has_other_event(half), method)
         # A refused stranger raises no alarm, and counting them would flatter the rate.
-        strangers += [each for each in _probes(played, half, ~half, method) if not each[1].refused]
+        strangers += [each for each in _probes(results, half, ~half, method) if not each[1].refused]
     if strangers:
         yield score_open_set(design, method, enrolled, strangers)
 
 
-def _single_trials(splits: Sequence[Split], played: _Played) -> dict[Experiment, Trials]:
+def _single_trials(splits: Sequence[Split], results: _TrialsByGallery) -> dict[Experiment, Trials]:
     trials: dict[Experiment, Trials] = {}
     for split in splits:
         if split.experiment != Experiment.FULL:
-            rows, of_gallery = np.flatnonzero(split.probes), played[split.gallery.tobytes()]
+            rows, of_gallery = np.flatnonzero(split.probes), results[split.gallery.tobytes()]
             trials.setdefault(split.experiment, {}).update(
                 {r: of_gallery[r] for r in rows.tolist()}
             )
