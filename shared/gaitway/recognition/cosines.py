@@ -43,6 +43,7 @@ class Embedding:
     embed: takes walks' features, and returns (walks, the blocks' total width).
     weights: each cue's weight, by the name that operators see.
     cues: takes (blocks, ...) cosines, and returns (cues, ...) distances that are 0 for equal walks.
+        It may overwrite the cosines.
     """
 
     blocks: Sequence[int]
@@ -107,9 +108,9 @@ class CosineScorer:
         # A matrix product would round each row by its place, which differs between replicas.
         products = templates[:, :-2] * probe[:-2]
         cosines = np.add.reduceat(products, self.embedding.edges[:-1], axis=1).T[:, None]
+        [in_source] = self.embedding.distances(1 - (1 - cosines) * _widenings(templates[:, -1]))
         cues = np.maximum(self.embedding.cues(cosines)[:, 0].T, 0)
         in_population = cues @ self.embedding.shares * (probe[-2] * templates[:, -2])
-        [in_source] = self.embedding.distances(1 - (1 - cosines) * _widenings(templates[:, -1]))
         distances = np.maximum(in_population, in_source)
         return Scores(cues, ranges_of(cues), distances, float(probe[-1]) ** 0.5)
 

@@ -106,8 +106,7 @@ def extremes(
         across, along = min(left, right), min(below, above)
         farthest[leaf] = across * across + along * along
     # The likeliest two leaves are opened first, so that most of the others can be skipped.
-    last = len(leaves) - 1
-    first = min(int(np.searchsorted(boxes[1], x)), last), 0 if x > boxes[0, last // 2] else last
+    first = nearest.argmin(), farthest.argmax()
     least, greatest = np.finfo(np.float32).max, zero
     nearest_row = farthest_row = 0
     for turn in range(-2, len(leaves)):

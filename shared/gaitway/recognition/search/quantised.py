@@ -39,11 +39,14 @@ class QuantisedSearch:
         ranges = ranges_of(cues.T)
         scales = self._shares * scales_of(ranges)
         wanted = _near_the_top(scales @ cues, top, scales.sum())
-        wanted |= _near_the_top(self._shares @ cues * self._cohort_factors[:count], top, 1)
         for cue, (least, greatest) in zip(cues, ranges.T.tolist(), strict=True):
             wanted |= cue <= least + ROUNDING_MARGIN
             wanted[_farthest(cue, greatest)] = True
-        return np.flatnonzero(wanted)
+        rows, factors = np.flatnonzero(wanted), self._cohort_factors[:count]
+        distances = self._shares @ cues[:, rows] * factors[rows] - ROUNDING_MARGIN
+        if distances.min() * probe[self._edges[-1]] > near:
+            return rows
+        return np.flatnonzero(wanted | _near_the_top(self._shares @ cues * factors, top, 1))
 
 
 def _farthest(cue: Floats, greatest: float) -> Ints:

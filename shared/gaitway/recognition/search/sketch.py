@@ -2,12 +2,13 @@
 
 Min-max needs each feature's exact range before any walk can be scored. Bounding boxes around
 neighbouring values give that from a few walks. A pass over the bytes then bounds every walk's score
-from below, and only those that may rank are scored exactly. For a signal, both steps use whichever
-of its mean and its deviation varies more.
+from below, and only those that may rank are scored exactly. For a signal, the byte holds
+whichever of its mean and its deviation varies more.
 """
 
 import threading
 from collections.abc import Callable
+from math import ceil
 
 import numpy as np
 
@@ -62,8 +63,8 @@ class SketchSearch:
             return rows, self._distances(probe, templates[rows]) @ scales
 
         # Any `top` rows give a total that no row beyond them can beat. Likely rows give a low one.
-        sample = np.sort(bounds[: len(templates) : 16])
-        _, totals = scored(sample[top] if top < len(sample) else np.inf)
+        sample = bounds[: len(templates) : 16]
+        _, totals = scored(np.partition(sample, top)[top] if top < len(sample) else np.inf)
         worst = float(np.sort(totals)[:top][-1]) + 1e-4 if len(totals) >= top else np.inf
         rows, totals = scored((worst + offset) / unit)
         return np.asarray(rows[totals <= worst])
@@ -121,8 +122,14 @@ class _Sketch:
 
 
 def _leaves(xs: Floats, ys: Floats) -> tuple[Ints, Floats]:
-    """Returns the rows in leaves, in the order of x, and each leaf's bounding box."""
+    """Returns the rows in leaves of neighbouring points, and each leaf's bounding box.
+
+    It is sort-tile-recursive packing: strips by x, each sorted by y, so that the boxes are square.
+    """
     xs, ys = xs.copy(), ys.copy()
-    leaves = np.pad(xs.argsort(), (0, -len(xs) % LEAF_POINTS), "edge").reshape(-1, LEAF_POINTS)
+    tall = float(ys.std() / (xs.std() + 1e-12))
+    strip_points = LEAF_POINTS * ceil((len(xs) / LEAF_POINTS * min(tall, 1)) ** 0.5 + 1e-9)
+    strips = np.pad(xs.argsort(), (0, -len(xs) % strip_points), "edge").reshape(-1, strip_points)
+    leaves = np.take_along_axis(strips, ys[strips].argsort(), axis=1).reshape(-1, LEAF_POINTS)
     ends = [end(axis=1) for values in (xs[leaves], ys[leaves]) for end in (values.min, values.max)]
     return leaves.astype(np.int32), np.array(ends)

@@ -141,7 +141,7 @@ def _embedding(fitted: Arrays | None) -> Embedding:
         blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
         embed=lambda walks: np.concatenate([b for cue in WEIGHTS for b in blocks(cue, walks)], 1),
         weights=WEIGHTS,
-        cues=lambda cosines: 1 - cosines,
+        cues=lambda cosines: np.subtract(1, cosines, out=cosines),
     )
 
 
