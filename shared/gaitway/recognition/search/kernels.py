@@ -106,7 +106,7 @@ def extremes(
         across, along = min(left, right), min(below, above)
         farthest[leaf] = across * across + along * along
     # The likeliest two leaves are opened first, so that most of the others can be skipped.
-    first = nearest.argmin(), farthest.argmax()
+    first = int(nearest.argmin()), int(farthest.argmax())
     least, greatest = np.finfo(np.float32).max, zero
     nearest_row = farthest_row = 0
     for turn in range(-2, len(leaves)):
