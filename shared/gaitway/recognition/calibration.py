@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log
+from math import inf, log
 
 import numpy as np
 
@@ -19,9 +19,12 @@ CAUTION = 2.0
 OWN_SHARE_BELOW = 0.015
 OWN_MARGIN = 2.5
 """A few trials do not show the worst case, so this much evidence over their root is taken off."""
+LEAST_OWN_UNTRIED = 0.5
+"""Stands in for the subjects' own trials where nobody has a second walk."""
 GOOD_RADIUS = 1.35
 GOOD_RADIUS_OVER_STRANGERS = 1.25
 """In a small gallery every stranger lies far out, so a good walk may lie this much beyond them."""
+_FAR = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ class Calibration:
     """impostors: a model for probes of each of `durations_s`, which rise.
     calibrated: whether the trials outweigh the built-in impostor model.
     good_radius: a probe that lies farther from the gallery's centre is noisy or disguised.
-    least_own: for each class of duration, the best evidence that nearly all of subjects' own good
+    own_floors: for each class of duration, the best evidence that nearly all of subjects' own good
         probes reached; None where there was no trial.
     """
 
@@ -52,10 +55,20 @@ class Calibration:
     calibrated: bool
     own_trials: OwnTrials
     good_radius: float
-    least_own: list[float | None]
+    own_floors: list[float | None]
 
     def impostor_model(self, duration_s: float) -> ImpostorModel:
         return _interpolated(self.durations_s, self.impostors, duration_s)
+
+    def least_own(self, duration_s: float, radius: float) -> float:
+        """Returns the evidence that a subject's probe nearly always reaches. A poor one, or one
+        shorter than any that was tried, may reach none."""
+        if radius > self.good_radius:
+            return -inf
+        if self.own_floors.count(None) == len(self.own_floors):
+            return LEAST_OWN_UNTRIED
+        no_longer = reversed(self.own_floors[: duration_class(duration_s) + 1])
+        return next((floor for floor in no_longer if floor is not None), -inf)
 
 
 def duration_class(duration_s: Floats | float) -> np.ndarray:
@@ -64,36 +77,33 @@ def duration_class(duration_s: Floats | float) -> np.ndarray:
 
 def calibrate(trials: Trials, people: int, built_in: ImpostorModel) -> Calibration:
     trust = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2)
-    by_class = [
-        [t for t in trials.strangers if duration_class(t.duration_s) == n] for n in range(3)
-    ]
-    classes = list(filter(None, by_class))
+    classes = list(filter(None, _by_duration(trials.strangers)))
     durations_s = [float(np.median([t.duration_s for t in each])) for each in classes] or [1.0]
     impostors = [_impostor_model(each, built_in, trust) for each in classes] or [built_in]
-    if any(trial.radius == np.inf for trial in trials.strangers):
+    if any(trial.radius == inf for trial in trials.strangers):
         # The method cannot tell a noisy probe from a clean one, such as a better tracker gives.
         impostors = [min(impostors, key=lambda each: each.distance)] * len(impostors)
 
-    evidence = [
-        _interpolated(durations_s, impostors, trial.duration_s).evidence(
-            np.array([trial.own, trial.others.min(initial=1e9)])
-        )
-        for trial in trials.subjects
-    ]
+    def evidence(own: Sequence[Trial]) -> Floats:
+        """Returns (2, trials): the evidence for the walker, and for the best other subject."""
+        models = (_interpolated(durations_s, impostors, trial.duration_s) for trial in own)
+        distances = (np.array([trial.own, trial.others.min(initial=_FAR)]) for trial in own)
+        return np.reshape(list(map(ImpostorModel.evidence, models, distances)), (-1, 2)).T
+
     own_trials = OwnTrials(
         np.array([trial.duration_s for trial in trials.subjects]),
         np.array([trial.is_whole for trial in trials.subjects], bool),
-        *np.reshape(evidence, (-1, 2)).T,
+        *evidence(trials.subjects),
     )
-    radii = [trial.radius for trial in trials.strangers if trial.is_whole] or [1e9]
-    good_radius = max(GOOD_RADIUS, GOOD_RADIUS_OVER_STRANGERS * min(float(np.median(radii)), 1e9))
-    is_good = np.array([trial.radius for trial in trials.subjects]) <= good_radius
-    best, lengths = (
-        np.maximum(own_trials.own, own_trials.rival),
-        duration_class(own_trials.durations_s),
-    )
-    least_own = [_least(best[is_good & (lengths == n)]) for n in range(3)]
-    return Calibration(durations_s, impostors, trust >= 0.5, own_trials, good_radius, least_own)
+    radii = [min(trial.radius, _FAR) for trial in trials.strangers if trial.is_whole] or [_FAR]
+    good_radius = max(GOOD_RADIUS, GOOD_RADIUS_OVER_STRANGERS * float(np.median(radii)))
+    good = [trial for trial in trials.subjects if trial.radius <= good_radius]
+    floors = [_floor(evidence(each).max(axis=0)) if each else None for each in _by_duration(good)]
+    return Calibration(durations_s, impostors, trust >= 0.5, own_trials, good_radius, floors)
+
+
+def _by_duration(trials: Sequence[Trial]) -> list[list[Trial]]:
+    return [[trial for trial in trials if duration_class(trial.duration_s) == n] for n in range(3)]
 
 
 def _impostor_model(
@@ -120,7 +130,5 @@ def _interpolated(
     )
 
 
-def _least(evidence: Floats) -> float | None:
-    if not len(evidence):
-        return None
+def _floor(evidence: Floats) -> float:
     return float(np.quantile(evidence, OWN_SHARE_BELOW) - OWN_MARGIN / len(evidence) ** 0.5)

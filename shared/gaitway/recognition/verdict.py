@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitway.recognition.calibration import Calibration, duration_class
+from gaitway.recognition.calibration import Calibration
 from gaitway.recognition.evidence import confidence, is_clear, threshold
 from gaitway.recognition.ranking import rank
 from gaitway.recognition.results import Cause, Method, Result, Verdict
@@ -24,8 +24,6 @@ UNSURE_STRANGERS = 0.17
 LOOKALIKE_LEAD = 3.0
 """The further lead that a subject needs over a twin, or over the same person under another id."""
 LOOKALIKES_SOUGHT = 3
-LEAST_OWN_UNTRIED = 0.5
-"""Stands in for `Calibration.least_own` where no subject has a second walk to try."""
 
 
 @dataclass(frozen=True)
@@ -93,22 +91,12 @@ class KindScores:
         evidence = self.calibration.impostor_model(self.duration_s).evidence(distances[rivals])
         return float(evidence.max(where=is_alike, initial=-inf))
 
-    @property
-    def least_own(self) -> float:
-        """The evidence that a subject's own walk would have reached, had it been as good and as
-        long as this one. A poor walk, or one shorter than any tried, may reach none."""
-        if (
-            not self.calibration
-            or self.comparison.scores.probe_radius > self.calibration.good_radius
-        ):
-            return -inf
-        known = self.calibration.least_own
-        if not any(each is not None for each in known):
-            return LEAST_OWN_UNTRIED
-        shorter = [
-            each for each in known[: duration_class(self.duration_s) + 1] if each is not None
-        ]
-        return shorter[-1] if shorter else -inf
+    def rules_out(self, evidence: float) -> bool:
+        """Returns whether a subject's own walk, as good and as long, would have reached more."""
+        radius = self.comparison.scores.probe_radius
+        return bool(
+            self.calibration and evidence < self.calibration.least_own(self.duration_s, radius)
+        )
 
 
 def decide(kinds: Sequence[KindScores], query: MatchQuery) -> Result:
@@ -153,7 +141,7 @@ def _why_not(
         return Cause.UNSURE, "It may be somebody enrolled, but the evidence is under the threshold."
     if query.method != Method.FUSED:
         return Cause.UNSURE, "It is like nobody enrolled, but only fused can rule a subject out."
-    if all(evidence >= each.least_own for each, evidence in zip(kinds, best, strict=True)):
+    if not any(map(KindScores.rules_out, kinds, best)):
         return Cause.UNSURE, "This walk is too short or too unusual to rule out somebody enrolled."
     if query.left_out:
         return Cause.UNSURE, "It is like nobody compared, but some subjects lack this kind of walk."
