@@ -14,7 +14,7 @@ TEST_TOOLS := hypothesis py-rattler pykinect2 pytest pytest-timeout
 SCRATCH ?= $(VENV)/platforms
 UV := $(SCRATCH)/uv/bin/uv
 
-.PHONY: demo test test-lowest test-newest test-wine lint accuracy bench
+.PHONY: demo test test-lowest test-newest test-wine lint accuracy bench train
 
 demo: $(VENV)/base
 	$(BIN)/gaitway up --demo
@@ -59,12 +59,16 @@ accuracy: $(VENV)/base
 bench: $(VENV)/bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.speed $(ONLY)
 
+# Resumes where it stopped. `make train WITH="--seed 1"` passes options: see training/README.md.
+train: $(VENV)/train
+	OMP_NUM_THREADS=1 $(BIN)/python -m training $(WITH)
+
 $(VENV)/base: pyproject.toml constraints.txt
 	@echo "Installing Gaitway into $(VENV); the first time takes a minute or so."
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) .
 	@touch $@
 
-$(VENV)/dev $(VENV)/bench: $(VENV)/base
+$(VENV)/dev $(VENV)/bench $(VENV)/train: $(VENV)/base
 	$(INSTALL) '.[$(@F)]'
 	@touch $@

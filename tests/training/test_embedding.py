@@ -1,0 +1,65 @@
+"""The network's input, its whitening, its scoring and its files."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.accuracy.views import Take
+from gaitway.silhouette.cycles import Steps
+from gaitway.silhouette.gait import MaskGait
+from training.casia import RealWalks, rank_1
+from training.files import whole_file
+from training.images import energy_images
+from training.whitening import whitening
+
+
+def swinging_bar(fps=25, lean=0.0):
+    times_s = np.arange(0, 4, 1 / fps)
+    phases = 2 * np.pi * 1.9 * times_s
+    rows, columns = np.mgrid[-31.5:32, -23.5:24]
+    half_widths = 6 + 3 * np.cos(phases)[:, None, None] * (rows > 8)
+    frames = (half_widths - np.abs(columns - lean * rows)).clip(0, 2) / 2
+    return MaskGait(times_s, frames, Steps(phases, phases, 1.9), "across", {})
+
+
+@pytest.mark.parametrize("change", [{"fps": 12.5}, {"lean": 0.08}])
+def test_the_input_hardly_depends_on_frame_rate_or_roll(change):
+    plain, changed = energy_images(swinging_bar()), energy_images(swinging_bar(**change))
+
+    assert np.linalg.norm(changed - plain) < 0.15 * np.linalg.norm(plain)
+
+
+def test_whitening_keeps_what_tells_people_apart():
+    rng = np.random.default_rng(0)
+    features = rng.normal(0, [1, 3, 0], (300, 1, 3)) + rng.normal(0, [0.1, 5, 1], (300, 4, 3))
+    _, projection = whitening(features, dimensions=1, ridge=0.01)
+
+    assert abs(projection[0, 0]) > 0.99 * np.linalg.norm(projection)
+
+
+def test_rank_1_leaves_out_the_enrolled_angle_and_counts_a_refusal_as_a_miss():
+    kinds = [("nm", 1), ("nm", 5), ("bg", 1), ("cl", 1)]
+    takes = [Take(Path(), p, *kind, angle) for p, kind, angle in product((0, 1), kinds, (0, 90))]
+    # The two people look like each other from the other angle, unless they carry a bag.
+    looks = [take.person ^ (take.angle == 90) ^ (take.dress != "nm") for take in takes]
+    usable = np.array([(take.person, take.dress) != (0, "cl") for take in takes])
+
+    figures = rank_1(RealWalks(takes, usable[:, None, None, None]), np.eye(2)[looks])
+
+    assert figures == {"normal": 0, "bag": 100, "coat": 50}
+
+
+def test_an_interrupted_write_leaves_the_earlier_file(tmp_path):
+    def write(content):
+        with whole_file(tmp_path / "checkpoint.pt") as file:
+            file.write(content)
+            if content == b"half":
+                raise InterruptedError
+
+    write(b"whole")
+    with pytest.raises(InterruptedError):
+        write(b"half")
+
+    assert (tmp_path / "checkpoint.pt").read_bytes() == b"whole"

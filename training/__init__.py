@@ -1,0 +1,1 @@
+"""Trains a network that knows a walker from any angle, on simulated people alone."""

@@ -1,0 +1,1 @@
+"""Simulates dressed, walking people, and the masks that cameras make of them."""
