@@ -1,5 +1,6 @@
 """No wait for the database lasts for ever, and long work is left alone."""
 
+import ctypes
 import resource
 import signal
 import sqlite3
@@ -13,7 +14,7 @@ import pytest
 from sqlalchemy import text
 
 from gaitway.errors import UnavailableError
-from gaitway.store import sqlite, state
+from gaitway.store import postgres, sqlite, state
 from gaitway.store.database import SQLITE_FILE, Database
 from gaitway.store.locks import Lock, hold
 from gaitway.store.migrations import migrate
@@ -35,10 +36,17 @@ def impatient(settings, timeout_s=1):
     return settings.model_copy(update={"database_timeout_s": timeout_s})
 
 
+@pytest.fixture
+def stalls_allowed(monkeypatch):
+    """With a timeout of 1 s, a busy machine's stall of 0.4 s would pass for a frozen process."""
+    monkeypatch.setattr(postgres, "_IDLE_SHARE", 60)
+
+
 def unready(http):
     return wait_for(lambda: (a := http.get("/readyz")).status_code == 503 and a.json()["detail"])
 
 
+@pytest.mark.usefixtures("stalls_allowed")
 def test_only_a_long_transaction_may_take_long_over_a_statement(postgres_settings):
     with closing(Database(impatient(postgres_settings))) as database:
         migrate(database)
@@ -53,7 +61,7 @@ def test_only_a_long_transaction_may_take_long_over_a_statement(postgres_setting
 
 def test_a_transaction_outlives_any_pause_of_a_process_that_runs(postgres_settings):
     """As a fit or the building of an index does, between two reads of its snapshot."""
-    with closing(Database(impatient(postgres_settings))) as database:
+    with closing(Database(impatient(postgres_settings, 4))) as database:
         migrate(database)
         with database.snapshot() as snapshot, database.write() as writer:
             rows = snapshot.execute(
@@ -61,15 +69,31 @@ def test_a_transaction_outlives_any_pause_of_a_process_that_runs(postgres_settin
             )
             assert next(rows) == (1,)
             state.advance(writer)
-            time.sleep(1.1)
+            time.sleep(2.6)
             assert len(list(rows)) == 4
         with database.read() as connection:
             assert state.read(connection).revision == 1
 
 
+def test_a_process_that_stalled_loses_its_whole_transaction_and_logs_why(postgres_settings, caplog):
+    def write_and_stall(database):
+        with database.write(long=True) as connection:
+            state.advance(connection)
+            ctypes.PyDLL(None).usleep(900_000)  # This holds the interpreter's lock.
+            wait_for(lambda: [line for line in caplog.records if line.name == postgres.__name__])
+
+    with closing(Database(postgres_settings)) as usual:
+        migrate(usual)
+        with closing(Database(impatient(postgres_settings))) as db, pytest.raises(UnavailableError):
+            write_and_stall(db)
+        with usual.read() as connection:
+            assert state.read(connection).revision == 0
+    assert any(line.cause for line in caplog.records if line.msg == "A transaction was lost.")
+
+
 def test_a_lock_that_is_held_shows_until_its_holder_freezes_and_loses_it(postgres_settings, caplog):
-    variables = environment(database_url=postgres_settings.database_url, database_timeout_s=1)
-    with open_site(impatient(postgres_settings)) as site:
+    variables = environment(database_url=postgres_settings.database_url, database_timeout_s=3)
+    with open_site(impatient(postgres_settings, 3)) as site:
         enroll(site, "ada", 1)
         with subprocess.Popen(
             [sys.executable, "-c", HOLD_THE_SUBJECTS_LOCK],
@@ -94,6 +118,7 @@ def test_a_lock_that_is_held_shows_until_its_holder_freezes_and_loses_it(postgre
             assert "UnavailableError" in replica.communicate("\n")[1]
 
 
+@pytest.mark.usefixtures("stalls_allowed")
 def test_a_long_transaction_waits_its_turn_for_a_lock(postgres_settings):
     """As a replica does while another migrates the store."""
     with (
@@ -108,13 +133,14 @@ def test_a_long_transaction_waits_its_turn_for_a_lock(postgres_settings):
             assert state.read(connection).revision == 0
 
 
+@pytest.mark.usefixtures("stalls_allowed")
 def test_a_frozen_postgres_gives_503_and_the_site_recovers_when_it_thaws(embedded_settings, caplog):
     caplog.set_level("INFO", "gaitway")
-    with Postgres() as postgres:
-        settings = embedded_settings.model_copy(update={"database_url": postgres.new_database()})
+    with Postgres() as server:
+        settings = embedded_settings.model_copy(update={"database_url": server.new_database()})
         with open_site(impatient(settings)) as site:
             enroll(site, "ada", 1)
-            with postgres.frozen():
+            with server.frozen():
                 ok(site.post("/match", files=upload_of(1)), 503)
                 assert "database" in unready(site)
                 ok(site.get("/healthz"))

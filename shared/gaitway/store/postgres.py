@@ -4,10 +4,11 @@ Every limit is a share of one timeout. They are ordered so that whoever waits fo
 frozen holder of it, and so that Postgres gives a statement up before its client does.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
@@ -16,6 +17,8 @@ from psycopg.pq import TransactionStatus
 from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
 
 from gaitway.errors import InvalidInputError, UnavailableError
+
+log = logging.getLogger(__name__)
 
 LONG_TIMEOUT_S = 3600
 """The timeout of a transaction that is declared long."""
@@ -126,9 +129,12 @@ def _heartbeat(driver: _TimedConnection, interval_s: float) -> Iterator[None]:
     done = threading.Event()
 
     def beat() -> None:
-        with suppress(psycopg.Error):  # The transaction's own thread meets the same error.
+        try:
             while not done.wait(interval_s):
                 driver.execute("", prepare=False)
+        except psycopg.Error as error:
+            # The transaction's own thread will only learn that the connection is closed.
+            log.warning("A transaction was lost.", extra={"cause": str(error).partition("\n")[0]})
 
     thread = threading.Thread(target=beat, name="heartbeat", daemon=True)
     thread.start()
