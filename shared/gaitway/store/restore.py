@@ -114,13 +114,18 @@ def _replace_subjects(connection: Connection, people: Rows, revision: int) -> No
 def _replace_walks(
     connection: Connection, backup: Backup, erased: set[str], progress: Progress
 ) -> int:
+    # A backup of format 1 does not say which sighting a walk was enrolled from.
+    tied = select(walks.c.id, walks.c.sighting_id).where(walks.c.sighting_id.is_not(None))
+    ties = {row.id: row.sighting_id for row in connection.execute(tied)}
     connection.execute(walks.delete())
     _insert(connection, misfiled_walks, backup.rows(misfiled_walks))
     misfiled = set(connection.scalars(select(misfiled_walks.c.id)))
     count = 0
     for batch in progress(backup.batches(walks), backup.batch_count(walks)):
         kept = [
-            row for row in batch if row["subject_uid"] not in erased and row["id"] not in misfiled
+            row | {"sighting_id": row.get("sighting_id") or ties.get(row["id"])}
+            for row in batch
+            if row["subject_uid"] not in erased and row["id"] not in misfiled
         ]
         _insert(connection, walks, kept)
         count += len(kept)
