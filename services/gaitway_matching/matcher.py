@@ -41,6 +41,9 @@ class Matcher:
         with self._database.read() as connection:
             if not live_walks.any_pending(connection):
                 return False
+        # The walks that nodes kept during an upgrade would otherwise all stay `unknown`.
+        if self._sync.ask(0, lambda replica: replica.awaits_refit):
+            return False
         with self._database.write() as connection:
             # No subject can be erased from here to the commit, so no sighting outlives its subject.
             hold(connection, Lock.SUBJECTS, shared=True)

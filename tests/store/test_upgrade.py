@@ -13,13 +13,27 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, select
 
-from gaitway.store import migrations, walks
+from gaitway.store import migrations, models, walks
 from gaitway.store.backup import open_backup, write_backup
 from gaitway.store.database import SQLITE_FILE, Database
 from gaitway.store.restore import Restored
-from gaitway.store.schema import Instant
+from gaitway.store.schema import Instant, now
 from gaitway.walk import Walk
-from tests.site import counted, items, ok, open_site, ranked, restore, review, settled_model, who
+from tests.servers import wait_for
+from tests.site import (
+    counted,
+    hand_over,
+    items,
+    live_walk,
+    ok,
+    open_site,
+    ranked,
+    restore,
+    review,
+    settled_model,
+    walk_of,
+    who,
+)
 
 
 @pytest.fixture
@@ -106,3 +120,26 @@ def test_it_opens_whole_and_its_records_are_put_right(old_settings, tmp_path):
         assert items(site, "/subjects/di/walks") == []
 
         assert restore(site, tmp_path / "before") == Restored(5, 5, 1, 0)
+
+
+def test_its_backup_leaves_walks_tied_to_their_sightings(old_settings, tmp_path):
+    with closing(Database(old_settings)) as database:
+        write_backup(database, tmp_path / "before", lambda steps, _: steps)
+    with open_site(old_settings) as site:
+        restore(site, tmp_path / "before")
+        assert [walk["sighting"] for walk in items(site, "/subjects/wanda/walks")] == ["enrolled"]
+        ok(site.delete("/subjects/cy"), 204)
+        assert items(site, "/subjects/di/walks") == []
+
+
+def test_a_walk_that_arrives_before_the_refit_is_judged_by_the_new_model(old_settings):
+    with closing(Database(old_settings)) as database:
+        migrations.migrate(database)
+        with database.write() as connection:
+            models.publish(connection, models.Fit(1, now(), 1.0, 7, b"of release 0.2"), 0)
+    with open_site(old_settings) as site:
+        walk, frames = live_walk(walk_of(1))
+        hand_over(site, (walk, frames))
+        version = settled_model(site)["version"]
+        made = wait_for(lambda: (a := site.get(f"/sightings/{walk.id}")).is_success and a.json())
+        assert made["model_version"] == version

@@ -31,6 +31,7 @@ class GalleryReplica:
         self.policy = policy.read(snapshot)
         self.members = {member.id: member for member in subjects.changed_since(snapshot, -1)}
         self._ids = {member.uid: member.id for member in self.members.values()}
+        self.awaits_refit = models.is_outdated(snapshot)
         self.index = Index(models.load(snapshot))
         self.index.put((self._ids[uid], own) for uid, own in walks.signatures(snapshot, None))
 

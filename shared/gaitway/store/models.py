@@ -93,6 +93,12 @@ def load(connection: Connection) -> Model | None:
     return Model.from_bytes(data) if data else None
 
 
+def is_outdated(connection: Connection) -> bool:
+    """Returns whether the stored model is an earlier release's, and so has to be fitted again."""
+    stored = models.c.data.is_not(None), models.c.signature_version < SIGNATURE_VERSION
+    return connection.scalar(select(models.c.version).where(*stored)) is not None
+
+
 def last_fit(connection: Connection) -> Fit | None:
     """Returns the facts of the last fit, without its `data`."""
     columns = models.c["signature_version", "fitted_at", "fit_s", "walks"]
