@@ -11,7 +11,7 @@ Connect = Callable[[str], AbstractContextManager[Link]]
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     """ok: None where the part could not be tried."""
 
     part: str
@@ -23,11 +23,11 @@ class Finding:
         return f"{verdict:8}{self.part:12}{self.detail}"
 
 
-def check_server(camera: str | None, connect: Connect) -> Iterator[Finding]:
+def check_server(camera: str | None, connect: Connect) -> Iterator[CheckResult]:
     if camera is None:
-        yield Finding("server", None, "Give --camera NAME to try the server and the key.")
+        yield CheckResult("server", None, "Give --camera NAME to try the server and the key.")
         return
-    answers = Finding("server", True, "It answers.")
+    answers = CheckResult("server", True, "It answers.")
     link = None
     try:
         with connect(camera) as link:
@@ -35,9 +35,9 @@ def check_server(camera: str | None, connect: Connect) -> Iterator[Finding]:
     except (UnauthenticatedError, ForbiddenError) as error:
         if link:  # with no key at all, nothing was asked
             yield answers
-        yield Finding("key", False, str(error))
+        yield CheckResult("key", False, str(error))
     except (GaitwayError, OSError) as error:
-        yield Finding("server", False, str(error))
+        yield CheckResult("server", False, str(error))
     else:
         yield answers
-        yield Finding("key", True, f"It may publish as camera {camera}.")
+        yield CheckResult("key", True, f"It may publish as camera {camera}.")

@@ -15,7 +15,7 @@ from gaitway.video.decoding import Picture, open_file, read_pictures
 from gaitway.video.models import PERSON_MODEL
 from gaitway.video.person_model import PersonModel
 from gaitway.video.watching import FEWEST_FPS, Watcher
-from gaitway_capture.check import Finding
+from gaitway_capture.check import CheckResult
 from gaitway_capture.source import Frame, SourceFault, Tick
 
 RECONNECT_S = 1.0
@@ -70,30 +70,30 @@ class VideoSource:
             faults.append(SourceFault(str(error)))
 
 
-def check_video(source: str) -> Iterator[Finding]:
+def check_video(source: str) -> Iterator[CheckResult]:
     """Reads the source for a moment, and fetches the person model if it is missing."""
     try:
         with closing(VideoSource(source).pictures()) as pictures:
             read = [(p.time_s, p.size) for p in takewhile(lambda p: p.time_s < CHECK_S, pictures)]
     except GaitwayError as error:
-        yield Finding("video", False, str(error))
+        yield CheckResult("video", False, str(error))
     else:
         yield _judge_pictures(read)
     try:
         PersonModel()
     except GaitwayError as error:
-        yield Finding("model", False, str(error))
+        yield CheckResult("model", False, str(error))
     else:
-        yield Finding("model", True, str(PERSON_MODEL.path))
+        yield CheckResult("model", True, str(PERSON_MODEL.path))
 
 
-def _judge_pictures(read: list[tuple[float, tuple[int, int]]]) -> Finding:
+def _judge_pictures(read: list[tuple[float, tuple[int, int]]]) -> CheckResult:
     if len(read) < 2:
-        return Finding("video", False, f"It gives fewer than two pictures in {CHECK_S:g} s.")
+        return CheckResult("video", False, f"It gives fewer than two pictures in {CHECK_S:g} s.")
     last_s, (width, height) = read[-1]
     fps = round((len(read) - 1) / last_s)
     advice = "" if fps >= FEWEST_FPS else f" Set it to {FEWEST_FPS} or more."
-    return Finding("video", not advice, f"{width} × {height} at {fps} frames a second.{advice}")
+    return CheckResult("video", not advice, f"{width} × {height} at {fps} frames a second.{advice}")
 
 
 def _ticks(watcher: Watcher, pictures: Iterable[Picture]) -> Iterator[Tick]:

@@ -16,7 +16,7 @@ import typer
 from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway_capture.agent import BUFFER_MB, Agent, Summary
 from gaitway_capture.buffer_file import open_buffer_file
-from gaitway_capture.check import Connect, Finding, check_server
+from gaitway_capture.check import CheckResult, Connect, check_server
 from gaitway_capture.links import open_link
 from gaitway_capture.source import Source, SourceFault
 from gaitway_cli.options import Url
@@ -121,7 +121,7 @@ def _report(summary: Summary, camera: str, *, live: bool) -> None:
     print(f"Delivered {summary.frames:,} frames as camera {camera}.")
 
 
-def _check_sensor(video: str | None, masks: bool) -> Iterable[Finding]:
+def _check_sensor(video: str | None, masks: bool) -> Iterable[CheckResult]:
     if video is not None:
         from gaitway_capture.video import check_video
 
@@ -131,7 +131,7 @@ def _check_sensor(video: str | None, masks: bool) -> Iterable[Finding]:
     return check_kinect(masks=masks)
 
 
-def _check(camera: str | None, connect: Connect, findings: Iterable[Finding]) -> None:
+def _check(camera: str | None, connect: Connect, findings: Iterable[CheckResult]) -> None:
     has_failed = False
     for finding in chain(findings, check_server(camera, connect)):
         print(finding, flush=True)

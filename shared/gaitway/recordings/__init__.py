@@ -2,7 +2,7 @@
 
 from gaitway.recordings.json.frame_format import to_json
 from gaitway.recordings.manifest import BadRow, Manifest, ManifestRow, read_manifest
-from gaitway.recordings.reading import Recording, read_recording, read_walks
+from gaitway.recordings.reading import RecordingContents, read_recording, read_walks
 from gaitway.recordings.skeletons.assembly import Reading
 
 __all__ = [
@@ -10,7 +10,7 @@ __all__ = [
     "Manifest",
     "ManifestRow",
     "Reading",
-    "Recording",
+    "RecordingContents",
     "read_manifest",
     "read_recording",
     "read_walks",

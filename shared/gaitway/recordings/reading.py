@@ -33,7 +33,7 @@ _IMAGE_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"BM", b"II*\0", b"MM\0*")
 
 
 @dataclass(frozen=True)
-class Recording:
+class RecordingContents:
     walks: list[Walk]
     reading: Reading
 
@@ -52,7 +52,7 @@ def read_walks(
 
 def read_recording(
     source: Source, *, name: str = "", fps: float | None = None, body: str | None = None
-) -> Recording:
+) -> RecordingContents:
     """Does what `read_walks` does, and also tells how the file was read."""
     if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
         raise InvalidInputError(f"fps is {fps:g}; give {FPS_RANGE[0]} to {FPS_RANGE[1]}.")
@@ -67,14 +67,16 @@ def read_recording(
         raise
 
 
-def _read_path(path: Path, fps: float | None, body: str | None) -> Recording:
+def _read_path(path: Path, fps: float | None, body: str | None) -> RecordingContents:
     if "\0" in str(path):
         raise UnreadableRecordingError(f"{str(path)!r} is no file's name.")
     try:
         if path.is_dir():
             from gaitway.recordings.pictures.masks import read_mask_folder
 
-            return Recording(read_mask_folder(path, fps, body), Reading("folder of mask images"))
+            return RecordingContents(
+                read_mask_folder(path, fps, body), Reading("folder of mask images")
+            )
         with path.open("rb") as file:
             if path.is_file() and is_video(file.peek(_HEAD_BYTES)):
                 return _read_video(path, fps, body)
@@ -92,7 +94,7 @@ def _check_upload(size: int) -> None:
         raise TooLargeError(f"This file is larger than {limits.UPLOAD_BYTES:,} bytes: split it.")
 
 
-def _read_bytes(data: bytes, fps: float | None, body: str | None) -> Recording:
+def _read_bytes(data: bytes, fps: float | None, body: str | None) -> RecordingContents:
     _check_upload(len(data))
     if data.startswith(archives.GZIP_MAGIC):
         data = archives.gunzip(data)
@@ -104,7 +106,7 @@ def _read_bytes(data: bytes, fps: float | None, body: str | None) -> Recording:
         from gaitway.recordings.pictures.masks import read_mask_image, read_mask_zip
 
         read = read_mask_zip if is_zip else read_mask_image
-        return Recording(read(data, fps, body), Reading("mask images"))
+        return RecordingContents(read(data, fps, body), Reading("mask images"))
     if is_video(data[:_HEAD_BYTES]):
         return _read_video(data, fps, body)
     if data[:_HEAD_BYTES].count(b"\0") > 8:
@@ -114,17 +116,17 @@ def _read_bytes(data: bytes, fps: float | None, body: str | None) -> Recording:
     return _read_text(data.removeprefix(codecs.BOM_UTF8), fps, body)
 
 
-def _read_video(source: Path | bytes, fps: float | None, body: str | None) -> Recording:
+def _read_video(source: Path | bytes, fps: float | None, body: str | None) -> RecordingContents:
     from gaitway.recordings.pictures.video import read_video
 
-    return Recording(read_video(source, fps, body), Reading("video"))
+    return RecordingContents(read_video(source, fps, body), Reading("video"))
 
 
-def _read_array(array: np.ndarray, fps: float | None, body: str | None) -> Recording:
+def _read_array(array: np.ndarray, fps: float | None, body: str | None) -> RecordingContents:
     if array.ndim != 3 or array.shape[2] != 3:
         from gaitway.recordings.pictures.masks import read_mask_stack
 
-        return Recording(read_mask_stack(array, fps, body), Reading("NumPy array of masks"))
+        return RecordingContents(read_mask_stack(array, fps, body), Reading("NumPy array of masks"))
     check_frames(len(array))
     joints = in_sdk_order(array.shape[1])
     numbers = array.reshape(len(array), joints.columns.size).astype(float)
@@ -133,7 +135,7 @@ def _read_array(array: np.ndarray, fps: float | None, body: str | None) -> Recor
     return _walker_in(Rows("NumPy array of joints", numbers, joints), fps, body)
 
 
-def _read_text(data: bytes, fps: float | None, body: str | None) -> Recording:
+def _read_text(data: bytes, fps: float | None, body: str | None) -> RecordingContents:
     if not data or data.isspace():
         raise UnreadableRecordingError("This file is empty.")
     if is_json(data):
@@ -143,7 +145,7 @@ def _read_text(data: bytes, fps: float | None, body: str | None) -> Recording:
     return _walker_in(read_ntu(data) if is_ntu(data) else read_delimited(data), fps, body)
 
 
-def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
+def _read_json(data: bytes, fps: float | None, body: str | None) -> RecordingContents:
     check_json(data)
     data = with_nulls(data)
     if data[:_HEAD_BYTES].lstrip().startswith(b"["):
@@ -154,13 +156,13 @@ def _read_json(data: bytes, fps: float | None, body: str | None) -> Recording:
     return _split(*read_frames(file, fps, body))
 
 
-def _walker_in(rows: Rows, fps: float | None, body: str | None) -> Recording:
+def _walker_in(rows: Rows, fps: float | None, body: str | None) -> RecordingContents:
     skeletons, _, reading = assemble(rows, fps, body)
     return _split([Walk(skeletons)], reading)
 
 
-def _split(walks: list[Walk], reading: Reading) -> Recording:
+def _split(walks: list[Walk], reading: Reading) -> RecordingContents:
     """Splits each walk where its person may change, unless the user has joined its bodies."""
     if len(reading.used) > 1:
-        return Recording(walks, reading)
-    return Recording([part for walk in walks for part in split_by_person(walk)], reading)
+        return RecordingContents(walks, reading)
+    return RecordingContents([part for walk in walks for part in split_by_person(walk)], reading)

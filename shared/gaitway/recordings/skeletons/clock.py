@@ -124,7 +124,7 @@ def to_seconds(
     if len(changes) < 2:
         return None
     if len(changes) < (len(stamps) - 1) / 2:
-        stamps = _spread(stamps, changes)
+        stamps = _evenly_spaced(stamps, changes)
     steps, is_whole = np.diff(stamps), not (stamps % 1).any()
     step = _usual(steps[steps > 0])
     units_s = {unit: unit_s for unit, (unit_s, _) in _UNITS.items()}
@@ -143,7 +143,7 @@ def to_seconds(
     )
 
 
-def _spread(stamps: Floats, changes: np.ndarray) -> Floats:
+def _evenly_spaced(stamps: Floats, changes: np.ndarray) -> Floats:
     """Spaces the frames evenly between the ticks of a clock that is coarser than they are."""
     frames = np.arange(len(stamps))
     step = (stamps[changes[-1]] - stamps[changes[0]]) / (changes[-1] - changes[0])
