@@ -6,8 +6,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.figures import gallery_of
 from benchmarks.accuracy.wrong_names import as_twenty_joints
 from gaitway import Gallery, Walk, read_walks
+from gaitway.measured import measure_passes
 from gaitway.skeleton.joints import Joint, SkeletonModel
 from tests.data import real_data
 
@@ -68,3 +70,32 @@ def test_a_subject_with_ragged_masks_is_not_given_to_others_from_that_camera():
     for _ in ("as enrolled", "once settled"):
         assert {gallery.match(folder / f"pass{n}.json").subject for n in (7, 11, 14)} == {None}
         gallery.settle("coat")
+
+
+def test_the_expected_misses_are_near_those_then_measured():
+    gallery, people = Gallery(), range(1, 21)
+    for person in people:
+        gallery.enroll(str(person), [kgbd(person, walk) for walk in (1, 2, 3)])
+    files = (f for p in people for f in (real_data("kgbd") / f"Person{p:03}").glob("[4-6].txt"))
+    long = [read_walks(file)[0] for file in files]
+    short = [Walk(w.skeletons[len(w.skeletons) * n // 4 :][:60]) for w in long for n in (1, 2, 3)]
+
+    [expected] = gallery.expectations()
+
+    for walks, rate in ((long, expected.miss_rate_long), (short, expected.miss_rate_short)):
+        missed = np.mean([gallery.match(walk).subject is None for walk in walks])
+        assert missed == pytest.approx(rate, abs=0.15)
+
+
+def test_people_enrolled_in_three_scenes_get_no_wrong_name_in_a_fourth():
+    videos = sorted(real_data("scenes").glob("person0[145]_*.mp4"))
+    passes = [(*v.stem.split("_"), measure_passes([w])) for v in videos for w in read_walks(v)]
+    for probed in ("d1", "d2", "d3", "d4"):
+        gallery = gallery_of((person, each) for person, scene, each in passes if scene != probed)
+        for subject in gallery.subjects:
+            gallery.settle(subject)
+
+        results = [(p, gallery.match(each)) for p, scene, each in passes if scene == probed]
+
+        assert len(results) >= 9
+        assert all(result.subject in (person, None) for person, result in results)
