@@ -72,5 +72,5 @@ def test_the_protocols_meet_their_targets(data, names):
 def test_a_missed_target_fails_the_run(monkeypatch, capsys, bounds, code):
     figures = [Figure("rank-1", "fused", 90, 10, **bounds)]
     monkeypatch.setattr(runner, "PROTOCOLS", {"made-up": lambda: figures})
-    monkeypatch.setattr("sys.argv", ["accuracy"])
+    monkeypatch.setattr("sys.argv", ["accuracy", "made-up"])
     assert runner.main() == capsys.readouterr().out.count("MISSED") == code
