@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -13,8 +14,12 @@ from benchmarks.speed import crowds
 from benchmarks.speed.rows import Row, median_ms
 from benchmarks.speed.sites import STORES, store
 from gaitway.recognition.skeletons import fused, nambiar
+from gaitway.recognition.table import SHORTLIST_FROM_ROWS
 from gaitway.recordings import to_json
 from tests.servers import Gaitway, Process, free_port, http_client
+
+KERNELS_LOAD_S = 5
+SMALL = SHORTLIST_FROM_ROWS + 1
 
 
 class Bare(Process):
@@ -37,6 +42,7 @@ def match_rows(size: int = 10_000) -> Iterator[Row]:
     for kind in STORES:
         with store(kind, size) as place, Gaitway("up", **place) as ours, Bare() as bare:
             assert len(upload(ours, "/match", recordings[0]).json()["candidates"]) == 10
+            time.sleep(KERNELS_LOAD_S)  # They load in the background, once for each process.
             ours_ms, bare_ms = median_ms(
                 recordings, partial(upload, ours, "/match"), partial(upload, bare, "/match")
             )
@@ -75,16 +81,18 @@ def memory_rows(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> Iterator[Row]:
             store("Postgres", subjects, with_frames=False) as place,
             Gaitway("serve", "matching", **place) as replica,
         ):
+            time.sleep(KERNELS_LOAD_S)
             for method in ("fused", "nambiar"):
                 upload(replica, f"/match?method={method}", to_json(crowds.walk_of(0, seed=1)))
                 status = Path(f"/proc/{replica.process.pid}/status").read_text()
                 yield int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024 / 1e6
 
     numbers = len(fused.WEIGHTS) * (fused.DIRECTIONS + 1) + nambiar.COLUMNS
-    beside, empty_mb = f"{numbers} float32 numbers a subject", max(resident_mb(0))
+    # The baseline is the smallest gallery that loads Numba, whose 130 MB do not grow with it.
+    beside, small_mb = f"{numbers} float32 numbers a subject", max(resident_mb(SMALL))
     for size in sizes:
         for asked, full_mb in zip(
             ("", ", once asked for `nambiar`"), resident_mb(size), strict=True
         ):
-            work = f"A replica's memory over an empty one's, {size:,} subjects{asked}"
-            yield Row(work, beside, full_mb - empty_mb, size * numbers * 4 / 1e6, "MB", 2)
+            work = f"A replica's memory over one with {SMALL:,}, {size:,} subjects{asked}"
+            yield Row(work, beside, full_mb - small_mb, (size - SMALL) * numbers * 4 / 1e6, "MB", 2)

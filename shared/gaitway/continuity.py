@@ -114,8 +114,8 @@ def _breaks(kind: str, times_s: Floats, points: Floats) -> Ints:
     if len(times_s) < 2 * _FEWEST_FRAMES:
         return np.zeros(0, int)
     # A running median removes spikes and keeps steps.
-    padded = np.pad(points, ((2, 2), (0, 0)), "edge")
-    points = np.median(np.lib.stride_tricks.sliding_window_view(padded, 5, axis=0), axis=2)
+    around = (np.arange(len(points))[:, None] + np.arange(-2, 3)).clip(0, len(points) - 1)
+    points = np.sort(points[around], axis=1)[:, 2]
     intervals_s, moves = np.diff(times_s), np.diff(points, axis=0)
     # A ragged mask's height jumps too easily to count.
     moves_m = moves[:, :2] * _STATURE_M / points[1:, 2:] if kind == SILHOUETTE else moves
@@ -135,7 +135,7 @@ def _points(frames: Frames) -> tuple[Floats, Bools]:
         assert isinstance(frames, Skeletons)
         points = frames.joints_m[:, Joint.SPINE_BASE]
         # Trackers give NaN, zeros or wild numbers for what they cannot see.
-        reach_m = np.abs(frames.joints_m[:, _MEASURED]).max(axis=2)
+        reach_m = np.maximum.reduce(list(np.abs(frames.joints_m[:, _MEASURED]).transpose(2, 0, 1)))
         is_seen = (reach_m < _FARTHEST_M).all(axis=1) & (reach_m[:, 1:] > 0).all(axis=1)
     return points, is_seen & np.isfinite(frames.times_s)
 

@@ -99,10 +99,12 @@ class CosineScorer:
 
     def probe(self, passes: Sequence[Arrays]) -> Floats:
         vectors = self.embedding.embed(passes)
-        unit = self.embedding.unit(self.embedding.unit(vectors).sum(axis=0, keepdims=True))
+        unit = self.embedding.unit(vectors)
+        if len(passes) > 1:
+            unit = self.embedding.unit(unit.sum(axis=0, keepdims=True))
+            vectors = vectors.mean(axis=0, keepdims=True)
         factor = self._cohort_factors(unit) ** PROBE_POWER
-        radius = self._squared_radii(vectors.mean(axis=0, keepdims=True))
-        return np.concatenate([unit[0], factor, radius], dtype=np.float32)
+        return np.concatenate([unit[0], factor, self._squared_radii(vectors)], dtype=np.float32)
 
     def score(self, probe: Floats, templates: Floats, owners: Ints) -> Scores:
         # A matrix product would round each row by its place, which differs between replicas.

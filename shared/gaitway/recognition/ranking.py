@@ -1,11 +1,10 @@
 """Ranks subjects by the weighted mean of their min-max normalised cues."""
 
-from collections.abc import Sequence
-from math import isnan
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from gaitway.arrays import Floats
 from gaitway.recognition.fusion import min_max
 from gaitway.recognition.results import Candidate
 from gaitway.recognition.table import Comparison
@@ -18,28 +17,24 @@ def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> li
         and cues of one name are averaged.
     """
     # The nearest by several kinds together need not be among the nearest by any one.
-    best = [_best_cues(c, top if len(comparisons) == 1 else None, claimed) for c in comparisons]
-    subjects = {s: n for n, s in enumerate(dict.fromkeys(s for ids, _ in best for s in ids))}
-    names = list(dict.fromkeys(name for each in comparisons for name in each.scorer.weights))
-    totals, weights = np.zeros((2, len(subjects), len(names)))
-    for comparison, (ids, cues) in zip(comparisons, best, strict=True):
-        own = comparison.scorer.weights
-        places = np.ix_([subjects[id_] for id_ in ids], [names.index(name) for name in own])
-        totals[places] += cues * list(own.values())
-        weights[places] += list(own.values())
-    distances = (totals.sum(axis=1) / weights.sum(axis=1)).round(6).tolist()
-    means = (totals / np.where(weights > 0, weights, np.nan)).round(6).tolist()
+    wanted = top if len(comparisons) == 1 else None
+    totals: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for comparison in comparisons:
+        for subject, cues in _best_cues(comparison, wanted, claimed):
+            for (name, weight), cue in zip(comparison.scorer.weights.items(), cues, strict=True):
+                totals[subject][name] += weight * cue
+                weights[subject][name] += weight
+    distances = (round(sum(totals[s].values()) / sum(weights[s].values()), 6) for s in totals)
     return [
-        Candidate(
-            id_, None, distance, {n: v for n, v in zip(names, cues, strict=True) if not isnan(v)}
-        )
-        for distance, id_, cues in sorted(zip(distances, subjects, means, strict=True))[:top]
+        Candidate(s, None, distance, {n: round(totals[s][n] / w, 6) for n, w in weights[s].items()})
+        for distance, s in sorted(zip(distances, totals, strict=True))[:top]
     ]
 
 
 def _best_cues(
     comparison: Comparison, top: int | None, claimed: str | None
-) -> tuple[list[str], Floats]:
+) -> Iterable[tuple[str, list[float]]]:
     """Returns the nearest subjects with their ties, and the cues of each one's best template."""
     cues = min_max(comparison.scores.cues.astype(float), comparison.scores.ranges)
     weights = np.array(list(comparison.scorer.weights.values()))
@@ -53,4 +48,4 @@ def _best_cues(
         if top is not None and len(best) >= top and totals[row] > totals[last]:
             break
         best.setdefault(comparison.subjects[row], last := row)
-    return list(best), cues[list(best.values())]
+    return zip(best, cues[list(best.values())].tolist(), strict=True)

@@ -36,12 +36,10 @@ class QuantisedSearch:
         count = len(templates)
         codes, code_scales = self._codes.covering(count), self._scales.covering(count)
         cues = self._cues(block_products(codes, code_scales, probe, self._edges))[:, :count]
-        ranges = ranges_of(cues.T)
-        scales = self._shares * scales_of(ranges)
+        ends = np.concatenate([_ends(cue) for cue in cues])
+        scales = self._shares * scales_of(ranges_of(cues[:, ends].T))
         wanted = _near_the_top(scales @ cues, top, scales.sum())
-        for cue, (least, greatest) in zip(cues, ranges.T.tolist(), strict=True):
-            wanted |= cue <= least + ROUNDING_MARGIN
-            wanted[_farthest(cue, greatest)] = True
+        wanted[ends] = True
         rows, factors = np.flatnonzero(wanted), self._cohort_factors[:count]
         distances = self._shares @ cues[:, rows] * factors[rows] - ROUNDING_MARGIN
         if distances.min() * probe[self._edges[-1]] > near:
@@ -49,18 +47,19 @@ class QuantisedSearch:
         return np.flatnonzero(wanted | _near_the_top(self._shares @ cues * factors, top, 1))
 
 
-def _farthest(cue: Floats, greatest: float) -> Ints:
-    """Returns rows that may hold the cue's greatest distance.
+def _ends(cue: Floats) -> Ints:
+    """Returns rows that may hold the cue's least or its greatest distance.
 
     A silhouette's cues stop at 1, and half of a gallery lies at that limit or just under it.
     Rounding hardly moves those, so the farthest of each of a few stretches stand for them all.
     """
-    is_far = cue >= greatest - ROUNDING_MARGIN
-    if np.count_nonzero(is_far) <= 4 * _STRETCHES:
-        return is_far.nonzero()[0]
+    nearest = np.flatnonzero(cue <= cue.min() + ROUNDING_MARGIN)
+    farthest = np.flatnonzero(cue >= cue.max() - ROUNDING_MARGIN)
+    if len(farthest) <= 4 * _STRETCHES:
+        return np.append(nearest, farthest)
     length = len(cue) // _STRETCHES
     places = cue[: length * _STRETCHES].reshape(_STRETCHES, length).argmax(axis=1)
-    return np.append(places + length * np.arange(_STRETCHES), cue.argmax())
+    return np.concatenate([nearest, places + length * np.arange(_STRETCHES), [cue.argmax()]])
 
 
 def _near_the_top(totals: Floats, top: int, scale: float) -> Bools:
