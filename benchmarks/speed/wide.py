@@ -161,7 +161,7 @@ def _matches_beside_cameras(server: Gaitway, redis_url: str) -> Timings:
 def add_sightings(place: dict, count: int) -> None:
     """Copies of those that the cameras made, at earlier times."""
     columns = "camera, late, verdict, subject_uid, who_uid, outcome, result, quality, review"
-    with closing(Database(Settings(**place))) as database, database.write() as connection:
+    with closing(Database(Settings(**place))) as database, database.write(long=True) as connection:
         connection.exec_driver_sql(
             f"INSERT INTO sightings (id, started_at, ended_at, created_at, {columns})"
             f" SELECT id || n, at, at, now(), {columns}"

@@ -1,10 +1,11 @@
 """Ranks subjects by the weighted mean of their min-max normalised cues."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from gaitway.arrays import Floats, Ints
 from gaitway.recognition.fusion import min_max
 from gaitway.recognition.results import Candidate
 from gaitway.recognition.table import Comparison
@@ -16,12 +17,12 @@ def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> li
     comparisons: one for each kind of the probe's frames. A subject is ranked on those that it has,
         and cues of one name are averaged.
     """
-    # The nearest by several kinds together need not be among the nearest by any one.
-    wanted = top if len(comparisons) == 1 else None
     totals: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for comparison in comparisons:
-        for subject, cues in _best_cues(comparison, wanted, claimed):
+    for comparison, (rows, all_cues) in zip(
+        comparisons, _finalists(comparisons, top, claimed), strict=True
+    ):
+        for subject, cues in zip(comparison.subjects[rows], all_cues.tolist(), strict=True):
             for (name, weight), cue in zip(comparison.scorer.weights.items(), cues, strict=True):
                 totals[subject][name] += weight * cue
                 weights[subject][name] += weight
@@ -32,20 +33,33 @@ def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> li
     ]
 
 
-def _best_cues(
-    comparison: Comparison, top: int | None, claimed: str | None
-) -> Iterable[tuple[str, list[float]]]:
-    """Returns the nearest subjects with their ties, and the cues of each one's best template."""
-    cues = min_max(comparison.scores.cues.astype(float), comparison.scores.ranges)
-    weights = np.array(list(comparison.scorer.weights.values()))
-    totals = (cues @ weights / weights.sum()).round(6)
-    rows = np.argsort(totals)
+def _finalists(
+    comparisons: Sequence[Comparison], top: int, claimed: str | None
+) -> list[tuple[Ints, Floats]]:
+    """Returns, for each kind, the best template of each subject who may rank, with its cues."""
+    best = [_best_templates(comparison) for comparison in comparisons]
     if claimed is not None:
-        rows = rows[comparison.subjects[rows] == claimed]
-    best: dict[str, int] = {}
-    last = 0
-    for row in rows:
-        if top is not None and len(best) >= top and totals[row] > totals[last]:
-            break
-        best.setdefault(comparison.subjects[row], last := row)
-    return zip(best, cues[list(best.values())].tolist(), strict=True)
+        wanted = [
+            c.subjects[rows] == claimed for c, (rows, _, _) in zip(comparisons, best, strict=True)
+        ]
+    else:
+        owners = [c.owners[rows] for c, (rows, _, _) in zip(comparisons, best, strict=True)]
+        _, subjects = np.unique(np.concatenate(owners), return_inverse=True)
+        weights = np.repeat(
+            [sum(c.scorer.weights.values()) for c in comparisons], list(map(len, owners))
+        )
+        totals = np.concatenate([totals for _, _, totals in best])
+        distances = np.bincount(subjects, totals) / np.bincount(subjects, weights)
+        # Rounding may make a tie of what is a little farther.
+        is_near = distances <= np.sort(distances)[:top][-1] + 2e-6
+        wanted = np.split(is_near[subjects], np.cumsum(list(map(len, owners)))[:-1])
+    return [(rows[own], cues[own]) for (rows, cues, _), own in zip(best, wanted, strict=True)]
+
+
+def _best_templates(comparison: Comparison) -> tuple[Ints, Floats, Floats]:
+    """Returns each subject's best row, its normalised cues, and their weighted sum."""
+    cues = min_max(comparison.scores.cues.astype(float), comparison.scores.ranges)
+    totals = cues @ list(comparison.scorer.weights.values())
+    order = np.argsort(totals)
+    rows = order[np.unique(comparison.owners[order], return_index=True)[1]]
+    return rows, cues[rows], totals[rows]

@@ -28,6 +28,7 @@ class Comparison:
     """One probe's scores. The arrays have one row for each template that was scored."""
 
     subjects: np.ndarray
+    owners: Ints
     in_doubt: Bools
     templates: Floats
     scorer: Scorer
@@ -104,11 +105,9 @@ class TemplateTable:
         return float(self._scorer.score(probe, templates, owners).distances.min())
 
     def _score(self, probe: Floats, rows: Ints | slice) -> Comparison:
-        templates = self._templates[rows]
-        scores = self._scorer.score(probe, templates, self._owners[rows])
-        return Comparison(
-            self._subjects[rows], self._in_doubt[rows], templates, self._scorer, scores
-        )
+        templates, subjects, owners, in_doubt = (column[rows] for column in self._columns())
+        scores = self._scorer.score(probe, templates, owners)
+        return Comparison(subjects, owners, in_doubt, templates, self._scorer, scores)
 
     def _can_shortlist(self) -> bool:
         return self._count > SHORTLIST_FROM_ROWS and kernels_are_ready()
