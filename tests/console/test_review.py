@@ -33,6 +33,8 @@ def test_reviewing_a_sighting(console, http):
     expect(console.button(f"Confirm {HOSTILE}")).to_be_focused()
     console.press("Wrong")
     console.choose("Person 2")
+    # An event that arrives before the answer redraws the bar behind the dialog, as this does.
+    console.page.locator(".review-bar").evaluate("bar => bar.replaceWith(bar.cloneNode(true))")
     console.press("Save the review")
     console.is_at("Person 2")
     assert review_of(http, sighting) == ("wrong", "p2")

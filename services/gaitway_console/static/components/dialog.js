@@ -1,4 +1,4 @@
-import { h } from "../core/dom.js";
+import { focusSuccessor, h } from "../core/dom.js";
 import { button, input } from "./controls.js";
 import { form } from "./form.js";
 import { notice } from "./parts.js";
@@ -9,7 +9,12 @@ import { toast } from "./toast.js";
  * Without an `action` it has only a Close button.
  */
 export function dialog(title, { about, done, submit, ...parts }) {
-  const close = () => box.close();
+  const opener = document.activeElement;
+  const close = () => {
+    box.close();
+    // An event may have redrawn the page behind the dialog, and with it the button that opened it.
+    if (!opener.isConnected) focusSuccessor(document.querySelector("main"), opener);
+  };
   const submitAndClose = async (values) => {
     const outcome = await submit(values);
     close();

@@ -29,12 +29,15 @@ export function fill(element, ...children) {
   const focused = document.activeElement;
   const hadFocus = element.contains(focused);
   element.replaceChildren(...children.flat(Infinity).filter(isShown));
-  if (hadFocus && !element.contains(document.activeElement)) {
-    const controls = [...element.querySelectorAll(CONTROLS)];
-    const successor = controls.find((control) => nameOf(control) === nameOf(focused));
-    (successor ?? element.closest("[tabindex]"))?.focus({ preventScroll: true });
-  }
+  if (hadFocus && !element.contains(document.activeElement)) focusSuccessor(element, focused);
   return element;
+}
+
+/** Focuses the control in `element` that has the name of `focused`, which was replaced. */
+export function focusSuccessor(element, focused) {
+  const controls = [...element.querySelectorAll(CONTROLS)];
+  const successor = controls.find((control) => nameOf(control) === nameOf(focused));
+  (successor ?? element.closest("[tabindex]"))?.focus({ preventScroll: true });
 }
 
 /** Returns a form's non-empty values by name. */
