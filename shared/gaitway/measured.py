@@ -51,6 +51,13 @@ class Measured:
     def signatures(self) -> list[Signature]:
         return [each.signature for each in self.passes]
 
+    def at(self, camera: str | None) -> "Measured":
+        """Returns the recording as one that this camera made. None leaves it as it is."""
+        if camera is None:
+            return self
+        passes = [replace(each, signature=each.signature.at(camera)) for each in self.passes]
+        return replace(self, passes=passes)
+
     def require_one_person(self, index: Index) -> None:
         index.require_one_person({each.number: each.signature for each in self.passes})
 

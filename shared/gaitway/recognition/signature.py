@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,11 +26,17 @@ CUTS_OF_EACH_LENGTH = 3
 class Signature:
     """measurements: the walker in plain units, for people to read.
     parts: the features of each kind of frames.
+    camera: the name of the camera that saw the walk, if that is known.
     """
 
     quality: Quality
     measurements: dict[str, float]
     parts: dict[str, KindFeatures]
+    camera: str | None = None
+
+    def at(self, camera: str | None) -> "Signature":
+        """Returns the signature as that of a walk past this camera."""
+        return replace(self, camera=camera)
 
     def to_bytes(self) -> bytes:
         return pack(self)
