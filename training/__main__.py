@@ -10,6 +10,7 @@ import torch
 
 from benchmarks.accuracy.views import TESTED, VIEWS_AIMS
 from benchmarks.data import NoDataError
+from gaitway.silhouette import images
 from training import casia
 from training.dataset import FULL_SCALE, WALKS_EACH, simulated_walks
 from training.export import check, export, run_exported, whitened
@@ -34,18 +35,18 @@ def main() -> None:
     torch.set_num_threads(arguments.threads)
     cv2.setNumThreads(1)
 
-    simulator = _digest(*sorted(SOURCE.glob("simulator/*.py")), "images.py", "dataset.py")
+    simulator = _digest(*sorted(SOURCE.glob("simulator/*.py")), images.__file__, "dataset.py")
     folder = arguments.folder / f"seed-{seed}-{simulator}"
     run = folder / f"{people}-people-{steps}-steps-{_digest('network.py', 'learning.py')}"
     walks = simulated_walks(folder, seed, people)
     network = train(walks, run / "checkpoint.pt", seed, steps)
 
-    images = np.concatenate(walks[:WHITENED_ON_PEOPLE])
-    features = outputs_of(network, images, FULL_SCALE)
+    inputs = np.concatenate(walks[:WHITENED_ON_PEOPLE])
+    features = outputs_of(network, inputs, FULL_SCALE)
     model = whitened(network, *whitening(features.reshape(-1, WALKS_EACH, features.shape[1])))
     weights = run / "gait.onnx"
     export(model, weights)
-    print(check(model, weights, images[:200] / FULL_SCALE), flush=True)
+    print(check(model, weights, inputs[:200] / FULL_SCALE), flush=True)
     _print_scores(weights)
 
 

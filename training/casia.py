@@ -10,7 +10,7 @@ from benchmarks.accuracy.views import DRESSES, ENROLLED_WALKS, Take, takes_of, w
 from gaitway.arrays import Floats
 from gaitway.errors import GaitwayError
 from gaitway.silhouette.gait import analyse
-from training.images import SHAPE, energy_images
+from gaitway.silhouette.images import SHAPE, energy_images
 
 
 @dataclass(frozen=True, eq=False)

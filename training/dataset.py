@@ -10,8 +10,8 @@ from rich.progress import track
 
 from gaitway.errors import UnusableWalkError
 from gaitway.silhouette.gait import analyse
+from gaitway.silhouette.images import SHAPE, energy_images
 from training.files import whole_file
-from training.images import SHAPE, energy_images
 from training.simulator.bodies import BodyModel
 from training.simulator.cameras import Camera
 from training.simulator.people import Person

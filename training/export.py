@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from gaitway.arrays import Floats
+from gaitway.silhouette.images import SHAPE
 from training.files import whole_file
-from training.images import SHAPE
 from training.network import Network
 
 LARGEST_BYTES = 5_000_000

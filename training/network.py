@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from training.images import SHAPE
+from gaitway.silhouette.images import SHAPE
 
 STRIPS = 16
 CHANNELS = 128

@@ -9,9 +9,9 @@ import pytest
 from benchmarks.accuracy.views import Take
 from gaitway.silhouette.cycles import Steps
 from gaitway.silhouette.gait import MaskGait
+from gaitway.silhouette.images import energy_images
 from training.casia import RealWalks, rank_1
 from training.files import whole_file
-from training.images import energy_images
 from training.whitening import whitening
 
 
@@ -21,7 +21,7 @@ def swinging_bar(fps=25, lean=0.0):
     rows, columns = np.mgrid[-31.5:32, -23.5:24]
     half_widths = 6 + 3 * np.cos(phases)[:, None, None] * (rows > 8)
     frames = (half_widths - np.abs(columns - lean * rows)).clip(0, 2) / 2
-    return MaskGait(times_s, frames, Steps(phases, phases, 1.9), "across", {})
+    return MaskGait(times_s, frames, Steps(phases, phases, 1.9), "across", {}, 0)
 
 
 @pytest.mark.parametrize("change", [{"fps": 12.5}, {"lean": 0.08}])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitway.silhouette.gait import analyse
-from training.images import SHAPE, energy_images
+from gaitway.silhouette.images import SHAPE, energy_images
 from training.simulator.cameras import MARGIN_PX, Camera, draw
 from training.simulator.gaits import Gait, pose
 from training.simulator.people import Person

@@ -11,6 +11,12 @@ SLOWEST_WALK = 0.15
 SPEED_WINDOW_S = 0.4
 
 
+def travel(boxes_px: Floats) -> Floats:
+    """Returns (frames, 2): how far right and down of the first each box lies, in body heights."""
+    middles = boxes_px[:, :2] + boxes_px[:, 2:] / 2
+    return np.asarray((middles - middles[0]) / np.maximum(np.median(boxes_px[:, 3]), 1))
+
+
 def sideways_speeds(times_s: Floats, boxes_px: Floats) -> Floats:
     """Returns each frame's speed to the right, in body heights a second."""
     middles = boxes_px[:, 0] + boxes_px[:, 2] / 2

@@ -13,6 +13,7 @@ from gaitway.silhouette.direction import (
     along_the_view,
     leftwardness,
     sideways_speeds,
+    travel,
 )
 from gaitway.silhouette.energy import recentred, resized
 from gaitway.silhouette.regions import COLUMNS, LOWER_LEGS
@@ -35,6 +36,7 @@ class MaskGait:
 
     frames: (frames, 64, 48), from 0 to 1.
     dropped: how many others were left out, by cause.
+    heading: 1 for a walk that ends further right in the picture, -1 further left, and else 0.
     """
 
     times_s: Floats
@@ -42,6 +44,7 @@ class MaskGait:
     steps: Steps
     direction: Direction
     dropped: dict[str, int]
+    heading: int
 
     @property
     def duration_s(self) -> float:
@@ -58,7 +61,8 @@ def analyse(masks: Masks) -> MaskGait:
     spoilt = faults(masks)
     clean = masks[~np.logical_or.reduce(list(spoilt.values()))]
     speeds = sideways_speeds(clean.times_s, clean.boxes_px)
-    crosses = _crosses(clean, speeds)
+    path = travel(clean.boxes_px)[:, 0]
+    crosses = _crosses(path, speeds)
     walking = np.abs(speeds) > SLOWEST_WALK if crosses else legs_move(clean)
     if walking.sum() < 2:
         raise UnusableWalkError("The legs do not move: this person is not walking.", "standing")
@@ -78,13 +82,13 @@ def analyse(masks: Masks) -> MaskGait:
         steps,
         "across" if from_the_side else along_the_view(clean.boxes_px[kept, 3]),
         {cause: count for cause, count in dropped.items() if count},
+        int(np.sign(path[-1])) if abs(path[-1]) > TRAVEL_THAT_SHOWS else 0,
     )
 
 
-def _crosses(masks: Masks, speeds: Floats) -> bool:
+def _crosses(path: Floats, speeds: Floats) -> bool:
     """Tells whether the boxes cross the picture. Those of aligned masks never do."""
-    middles = masks.boxes_px[:, 0] + masks.boxes_px[:, 2] / 2
-    far_enough = np.ptp(middles) > TRAVEL_THAT_SHOWS * np.median(masks.boxes_px[:, 3])
+    far_enough = np.ptp(path) > TRAVEL_THAT_SHOWS
     return bool(far_enough and np.percentile(np.abs(speeds), 90) > 2 * SLOWEST_WALK)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gaitway.silhouette.direction import travel
 from gaitway.walk import Masks
 
 
@@ -12,5 +13,4 @@ def is_from_another_segmenter(masks: Masks) -> bool:
     move about, and only the person model places them to a fraction of a pixel.
     """
     boxes_px = masks.boxes_px[~masks.is_blank()]
-    travel_px = np.ptp(boxes_px[:, :2] + boxes_px[:, 2:] / 2, axis=0).max()
-    return bool(travel_px > 0.2 * np.median(boxes_px[:, 3]) and not (boxes_px % 1).any())
+    return bool(np.ptp(travel(boxes_px), axis=0).max() > 0.2 and not (boxes_px % 1).any())

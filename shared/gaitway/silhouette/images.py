@@ -1,4 +1,4 @@
-"""Sums up a walk as the network's input. It needs only NumPy and the product."""
+"""Sums up a walk as the network's input."""
 
 import numpy as np
 
