@@ -56,6 +56,11 @@ def test_a_lookalike_spelling_is_reported_and_makes_no_second_subject(read, spel
     assert read(f"path,subject\nb,{spelling}").rows[0].subject == spelling
 
 
+def test_the_camera_is_its_column_or_else_the_view(read):
+    rows = read("path,subject,view,Camera\na,1,090,hall\nb,1,090,\nc,1,,\n").rows
+    assert [(row.view, row.camera) for row in rows] == [("090", "hall"), ("090", "090"), ("", None)]
+
+
 def test_a_subject_of_invisible_characters_is_empty(read):
     assert read("path,subject\na,\u200b\xa0").bad_rows[0].reason == "The subject is empty."
 

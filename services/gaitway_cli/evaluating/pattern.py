@@ -7,12 +7,13 @@ from pathlib import Path
 
 from gaitway.errors import InvalidInputError
 from gaitway.recordings import ManifestRow
+from gaitway.recordings.manifest import LABELS
 
 _FIELD = re.compile(r"(\{[A-Za-z_]\w*\}|\*)", re.ASCII)
 
 
 def rows_matching(pattern: str) -> list[ManifestRow]:
-    """`{subject}`, `{view}` and `{event}` are labels. Other fields, and `*`, stand for any text."""
+    """Fields named as a manifest's columns are labels. Others, and `*`, stand for any text."""
     pattern = Path(pattern).expanduser().as_posix()
     if "{subject}" not in pattern:
         raise InvalidInputError(f"The pattern {pattern!r} needs {{subject}} in it.")
@@ -38,12 +39,12 @@ def _expression(pieces: list[str], number: int) -> str:
         return f"(?P={name})"
     # In `p1_left_diagonal_2`, `left` more likely belongs to the view than to the subject.
     rest_of_name = "".join(pieces[number + 1 :]).partition("/")[0]
-    is_lazy = name == "subject" and ("{view}" in rest_of_name or "{event}" in rest_of_name)
+    is_lazy = name == "subject" and any(f"{{{label}}}" in rest_of_name for label in LABELS)
     return f"(?P<{name}>[^/]+{'?' if is_lazy else ''})"
 
 
 def _row(path: Path, found: re.Match[str]) -> ManifestRow:
-    labels = (found.groupdict().get(name, "") for name in ("subject", "view", "event"))
+    labels = (found.groupdict().get(name, "") for name in LABELS)
     # A name on disk need not be UTF-8, and the report must be.
     given, *texts = (text.encode(errors="replace").decode() for text in (str(path), *labels))
     return ManifestRow(0, given, path, *(unicodedata.normalize("NFC", text) for text in texts))

@@ -60,5 +60,5 @@ def mark_left_out(
             left_out = f"It is the same walk as {original.given}."
         elif not measured.passes and getattr(measured.refusals[0], "cause", "") == OTHER_DIRECTION:
             left_out = str(measured.refusals[0])
-        recordings.append(LabelledRecording(row, measured, left_out))
+        recordings.append(LabelledRecording(row, measured.at(row.camera), left_out))
     return recordings

@@ -12,7 +12,7 @@ from pathlib import Path
 from gaitway import limits
 from gaitway.errors import InvalidInputError, TooLargeError
 
-_LABELS = ("subject", "view", "event")
+LABELS = ("subject", "view", "event", "camera")
 _TITLE_ROWS = 50
 _FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 # Soft hyphens, zero-width spaces and marks of direction, which come along with pasted text.
@@ -35,6 +35,12 @@ class ManifestRow:
     subject: str = ""
     view: str = ""
     event: str = ""
+    named_camera: str = ""
+
+    @property
+    def camera(self) -> str | None:
+        """The camera that made the recording: the row's `camera`, else its `view`."""
+        return self.named_camera or self.view or None
 
 
 @dataclass(frozen=True)
@@ -68,11 +74,11 @@ def read_manifest(path: Path, *, needs_subject: bool = True) -> Manifest:
             continue
         row = dict(zip(names, cells, strict=False))
         given = row.get("path", "")
-        row |= {name: _tidied(row.get(name, "")) for name in _LABELS}
+        row |= {name: _tidied(row.get(name, "")) for name in LABELS}
         if reason := _fault(row, needed, cells[len(names) :]) or _clash(row, line, spellings):
             manifest.bad_rows.append(BadRow(line, given, reason))
         else:
-            labels = (row[name] for name in _LABELS)
+            labels = (row[name] for name in LABELS)
             manifest.rows.append(ManifestRow(line, given, _locate(given, path.parent), *labels))
     return manifest
 
@@ -98,7 +104,7 @@ def _table(text: str, needed: tuple[str, ...], path: Path) -> tuple[list[str], R
         for _, cells in islice(records, _TITLE_ROWS):
             names = [cell.casefold() for cell in cells or ()]
             if set(names) >= set(needed):
-                if twice := [name for name in ("path", *_LABELS) if names.count(name) > 1]:
+                if twice := [name for name in ("path", *LABELS) if names.count(name) > 1]:
                     raise InvalidInputError(f"{path} has two columns named {twice[0]}.")
                 return names, records
     first_line = text.lstrip()[:60].partition("\n")[0]
@@ -133,7 +139,7 @@ def _clash(
     row: dict[str, str], line: int, spellings: dict[tuple[str, str], tuple[str, int]]
 ) -> str | None:
     """Reports a label that looks like an earlier row's and is not, and notes new spellings."""
-    for name in _LABELS:
+    for name in LABELS:
         look = _tidied(_MOSTLY_INVISIBLE.sub("", unicodedata.normalize("NFKC", row[name])))
         first, first_line = spellings.setdefault((name, look), (row[name], line))
         if first != row[name]:
@@ -147,7 +153,7 @@ def _clash(
 def _fault(row: dict[str, str], needed: tuple[str, ...], surplus: list[str]) -> str | None:
     if any(surplus):
         return "This row has more cells than the header. Put quotes around a cell with a separator."
-    for name in ("path", *_LABELS):
+    for name in ("path", *LABELS):
         cell = row.get(name, "")
         if not cell and name in needed:
             return f"The {name} is empty."
@@ -155,7 +161,7 @@ def _fault(row: dict[str, str], needed: tuple[str, ...], surplus: list[str]) -> 
             return f"The {name} is a spreadsheet's error, {cell}."
         if any(unicodedata.category(character) == "Cc" for character in cell):
             return f"The {name} {cell[:40]!r} has a control character in it."
-        if len(cell) > limits.TEXT_LENGTH and name in _LABELS:
+        if len(cell) > limits.TEXT_LENGTH and name in LABELS:
             return f"The {name} is longer than {limits.TEXT_LENGTH} characters."
     return None
 
