@@ -49,7 +49,7 @@ def enroll_sighting(
 ) -> Enrolment:
     with context.database.read() as connection:
         sighting, frames = _with_frames(connection, chosen.sighting)
-    prepared = walks.prepare(frames, f"camera {sighting.camera}", sighting.id)
+    prepared = walks.prepare_sighted(frames, sighting.camera, sighting.id)
     [offer] = _with_doubts(context, caller, subject, [prepared])
     if sighting.enrolled_walk and offer.doubts.looks_like == sighting.reviewed_subject:
         # It resembles that subject through the very walk that is about to leave them.
@@ -93,8 +93,8 @@ def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[Pr
     passes: Passes[PreparedWalk] = Passes([], [])
     for sighting_id in sightings.ids_reviewed_as(connection, uid):
         if len(passes.usable) < count and (held := live_walks.get(connection, sighting_id)):
-            prepare = partial(walks.prepare, sighting_id=sighting_id)
-            passes.attempt(prepare, held[1], f"camera {held[0].camera}")
+            prepare = partial(walks.prepare_sighted, sighting_id=sighting_id)
+            passes.attempt(prepare, held[1], held[0].camera)
     return passes
 
 

@@ -1,5 +1,6 @@
 """Gathers all that is held on one subject."""
 
+from base64 import b64encode
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from gaitway.documents.keys import AuditFilter
 from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import Subject
 from gaitway.recordings import to_json
-from gaitway.store import history, live_walks, sightings, walks
+from gaitway.store import history, live_walks, sightings, snapshots, walks
 from gaitway.store.schema import now
 from gaitway.walk import Walk
 
@@ -38,7 +39,9 @@ def _for_this_subject(snapshot: Connection, seen: Sighting, subject: Subject) ->
     if seen.subject_uid != subject.uid:
         fields |= dict.fromkeys(["subject", "subject_name", "subject_uid"])
     walk = live_walks.frames(snapshot, seen.id)
-    return ExportedSighting(**fields, frames=walk and _frames(walk))
+    jpeg = snapshots.get(snapshot, seen.id)
+    picture = b64encode(jpeg).decode() if jpeg else None
+    return ExportedSighting(**fields, frames=walk and _frames(walk), snapshot=picture)
 
 
 def _frames(walk: Walk) -> dict[str, Any]:

@@ -34,9 +34,8 @@ async def enroll(
 ) -> Enrolment:
     """Enrols each usable pass, and says how good it was. With none, the answer is 422."""
     store = partial(enrolment.enroll_upload, context, caller, subject, upload.body)
-    return await upload.answer(
-        walks.prepare, lambda passes: _finished(context, store(passes), response)
-    )
+    prepare = partial(walks.prepare, camera=upload.camera)
+    return await upload.answer(prepare, lambda passes: _finished(context, store(passes), response))
 
 
 @router.post("/subjects/{subject}/walks/from-sighting", status_code=201, responses=_NOTHING_NEW)

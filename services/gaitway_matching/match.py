@@ -35,7 +35,7 @@ async def match(
     A walk from which nobody can be recognised gets `unusable`; an unreadable file gets 422.
     """
     identify = partial(_match_and_audit, context, caller, method, top, None)
-    return await upload.answer(partial(_signature, method), identify)
+    return await upload.answer(partial(_signature, method, upload.camera), identify)
 
 
 @router.post("/subjects/{subject}/verify", openapi_extra=RECORDING_IN_OPENAPI)
@@ -48,11 +48,11 @@ async def verify(
 ) -> Result:
     """Is this that subject? The result has that one candidate."""
     compare = partial(_match_and_audit, context, caller, method, 1, subject)
-    return await upload.answer(partial(_signature, method), compare)
+    return await upload.answer(partial(_signature, method, upload.camera), compare)
 
 
-def _signature(method: Method, walk: Walk, _file_name: str) -> Signature:
-    return measure(walk, [method])
+def _signature(method: Method, camera: str | None, walk: Walk, _file_name: str) -> Signature:
+    return measure(walk, [method]).at(camera)
 
 
 def _match_and_audit(

@@ -6,11 +6,12 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 
 from gaitway.documents.base import Label, Moment, Page
-from gaitway.documents.sightings import Count, Measured, Review, Sighting, SightingFilter
+from gaitway.documents.sightings import Count, Direction, Measured, Presence, Review, Sighting, SightingFilter
+from gaitway.errors import NotFoundError
 from gaitway.recognition import measure
 from gaitway.recordings import to_json
 from gaitway.runtime.service import Context, Shared
-from gaitway.store import audit, counts, reviews, sightings, subjects, walks
+from gaitway.store import audit, counts, presence, reviews, sightings, snapshots, subjects, walks
 from gaitway.store.keys import Caller
 from gaitway.walk import Walk
 from gaitway.web.access import Operator, Viewer
@@ -26,6 +27,29 @@ Wanted = Annotated[SightingFilter, Depends()]
 
 class CsvResponse(StreamingResponse):
     media_type = "text/csv"
+
+
+class JpegResponse(Response):
+    media_type = "image/jpeg"
+
+
+@router.get("/presence")
+def list_presence(
+    caller: Viewer,
+    context: Shared,
+    paging: Paging,
+    q: Annotated[Label, Query(description="Words to find in the subject's id or name.")] = "",
+    direction: Annotated[
+        Direction | None, Query(description="The direction of their `last_crossing`.")
+    ] = None,
+) -> Page[Presence]:
+    """Says where each subject was last seen, the latest first. It needs a sighting that is held."""
+    before = paging.after(tuple[Moment, Label])
+    with context.database.snapshot() as snapshot:
+        found = presence.latest(snapshot, q, direction, before, paging.limit + 1)
+    if q.strip():
+        _note_search(context, caller, "search-sightings", SightingFilter(q=q))
+    return paging.page(found, lambda each: (each.seen_at, each.sighting))
 
 
 @router.get("/sightings")
@@ -83,6 +107,17 @@ def get_sighting_frames(caller: Operator, context: Shared, sighting: Label) -> R
     return Response(to_json(walk), media_type="application/json")
 
 
+@router.get("/sightings/{sighting}/snapshot", response_class=JpegResponse)
+def get_sighting_snapshot(caller: Operator, context: Shared, sighting: Label) -> Response:
+    """Returns the picture of the walker, if the camera takes any. It expires with the frames."""
+    with context.database.read() as connection:
+        seen, jpeg = sightings.get(connection, sighting), snapshots.get(connection, sighting)
+    if jpeg is None:
+        raise NotFoundError("This sighting has no snapshot, or it is no longer held.")
+    _note_look(context, caller, "snapshot", seen)
+    return JpegResponse(jpeg)
+
+
 @router.get("/sightings/{sighting}/measurements")
 def get_sighting_measurements(caller: Operator, context: Shared, sighting: Label) -> Measured:
     """Measures the walk while its frames are held. An unusable walk gets 422."""
@@ -110,9 +145,14 @@ def review_sighting(
 def _replay(context: Context, caller: Caller, action: str, sighting_id: str) -> Walk:
     with context.database.read() as connection:
         sighting, walk = sightings.with_frames(connection, sighting_id)
-        uid = subjects.find_uid(connection, sighting.who.subject) if sighting.who else None
-    audit.note(context.database, caller, action, uid, sighting=sighting_id)
+    _note_look(context, caller, action, sighting)
     return walk
+
+
+def _note_look(context: Context, caller: Caller, action: str, sighting: Sighting) -> None:
+    with context.database.read() as connection:
+        uid = subjects.find_uid(connection, sighting.who.subject) if sighting.who else None
+    audit.note(context.database, caller, action, uid, sighting=sighting.id)
 
 
 def _note_search(context: Context, caller: Caller, action: str, wanted: SightingFilter) -> None:

@@ -17,6 +17,7 @@ COLUMNS = (
     *("review", "reviewed_subject"),
     *("who", "who_name", "who_basis", "cause"),
     *("started_local", "ended_local", "time_zone"),
+    *("direction", "visitor"),
 )
 ROWS_AT_A_TIME = 2000
 

@@ -18,6 +18,8 @@ class ExportedSighting(Sighting):
     """One of the subject's sightings, with every other subject's name removed."""
 
     frames: dict[str, Any] | None
+    snapshot: str | None = None
+    """The picture of the walker, as a JPEG file in Base64."""
 
 
 class Candidacy(Document):

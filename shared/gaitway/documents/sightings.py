@@ -12,6 +12,8 @@ from gaitway.errors import InvalidInputError
 from gaitway.recognition.quality import Quality
 from gaitway.recognition.results import Candidate, Method, Verdict
 
+Basis = Literal["matched", "confirmed", "corrected"]
+
 
 class ReviewState(StrEnum):
     UNREVIEWED = "unreviewed"
@@ -31,10 +33,17 @@ class Outcome(StrEnum):
     UNUSABLE = "unusable"
 
 
+class Direction(StrEnum):
+    """Which way a walk crossed its camera's line."""
+
+    IN = "in"
+    OUT = "out"
+
+
 class Who(Document):
     subject: str
     name: str | None
-    basis: Literal["matched", "confirmed", "corrected"]
+    basis: Basis
     """Gaitway's match; a person's word; or a person's word against Gaitway's match."""
 
 
@@ -44,7 +53,11 @@ class Sighting(Document):
     id: str
     who: Who | None = None
     """Who walked: the reviewer's answer if there is one, and otherwise the match."""
+    visitor: str | None = None
+    """The id of the visitor whom it shows: somebody not enrolled, whose sightings are linked."""
     camera: str
+    direction: Direction | None = None
+    """Null unless the walk crossed its camera's line."""
     started_at: datetime
     ended_at: datetime
     created_at: datetime
@@ -77,6 +90,8 @@ class Sighting(Document):
     reviewed_at: datetime | None
     enrolled_walk: str | None = None
     """The id of the walk that was enrolled from this sighting."""
+    has_snapshot: bool = False
+    """A picture of the walker is held, at `/sightings/{id}/snapshot`."""
     etag: str = ""
     """Send it as `If-Match` with a review, which is then refused if the sighting has changed."""
 
@@ -98,6 +113,8 @@ class SightingFilter:
     review: ReviewState | None = None
     since: Moment | None = None
     until: Moment | None = None
+    direction: Direction | None = None
+    visitor: Label | None = None
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.until < self.since:
@@ -126,6 +143,30 @@ class Review(RequestBody):
 class Measured(Document):
     quality: Quality
     measurements: dict[str, float]
+
+
+class Crossing(Document):
+    """A subject's way over a camera's line."""
+
+    sighting: str
+    camera: str
+    direction: Direction
+    seen_at: datetime
+
+
+class Presence(Document):
+    """Where a subject was last seen, by the sightings that are held."""
+
+    subject: str
+    name: str | None
+    basis: Basis
+    sighting: str
+    camera: str
+    direction: Direction | None
+    seen_at: datetime
+    """When that walk ended."""
+    last_crossing: Crossing | None
+    """Their last sighting with a direction, which may be an earlier one."""
 
 
 class Count(Document):

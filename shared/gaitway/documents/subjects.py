@@ -74,6 +74,13 @@ class Doubt(Document):
     """The ids of the walks that are alike, the largest group first."""
 
 
+class KnownAt(Document):
+    """How many of a subject's enrolled walks one camera made."""
+
+    camera: str
+    walks: int
+
+
 class Subject(Document):
     id: str
     uid: str
@@ -86,6 +93,8 @@ class Subject(Document):
     walks: int
     kinds: list[str]
     """The kinds of camera that can recognise this subject."""
+    cameras: list[KnownAt] = Field([])
+    """The cameras that made its walks, by name. A walk enrolled without a `camera` is in none."""
     advice: list[str]
     """What the enrolment still lacks, the most helpful first."""
     doubt: Doubt | None = None
@@ -98,6 +107,8 @@ class EnrolledWalk(Document):
     id: str
     source: str
     """The file's name, or `camera NAME`."""
+    camera: str | None = None
+    """The camera that made the recording, if that is known."""
     sighting: str | None = None
     """The id of the sighting that it was enrolled from, which may have expired since."""
     settled: bool = False
@@ -111,7 +122,7 @@ class OfferedWalk(EnrolledWalk):
     created: bool
     """False if the subject had this walk already."""
     replaced: bool = False
-    """The subject had these frames with other times, such as another `fps`. These now hold."""
+    """The subject had these frames with another `camera` or other times. These now hold."""
     doubts: Doubts
 
 

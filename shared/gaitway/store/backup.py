@@ -1,7 +1,7 @@
 """The backup file: a zip archive of `manifest.json` and each table's rows, in MessagePack.
 
-Format 1 has the columns of migration 0001, and format 2 those of 0003. Every release reads the
-formats before its own.
+Format 1 has the columns of migration 0001, format 2 those of 0003, and format 3 those of 0004.
+Every release reads the formats before its own.
 Sightings are left out, so that a backup does not outlast their retention.
 """
 
@@ -33,10 +33,11 @@ from gaitway.store.subjects import subjects
 from gaitway.store.walks import misfiled_walks, walks
 from gaitway.store.webhooks import webhooks
 
-FORMAT = 2
+FORMAT = 3
 ROWS_IN_A_BATCH = 200
 
 _MANIFEST = "manifest.json"
+_EARLIER_FORMATS = {"0001": 1, "0002": 1, "0003": 2}
 _TABLES = (subjects, walks, misfiled_walks, removals, models, keys, webhooks, audit)
 
 Rows = list[dict[str, Any]]
@@ -50,7 +51,7 @@ class Manifest:
     format: int
     created_at: str
     rows: dict[str, int]
-    policy: dict[str, float]
+    policy: dict[str, Any]
     model_is_current: bool
 
 
@@ -114,9 +115,12 @@ def _write_tables(snapshot: Connection, archive: zipfile.ZipFile, progress: Prog
         for table in queries
     }
     is_fitted = gallery_state.c.fitted_revision >= gallery_state.c.walks_revision
+    schema_revision = snapshot.exec_driver_sql(
+        "SELECT version_num FROM alembic_version"
+    ).scalar_one()
     manifest = Manifest(
         kind="gaitway-backup",
-        format=FORMAT if misfiled_walks in queries else 1,
+        format=_EARLIER_FORMATS.get(schema_revision, FORMAT),
         created_at=now().isoformat(),
         rows=rows,
         policy=policy.read(snapshot).model_dump(),

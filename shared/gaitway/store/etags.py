@@ -7,8 +7,9 @@ from pydantic import BaseModel
 from gaitway.errors import PreconditionFailedError
 
 
-def of(document: BaseModel) -> str:
-    return f'"{hashlib.sha256(document.model_dump_json().encode()).hexdigest()[:16]}"'
+def of(document: BaseModel, ignoring: set[str]) -> str:
+    facts = document.model_dump_json(exclude=ignoring)
+    return f'"{hashlib.sha256(facts.encode()).hexdigest()[:16]}"'
 
 
 def require(if_match: str | None, etag: str, what: str) -> None:

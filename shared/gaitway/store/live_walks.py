@@ -41,6 +41,7 @@ live_walks = Table(
     Column("signature", LargeBinary),
     Column("frames", LargeBinary, nullable=False),
     Column("received_at", Instant),
+    Column("direction", Text),
     Index(None, "pending", "stored_at"),
 )
 
@@ -51,6 +52,7 @@ class LiveWalk:
 
     revision: 1, and one more each time that more of the walk has arrived.
     received_at: when its first frames reached the server, if that is known.
+    direction: `in` or `out`, if it crossed its camera's line.
     """
 
     id: str
@@ -64,6 +66,7 @@ class LiveWalk:
     reason: str | None
     cause: str | None
     received_at: datetime | None = None
+    direction: str | None = None
 
 
 _FACTS = [live_walks.c[field.name] for field in fields(LiveWalk)]

@@ -54,9 +54,9 @@ def fit_gallery(snapshot: Connection) -> Fit:
     }
 
     def load(walk: Enrolled) -> tuple[Signature, bytes]:
-        wanted = select(walks.c.signature, walks.c.samples).filter_by(id=ids[walk])
-        signature, samples = snapshot.execute(wanted).one()
-        return Signature.from_bytes(signature), samples
+        wanted = select(*walks.c["signature", "samples", "camera"]).filter_by(id=ids[walk])
+        signature, samples, camera = snapshot.execute(wanted).one()
+        return Signature.from_bytes(signature).at(camera), samples
 
     data = fit(list(ids), load).to_bytes() if ids else None
     return Fit(SIGNATURE_VERSION, now(), (now() - started).total_seconds(), len(ids), data)

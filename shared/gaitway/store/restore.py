@@ -1,6 +1,7 @@
 """Replaces a store's gallery with a backup's, in one transaction that running replicas follow."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, Table, func, select
 
@@ -12,10 +13,11 @@ from gaitway.store.database import Database
 from gaitway.store.keys import keys
 from gaitway.store.schema import in_batches, upsert
 from gaitway.store.subjects import search_text, subjects
-from gaitway.store.walks import misfiled_walks, walks
+from gaitway.store.walks import infer_cameras, misfiled_walks, walks
 from gaitway.store.webhooks import webhooks
 
 _removals = removals.removals
+_ORIGIN = ("sighting_id", "camera")
 
 
 @dataclass(frozen=True)
@@ -114,22 +116,27 @@ def _replace_subjects(connection: Connection, people: Rows, revision: int) -> No
 def _replace_walks(
     connection: Connection, backup: Backup, erased: set[str], progress: Progress
 ) -> int:
-    # A backup of format 1 does not say which sighting a walk was enrolled from.
-    tied = select(walks.c.id, walks.c.sighting_id).where(walks.c.sighting_id.is_not(None))
-    ties = {row.id: row.sighting_id for row in connection.execute(tied)}
+    # Earlier formats do not say which sighting or camera a walk came from, and the store may know.
+    origins = select(*walks.c["id", *_ORIGIN])
+    known = {row.id: row._asdict() for row in connection.execute(origins)}
     connection.execute(walks.delete())
     _insert(connection, misfiled_walks, backup.rows(misfiled_walks))
     misfiled = set(connection.scalars(select(misfiled_walks.c.id)))
     count = 0
     for batch in progress(backup.batches(walks), backup.batch_count(walks)):
         kept = [
-            row | {"sighting_id": row.get("sighting_id") or ties.get(row["id"])}
+            _with_origin(row, known.get(row["id"], {}))
             for row in batch
             if row["subject_uid"] not in erased and row["id"] not in misfiled
         ]
         _insert(connection, walks, kept)
         count += len(kept)
+    infer_cameras(connection)
     return count
+
+
+def _with_origin(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    return row | {name: row.get(name) or stored.get(name) for name in _ORIGIN}
 
 
 def _replace_model(

@@ -19,16 +19,18 @@ from sqlalchemy import (
     RowMapping,
     Table,
     Text,
+    exists,
     select,
     tuple_,
 )
 
 from gaitway.documents.export import Candidacy
-from gaitway.documents.sightings import ReviewState, Sighting, SightingFilter, Who
+from gaitway.documents.sightings import Basis, ReviewState, Sighting, SightingFilter, Who
 from gaitway.errors import NotFoundError
 from gaitway.recognition.results import Candidate
 from gaitway.store import etags, live_walks
 from gaitway.store.schema import Instant, in_batches, link, metadata
+from gaitway.store.snapshots import snapshots
 from gaitway.store.subjects import has_words, subjects
 from gaitway.store.walks import walks
 from gaitway.walk import Walk
@@ -54,6 +56,8 @@ sightings = Table(
     # `who.derive` sets these two, and `review`.
     Column("who_uid", Text),
     Column("outcome", Text, nullable=False),
+    Column("direction", Text),
+    Column("visitor", Text),
     Index(None, "started_at", "id"),
     Index(None, "camera", "started_at"),
     Index(None, "subject_uid", "started_at"),
@@ -63,6 +67,7 @@ sightings = Table(
     Index(None, "who_uid", "started_at"),
     Index(None, "who_uid", "created_at"),
     Index(None, "created_at"),
+    Index(None, "visitor", "started_at"),
 )
 candidates = Table(
     "candidates",
@@ -88,13 +93,17 @@ _WITH_NAMES = (
         _who.c.id.label("who_id"),
         _who.c.name.label("who_name"),
         _ENROLLED_WALK.limit(1).scalar_subquery().label("enrolled_walk"),
+        exists().where(snapshots.c.walk_id == sightings.c.id).label("has_snapshot"),
     )
     .outerjoin_from(sightings, _matched, sightings.c.subject_uid == _matched.c.uid)
     .outerjoin(_reviewed, sightings.c.reviewed_subject_uid == _reviewed.c.uid)
     .outerjoin(_who, sightings.c.who_uid == _who.c.uid)
     .order_by(sightings.c.started_at.desc(), sightings.c.id.desc())
 )
-_BASES: dict[str, Any] = {
+_PLAIN_FILTERS = ("camera", "verdict", "cause", "review", "direction", "visitor")
+# These change by themselves, and a review that was under way is no less sound for it.
+_BESIDE_THE_REVIEW = {"visitor", "has_snapshot"}
+BASES: dict[str, Basis] = {
     ReviewState.UNREVIEWED: "matched",
     ReviewState.CONFIRMED: "confirmed",
     ReviewState.WRONG: "corrected",
@@ -138,7 +147,7 @@ def latest_rows(
     connection: Connection, wanted: SightingFilter, before: tuple[datetime, str] | None, limit: int
 ) -> Sequence[RowMapping]:
     """Returns rows with their subjects' names, but without candidates."""
-    equal = {name: getattr(wanted, name) for name in ("camera", "verdict", "cause", "review")}
+    equal = {name: getattr(wanted, name) for name in _PLAIN_FILTERS}
     conditions = [sightings.c[name] == value for name, value in equal.items() if value is not None]
     if wanted.subject is not None:
         uid = select(subjects.c.uid).filter_by(id=wanted.subject).scalar_subquery()
@@ -158,7 +167,7 @@ def who_of(row: RowMapping) -> Who | None:
     """Reads `who` from one of the rows that `latest_rows` returns."""
     if row.who_id is None:
         return None
-    return Who(subject=row.who_id, name=row.who_name, basis=_BASES[row.review])
+    return Who(subject=row.who_id, name=row.who_name, basis=BASES[row.review])
 
 
 def ids_of_subject(connection: Connection, uid: str) -> Sequence[str]:
@@ -227,5 +236,5 @@ def _described(connection: Connection, rows: Sequence[RowMapping]) -> list[Sight
         Sighting(**row, **row.result, who=who_of(row), candidates=ranked[row.id]) for row in rows
     ]
     for sighting in found:
-        sighting.etag = etags.of(sighting)
+        sighting.etag = etags.of(sighting, ignoring=_BESIDE_THE_REVIEW)
     return found

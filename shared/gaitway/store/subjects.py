@@ -152,12 +152,14 @@ def _first_uid(connection: Connection, condition: ColumnElement[bool]) -> str | 
 
 def _described(connection: Connection, query: Select[Any]) -> list[Subject]:
     rows = connection.execute(query).mappings().all()
-    qualities = walks.qualities(connection, [row.uid for row in rows])
+    uids = [row.uid for row in rows]
+    qualities, cameras = walks.qualities(connection, uids), walks.cameras(connection, uids)
     return [
         Subject(
             **row,
             walks=len(own := qualities.get(row.uid, [])),
             kinds=sorted({kind for quality in own for kind in quality.kinds}),
+            cameras=cameras.get(row.uid, []),
             advice=advice(own),
             etag=_etag(row.uid, row.edit_revision),
         )

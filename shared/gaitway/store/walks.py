@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
@@ -22,10 +22,11 @@ from sqlalchemy import (
     UniqueConstraint,
     case,
     false,
+    func,
     select,
 )
 
-from gaitway.documents.subjects import EnrolledWalk
+from gaitway.documents.subjects import EnrolledWalk, KnownAt
 from gaitway.errors import NotFoundError, PreconditionFailedError, UnusableWalkError
 from gaitway.recognition import (
     SIGNATURE_VERSION,
@@ -36,6 +37,7 @@ from gaitway.recognition import (
     measure,
     measure_enrolled,
 )
+from gaitway.store.counts import counts
 from gaitway.store.schema import Instant, link, metadata, now, random_id, upsert
 from gaitway.walk import Walk
 
@@ -55,6 +57,7 @@ walks = Table(
     Column("frames", LargeBinary, nullable=False),
     Column("sighting_id", Text, index=True),
     Column("settled", Boolean, nullable=False, server_default=false()),
+    Column("camera", Text),
     UniqueConstraint("subject_uid", "digest"),
 )
 # Walks that a review found to be somebody else's. No restore brings them back.
@@ -65,9 +68,10 @@ SAME_TIME_S = 0.002
 
 IS_CURRENT = walks.c.signature_version == SIGNATURE_VERSION
 _SIGNATURE_OR_FRAMES = (
-    *walks.c["signature_version", "quality", "signature"],
+    *walks.c["signature_version", "quality", "signature", "camera"],
     case((~IS_CURRENT, walks.c.frames)).label("frames"),
 )
+_FROM_A_CAMERA = "camera "
 _OLDEST_FIRST = (walks.c.created_at, walks.c.id)
 
 
@@ -96,18 +100,26 @@ class TiedWalk(NamedTuple):
     subject_uid: str
 
 
-def prepare(walk: Walk, source: str, sighting_id: str | None = None) -> PreparedWalk:
+def prepare(walk: Walk, source: str, camera: str | None = None) -> PreparedWalk:
     signature, samples = measure_enrolled(walk)
     columns = {"source": source, "frames": walk.to_bytes(), **_derived(signature, samples)}
-    return PreparedWalk(walk.digest(), signature, columns, sighting_id)
+    return PreparedWalk(walk.digest(), signature.at(camera), columns)
+
+
+def prepare_sighted(walk: Walk, camera: str, sighting_id: str) -> PreparedWalk:
+    return replace(prepare(walk, _FROM_A_CAMERA + camera, camera), sighting_id=sighting_id)
 
 
 def add(
     connection: Connection, subject_uid: str, walk: PreparedWalk
 ) -> tuple[EnrolledWalk, Literal["created", "replaced", "unchanged"]]:
-    """Stores the walk, or updates the subject's copy of it. The gallery must be locked."""
-    columns = walk.columns | {"digest": walk.digest}
+    """Stores the walk, or updates the subject's copy of it. The gallery must be locked.
+
+    A copy keeps its camera unless the walk names one.
+    """
     stored = stored_copy(connection, subject_uid, walk)
+    camera = walk.signature.camera or (stored and stored.camera)
+    columns = walk.columns | {"digest": walk.digest, "camera": camera}
     if stored is None:
         row = {"id": (walk_id := random_id()), "subject_uid": subject_uid, "created_at": now()}
         connection.execute(walks.insert(), row | columns | {"sighting_id": walk.sighting_id})
@@ -115,14 +127,16 @@ def add(
     if stored.digest == walk.digest and (
         walk.sighting_id or _have_the_same_times(stored.frames, walk.columns["frames"])
     ):
-        return _described(connection, id=stored.id)[0], "unchanged"
+        if camera == stored.camera:
+            return _described(connection, id=stored.id)[0], "unchanged"
+        columns = {"camera": camera}
     connection.execute(walks.update().filter_by(id=stored.id).values(columns))
     return _described(connection, id=stored.id)[0], "replaced"
 
 
 def stored_copy(connection: Connection, subject_uid: str, walk: PreparedWalk) -> Row[Any] | None:
     """Finds the subject's walk with the same bodies, or else an earlier part of its sighting."""
-    own = select(*walks.c["id", "digest", "frames"]).filter_by(subject_uid=subject_uid)
+    own = select(*walks.c["id", "digest", "frames", "camera"]).filter_by(subject_uid=subject_uid)
     same = connection.execute(own.filter_by(digest=walk.digest)).first()
     if same or walk.sighting_id is None:
         return same
@@ -192,6 +206,28 @@ def qualities(connection: Connection, subject_uids: Sequence[str]) -> dict[str, 
     for subject_uid, quality in connection.execute(query):
         found[subject_uid].append(Quality(**quality | {"kinds": tuple(quality["kinds"])}))
     return found
+
+
+def cameras(connection: Connection, subject_uids: Sequence[str]) -> dict[str, list[KnownAt]]:
+    columns = walks.c["subject_uid", "camera"]
+    query = select(*columns, func.count()).group_by(*columns).order_by(*columns)
+    named = query.where(walks.c.subject_uid.in_(subject_uids), walks.c.camera.is_not(None))
+    found = defaultdict(list)
+    for subject_uid, camera, count in connection.execute(named):
+        found[subject_uid].append(KnownAt(camera=camera, walks=count))
+    return found
+
+
+def infer_cameras(connection: Connection) -> None:
+    """Names the camera of walks that releases before 0.4 enrolled from sightings.
+
+    Their `source` has it. A file can have such a name too, so the walk must be tied to a sighting,
+    or the camera must have had one.
+    """
+    named = func.substr(walks.c.source, len(_FROM_A_CAMERA) + 1)
+    is_a_camera = walks.c.sighting_id.is_not(None) | named.in_(select(counts.c.camera))
+    unnamed = walks.c.source.startswith(_FROM_A_CAMERA) & walks.c.camera.is_(None)
+    connection.execute(walks.update().where(unnamed, is_a_camera).values(camera=named))
 
 
 def signatures(
@@ -266,9 +302,9 @@ def _derived(signature: Signature, samples: bytes) -> dict[str, Any]:
 def _signature(row: Row[Any]) -> Signature | None:
     """Measures on the spot what another release stored, so that an upgrade hides no subject."""
     if is_current(row.signature_version, row.quality["kinds"]):
-        return Signature.from_bytes(row.signature) if row.signature else None
+        return Signature.from_bytes(row.signature).at(row.camera) if row.signature else None
     try:
-        return measure(Walk.from_bytes(row.frames))
+        return measure(Walk.from_bytes(row.frames)).at(row.camera)
     except UnusableWalkError:
         return None
 

@@ -66,6 +66,7 @@ class Upload:
     request: Request
     fps: float | None
     body: str | None
+    camera: str | None
 
     async def answer(
         self,
@@ -101,8 +102,11 @@ async def _upload(
     body: Annotated[
         Label | None, Query(description="Which of several people or passes to take.")
     ] = None,
+    camera: Annotated[
+        Label | None, Query(description="The name of the camera that made the recording.")
+    ] = None,
 ) -> Upload:
-    return Upload(request, fps, body)
+    return Upload(request, fps, body, camera or None)
 
 
 Uploaded = Annotated[Upload, Depends(_upload)]

@@ -1,0 +1,38 @@
+"""The camera of an enrolled walk, directions, snapshots, visitors and alerts."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from gaitway.store.walks import infer_cameras
+
+revision = "0004"
+down_revision = "0003"
+
+INSTANT = sa.DateTime(timezone=True)
+
+
+def upgrade() -> None:
+    _cameras_of_walks()
+    _directions_and_snapshots()
+    _visitors()
+
+
+def _cameras_of_walks() -> None:
+    op.add_column("walks", sa.Column("camera", sa.Text()))
+    infer_cameras(op.get_bind())
+
+
+def _directions_and_snapshots() -> None:
+    op.add_column("live_walks", sa.Column("direction", sa.Text()))
+    op.add_column("sightings", sa.Column("direction", sa.Text()))
+    walk = sa.ForeignKey("live_walks.id", ondelete="CASCADE")
+    op.create_table(
+        "snapshots",
+        sa.Column("walk_id", sa.Text(), walk, primary_key=True),
+        sa.Column("jpeg", sa.LargeBinary(), nullable=False),
+    )
+
+
+def _visitors() -> None:
+    op.add_column("sightings", sa.Column("visitor", sa.Text()))
+    op.create_index("sightings_by_visitor_started_at", "sightings", ["visitor", "started_at"])
