@@ -6,7 +6,15 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 
 from gaitway.documents.base import Label, Moment, Page
-from gaitway.documents.sightings import Count, Direction, Measured, Presence, Review, Sighting, SightingFilter
+from gaitway.documents.sightings import (
+    Count,
+    Direction,
+    Measured,
+    Presence,
+    Review,
+    Sighting,
+    SightingFilter,
+)
 from gaitway.errors import NotFoundError
 from gaitway.recognition import measure
 from gaitway.recordings import to_json

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from gaitway.errors import PreconditionFailedError
 
 
-def of(document: BaseModel, ignoring: set[str]) -> str:
+def of(document: BaseModel, ignoring: set[str] | None = None) -> str:
     facts = document.model_dump_json(exclude=ignoring)
     return f'"{hashlib.sha256(facts.encode()).hexdigest()[:16]}"'
 

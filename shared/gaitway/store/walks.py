@@ -209,7 +209,7 @@ def qualities(connection: Connection, subject_uids: Sequence[str]) -> dict[str, 
 
 
 def cameras(connection: Connection, subject_uids: Sequence[str]) -> dict[str, list[KnownAt]]:
-    columns = walks.c["subject_uid", "camera"]
+    columns = walks.c.subject_uid, walks.c.camera
     query = select(*columns, func.count()).group_by(*columns).order_by(*columns)
     named = query.where(walks.c.subject_uid.in_(subject_uids), walks.c.camera.is_not(None))
     found = defaultdict(list)

@@ -13,6 +13,7 @@ _QUALITY = {
 _WALK = {
     "id": "4415b943323162a0",
     "source": "ada-1.csv",
+    "camera": "lobby",
     "sighting": None,
     "settled": False,
     "created_at": "2027-01-02T06:25:55Z",
@@ -65,6 +66,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "created_at": "2027-01-02T06:25:55Z",
         "walks": 1,
         "kinds": ["kinect-v2"],
+        "cameras": [{"camera": "lobby", "walks": 1}],
         "advice": _ADVICE,
         "doubt": None,
         "etag": '"116d5ce47693c4af-24"',
@@ -72,7 +74,9 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "Sighting": {
         "id": "d728e916e17ebeb1",
         "who": {"subject": "ada", "name": "Ada", "basis": "matched"},
+        "visitor": None,
         "camera": "lobby",
+        "direction": "in",
         "started_at": "2027-01-02T06:26:24Z",
         "ended_at": "2027-01-02T06:26:26Z",
         "created_at": "2027-01-02T06:26:27Z",
@@ -86,6 +90,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         **dict.fromkeys(["reviewed_subject", "reviewed_subject_name", "reviewed_subject_uid"]),
         "reviewed_at": None,
         "enrolled_walk": None,
+        "has_snapshot": False,
         "etag": '"5f0c1b7e9a3d2c48"',
     },
     "Key": {
