@@ -14,6 +14,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
     func,
     select,
 )
@@ -32,6 +33,9 @@ cameras = Table(
     Column("clock_error_s", Double),
     Column("dropped_frames", BigInteger, nullable=False),
     Column("announced_online", Boolean, nullable=False, default=False),
+    Column("label", Text),
+    Column("has_line", Boolean, nullable=False, server_default=false()),
+    Column("snapshots", Boolean, nullable=False, server_default=false()),
 )
 rejected_entries = Table(
     "rejected_entries",

@@ -4,10 +4,12 @@ A snapshot belongs to its live walk's row and is deleted with it, so retention a
 exactly when they reach the walk's frames. Nothing copies it, and recognition never reads it.
 """
 
+from collections.abc import Mapping
+
 from sqlalchemy import Column, Connection, LargeBinary, Table, Text, select
 
 from gaitway.store.live_walks import live_walks
-from gaitway.store.schema import link, metadata, upsert
+from gaitway.store.schema import link, metadata
 
 snapshots = Table(
     "snapshots",
@@ -17,12 +19,12 @@ snapshots = Table(
 )
 
 
-def put(connection: Connection, walk_id: str, jpeg: bytes) -> None:
-    """Stores or replaces the snapshot of a live walk, in the transaction that stores the walk."""
-    insert = upsert(connection, snapshots).values(walk_id=walk_id, jpeg=jpeg)
-    connection.execute(
-        insert.on_conflict_do_update(index_elements=["walk_id"], set_={"jpeg": jpeg})
-    )
+def put(connection: Connection, jpegs: Mapping[str, bytes | None]) -> None:
+    """Replaces live walks' snapshots, in the transaction that stores the walks. None deletes."""
+    if jpegs:
+        connection.execute(snapshots.delete().where(snapshots.c.walk_id.in_(jpegs)))
+    if rows := [{"walk_id": walk_id, "jpeg": jpeg} for walk_id, jpeg in jpegs.items() if jpeg]:
+        connection.execute(snapshots.insert(), rows)
 
 
 def get(connection: Connection, walk_id: str) -> bytes | None:

@@ -25,6 +25,10 @@ def _cameras_of_walks() -> None:
 def _directions_and_snapshots() -> None:
     op.add_column("live_walks", sa.Column("direction", sa.Text()))
     op.add_column("sightings", sa.Column("direction", sa.Text()))
+    op.add_column("cameras", sa.Column("label", sa.Text()))
+    for name in ("has_line", "snapshots"):
+        flag = sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+        op.add_column("cameras", flag)
     walk = sa.ForeignKey("live_walks.id", ondelete="CASCADE")
     op.create_table(
         "snapshots",
