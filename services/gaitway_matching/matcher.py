@@ -59,7 +59,7 @@ class Matcher:
 
     def _judge(self, connection: Connection, revision: int, walk: LiveWalk) -> Judged:
         try:
-            signature = _signature(connection, walk)
+            signature = _signature(connection, walk).at(walk.camera)
             return self._sync.ask(revision, lambda replica: _matched(replica, walk, signature))
         except UnusableWalkError as refusal:
             unusable = refused(refusal)

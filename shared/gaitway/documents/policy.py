@@ -26,6 +26,13 @@ class Policy(RequestBody):
     passers_by_hours: Hours = 24
     """How long sightings of nobody known are kept. With 0 they are only counted."""
 
+    link_visitors: bool = False
+    """Whether sightings of nobody known are linked into visitors. Turning it off unlinks all."""
+
+    @property
+    def has_visitors(self) -> bool:
+        return self.link_visitors and self.passers_by_hours > 0
+
     @property
     def passers_by_span(self) -> timedelta:
         return min(timedelta(hours=self.passers_by_hours), timedelta(days=self.sightings_days))

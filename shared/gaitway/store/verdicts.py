@@ -77,6 +77,7 @@ def _row(judged: Judged, earlier: Row | None) -> Row:
         **(earlier or {"id": walk.id, "created_at": now(), **UNREVIEWED}),
         "updated_at": now() if earlier else None,
         "camera": walk.camera,
+        "direction": walk.direction,
         "started_at": walk.started_at,
         "ended_at": walk.ended_at,
         "late": now() - walk.ended_at > LATE,
