@@ -21,7 +21,7 @@ from gaitway_gallery import doubts
 
 
 @dataclass(frozen=True)
-class _Offer:
+class Offer:
     walk: PreparedWalk
     doubts: Doubts
 
@@ -38,10 +38,10 @@ def enroll_upload(
         raise passes.refusals[0]
     if body is None:
         doubts.require_one_person_per_file(context, caller, passes)
-    offers = _with_doubts(context, caller, subject, passes.usable)
+    offers = with_doubts(context, caller, subject, passes.usable)
     with context.database.write() as connection:
         state.lock(connection)
-        return _store(connection, caller, subject, offers, passes.refusals)
+        return store(connection, caller, subject, offers, passes.refusals)
 
 
 def enroll_sighting(
@@ -50,15 +50,15 @@ def enroll_sighting(
     with context.database.read() as connection:
         sighting, frames = _with_frames(connection, chosen.sighting)
     prepared = walks.prepare_sighted(frames, sighting.camera, sighting.id)
-    [offer] = _with_doubts(context, caller, subject, [prepared])
+    [offer] = with_doubts(context, caller, subject, [prepared])
     if sighting.enrolled_walk and offer.doubts.looks_like == sighting.reviewed_subject:
         # It resembles that subject through the very walk that is about to leave them.
-        offer = _Offer(prepared, replace(offer.doubts, looks_like=None))
+        offer = Offer(prepared, replace(offer.doubts, looks_like=None))
     with context.database.write() as connection:
         reviews.begin(connection)
         uid = subjects.resolve(connection, subject)
         reviews.confirm_for_enrolment(connection, caller, sighting.id, uid, chosen.sighting_etag)
-        return _store(connection, caller, subject, [offer])
+        return store(connection, caller, subject, [offer])
 
 
 def refresh(context: Context, caller: Caller, subject: SubjectRef, wanted: Refresh) -> Enrolment:
@@ -68,7 +68,7 @@ def refresh(context: Context, caller: Caller, subject: SubjectRef, wanted: Refre
         raise ConflictError(
             "This subject has no confirmed sighting that is usable and whose frames are still held."
         )
-    offers = _with_doubts(context, caller, subject, passes.usable)
+    offers = with_doubts(context, caller, subject, passes.usable)
     with context.database.write() as connection:
         reviews.begin(connection)
         uid = subjects.resolve(connection, subject)
@@ -77,7 +77,7 @@ def refresh(context: Context, caller: Caller, subject: SubjectRef, wanted: Refre
             raise ConflictError("One of these sightings has just been reviewed again. Try again.")
         if wanted.replace:
             _retire_oldest(connection, caller, uid, passes.usable)
-        return _store(connection, caller, subject, offers, passes.refusals)
+        return store(connection, caller, subject, offers, passes.refusals)
 
 
 def _with_frames(connection: Connection, sighting_id: str) -> tuple[Sighting, Walk]:
@@ -98,17 +98,17 @@ def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[Pr
     return passes
 
 
-def _with_doubts(
+def with_doubts(
     context: Context, caller: Caller, subject: SubjectRef, prepared: Sequence[PreparedWalk]
-) -> list[_Offer]:
-    return list(map(_Offer, prepared, doubts.about_offered(context, caller, subject, prepared)))
+) -> list[Offer]:
+    return list(map(Offer, prepared, doubts.about_offered(context, caller, subject, prepared)))
 
 
-def _store(
+def store(
     connection: Connection,
     caller: Caller,
     subject: SubjectRef,
-    offers: Sequence[_Offer],
+    offers: Sequence[Offer],
     refusals: Sequence[UnusableWalkError] = (),
 ) -> Enrolment:
     """Adds the walks to the subject. The gallery must be locked."""

@@ -68,7 +68,7 @@ def list_sightings(
     before = paging.after(tuple[Moment, Label])
     with context.database.snapshot() as snapshot:
         found = sightings.latest(snapshot, wanted, before, paging.limit + 1)
-    if wanted.subject is not None or wanted.q.strip():
+    if wanted.subject is not None or wanted.visitor is not None or wanted.q.strip():
         _note_search(context, caller, "search-sightings", wanted)
     return paging.page(found, lambda sighting: (sighting.started_at, sighting.id))
 

@@ -65,6 +65,8 @@ class Sighting(Document):
     """When the rest of the walk arrived, and it was matched again."""
     late: bool
     """The walk ended over 10 s before it was matched, so the person may have left."""
+    named_later: bool = False
+    """The match was made when the walk was looked at again, after an enrolment."""
     verdict: Verdict
     subject: str | None
     """Whom Gaitway matched. A review may have rejected it, so act on `who`."""

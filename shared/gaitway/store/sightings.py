@@ -20,6 +20,7 @@ from sqlalchemy import (
     Table,
     Text,
     exists,
+    false,
     select,
     tuple_,
 )
@@ -58,6 +59,8 @@ sightings = Table(
     Column("outcome", Text, nullable=False),
     Column("direction", Text),
     Column("visitor", Text),
+    Column("linking", Text),
+    Column("named_later", Boolean, nullable=False, server_default=false()),
     Index(None, "started_at", "id"),
     Index(None, "camera", "started_at"),
     Index(None, "subject_uid", "started_at"),
@@ -68,6 +71,7 @@ sightings = Table(
     Index(None, "who_uid", "created_at"),
     Index(None, "created_at"),
     Index(None, "visitor", "started_at"),
+    Index(None, "linking", "created_at"),
 )
 candidates = Table(
     "candidates",
@@ -118,7 +122,9 @@ def get(connection: Connection, sighting_id: str) -> Sighting:
 
 def lock(connection: Connection, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
     """Returns the rows that exist, by id, and keeps others from changing them until the commit."""
-    query = select(sightings).where(sightings.c.id.in_(ids)).with_for_update()
+    query = (
+        select(sightings).where(sightings.c.id.in_(ids)).order_by(sightings.c.id).with_for_update()
+    )
     return {row.id: row._asdict() for row in connection.execute(query)}
 
 

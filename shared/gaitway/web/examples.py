@@ -82,6 +82,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "created_at": "2027-01-02T06:26:27Z",
         "updated_at": None,
         "late": False,
+        "named_later": False,
         **_RESULT,
         "subject_name": "Ada",
         "subject_uid": "116d5ce47693c4af",

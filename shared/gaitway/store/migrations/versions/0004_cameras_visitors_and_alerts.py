@@ -39,4 +39,11 @@ def _directions_and_snapshots() -> None:
 
 def _visitors() -> None:
     op.add_column("sightings", sa.Column("visitor", sa.Text()))
-    op.create_index("sightings_by_visitor_started_at", "sightings", ["visitor", "started_at"])
+    op.add_column("sightings", sa.Column("linking", sa.Text()))
+    later = sa.Column("named_later", sa.Boolean(), nullable=False, server_default=sa.false())
+    op.add_column("sightings", later)
+    op.execute(
+        "UPDATE sightings SET linking = 'waiting' WHERE who_uid IS NULL AND verdict != 'unusable'"
+    )
+    for columns in (["visitor", "started_at"], ["linking", "created_at"]):
+        op.create_index(f"sightings_by_{'_'.join(columns)}", "sightings", columns)
