@@ -1,0 +1,60 @@
+"""The fit with no labels. It is made of passers-by, so it is never stored."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gaitway.linking.comparer import Comparer
+from gaitway.measured import Pass
+from gaitway.recognition.kinds import KINDS
+from gaitway.recognition.model import _example, _one_thread
+from gaitway.recognition.results import Method
+
+if TYPE_CHECKING:
+    from gaitway.linking.index import LinkIndex
+
+MOST_FITTED = 400
+"""A fit sees no more walks of each kind than these, so its time and memory stop growing."""
+
+
+@dataclass(frozen=True, eq=False)
+class LinkModel:
+    """fitted: for each kind, the digests of the walks that shaped its comparer."""
+
+    comparers: dict[str, Comparer]
+    fitted: dict[str, frozenset[str]]
+
+    @property
+    def seen(self) -> frozenset[str]:
+        return frozenset().union(*self.fitted.values())
+
+    def is_outgrown(self, index: "LinkIndex") -> bool:
+        """Returns whether the index holds so many more walks that a new fit would be better."""
+        return any(
+            (fitted := len(self.fitted.get(kind, ()))) < MOST_FITTED and count >= 1.5 * fitted
+            for kind, count in index.counts().items()
+        )
+
+
+def fit(passes: Iterable[Pass]) -> LinkModel:
+    """Fits on the first `MOST_FITTED` passes of each kind. Their order matters no further."""
+    chosen = defaultdict[str, dict[str, Pass]](dict)
+    for each in passes:
+        for kind in each.signature.parts:
+            if len(chosen[kind]) < MOST_FITTED:
+                chosen[kind].setdefault(each.digest, each)
+    with _one_thread():
+        comparers = {
+            kind: _fit_kind(kind, [own[digest] for digest in sorted(own)])
+            for kind, own in chosen.items()
+        }
+    return LinkModel(comparers, {kind: frozenset(own) for kind, own in chosen.items()})
+
+
+def _fit_kind(kind: str, passes: Sequence[Pass]) -> Comparer:
+    spec = KINDS[kind].methods[Method.FUSED]
+    fit = spec.prepare_fit([_example(each.digest, kind, *each.load()) for each in passes])
+    return Comparer(KINDS[kind].fused(fit(np.arange(len(passes)))).embedding, spec.built_in)
