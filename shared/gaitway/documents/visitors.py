@@ -102,8 +102,8 @@ class SimilarSighting(Document):
     sighting: Sighting
     evidence: float
     """How rarely two different people's walks are so alike: 4 is one pair in 10,000."""
-    same: bool
-    """Whether that is enough, among so many held walks, to take both for one person."""
+    same: float
+    """The chance that both walks show one person, from 0 to 1."""
 
 
 class SimilarSightings(Document):

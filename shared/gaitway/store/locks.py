@@ -19,6 +19,9 @@ class Lock(IntEnum):
     RETENTION = 4
     SUBJECTS = 5
     """Shared by whoever writes rows that name a subject; held exclusively to remove a subject."""
+    LINKS = 20
+    """Held to change visitors, or many sightings at once. It is taken after those above."""
+    SECOND_LOOK = 21
 
 
 def hold(connection: Connection, lock: Lock, *, shared: bool = False) -> None:

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _cameras_of_walks()
     _directions_and_snapshots()
     _visitors()
+    _second_look()
 
 
 def _cameras_of_walks() -> None:
@@ -47,3 +48,13 @@ def _visitors() -> None:
     )
     for columns in (["visitor", "started_at"], ["linking", "created_at"]):
         op.create_index(f"sightings_by_{'_'.join(columns)}", "sightings", columns)
+
+
+def _second_look() -> None:
+    op.create_table(
+        "second_look",
+        sa.Column("id", sa.Integer(), primary_key=True, autoincrement=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("before", INSTANT),
+        sa.Column("before_id", sa.Text()),
+    )
