@@ -11,8 +11,9 @@ from anyio import to_thread
 from fastapi import APIRouter, Depends, Header, Query
 from fastapi.responses import StreamingResponse
 
-from gaitway.documents.base import Label, Number
+from gaitway.documents.base import Number
 from gaitway.documents.events import Event, EventType
+from gaitway.documents.rules import Ids
 from gaitway.errors import GaitwayError
 from gaitway.runtime.service import Context, Shared
 from gaitway.store import events, feed
@@ -30,14 +31,11 @@ class EventStream(StreamingResponse):
 
 
 @dataclass(frozen=True)
-class EventFilter:
-    camera: Annotated[Label | None, Query(description="Leaves out other cameras' events.")] = None
-    type: Annotated[list[EventType] | None, Query(description="It may be repeated.")] = None
-
-    def admits(self, event: Event) -> bool:
-        """Merges and erasures have no camera, and concern the listeners of every camera."""
-        is_from_elsewhere = self.camera not in (None, event.data.get("camera", self.camera))
-        return not is_from_elsewhere and (self.type is None or event.type in self.type)
+class EventQuery:
+    type: Annotated[list[EventType] | None, Query(description="Only these types.")] = None
+    camera: Annotated[Ids | None, Query(description="Only events from these cameras.")] = None
+    subject: Annotated[Ids | None, Query(description="Only these subjects' sightings.")] = None
+    rule: Annotated[Ids | None, Query(description="Only these rules' alerts.")] = None
 
 
 class LatestEventId:
@@ -52,21 +50,24 @@ class LatestEventId:
             self.id = events.latest_id(connection)
 
 
-@router.get("/events", response_class=EventStream)
+@router.get("/events", response_class=EventStream, responses={200: {"model": Event}})
 def stream_events(
     _: Viewer,
     context: Shared,
     credentials: Credentials,
-    wanted: Annotated[EventFilter, Depends()],
+    query: Annotated[EventQuery, Depends()],
     last_event_id: Annotated[Number | None, Header(description="Resume after this id.")] = None,
     after: Annotated[Number | None, Query(description="The same, for a first request.")] = None,
 ) -> EventStream:
     """Streams events from now on, or all after a given id, on any replica and with no gap.
 
-    An event's name is its type. Its data is a sighting, for `sighting`, `update` and `review`.
+    Each message has an event's `id`, its `type` as the name, and its `data`. Webhooks and MQTT send
+    the whole event. Each filter may be repeated. Merges and erasures pass all filters but `type`.
     """
     with context.database.read() as connection:
         latest = events.latest_id(connection)
+        uids = feed.resolve(connection, query.subject, query.rule)
+    wanted = feed.Filter(query.type, query.camera, uids, query.rule)
     given = after if last_event_id is None else last_event_id
     start = latest if given is None else min(given, latest)
     headers = {"X-Accel-Buffering": "no"}
@@ -74,7 +75,7 @@ def stream_events(
 
 
 async def _messages(
-    context: Context, credentials: Credentials, wanted: EventFilter, cursor: int
+    context: Context, credentials: Credentials, wanted: feed.Filter, cursor: int
 ) -> AsyncIterator[str]:
     # The first message is a bare id, so that a listener can resume before its first event.
     yield f"retry: 1000\nid: {cursor}\n\n"
@@ -84,20 +85,22 @@ async def _messages(
             await anyio.sleep(POLL_S)
             continue
         try:
-            batch, cursor = await to_thread.run_sync(_read, context, credentials, cursor)
+            batch, cursor = await to_thread.run_sync(_read, context, credentials, wanted, cursor)
         except GaitwayError:
             # The key was revoked, or the store is down. The listener's next request is told which.
             return
-        yield "".join(_message(e) for e in batch if wanted.admits(e)) or ": still here\n\n"
+        yield "".join(map(_message, batch)) or ": still here\n\n"
         sent_at_s = time.monotonic()
 
 
-def _read(context: Context, credentials: Credentials, cursor: int) -> tuple[list[Event], int]:
+def _read(context: Context, credentials: Credentials, wanted: feed.Filter, cursor: int) -> tuple[list[Event], int]:
     authenticate(context, credentials)
     with context.database.snapshot() as snapshot:
-        batch = feed.after(snapshot, cursor, EVENTS_AT_A_TIME)
-        return batch, batch[-1].id if batch else events.latest_id(snapshot)
+        entries, cursor = events.after(snapshot, cursor, EVENTS_AT_A_TIME)
+        return feed.describe(snapshot, wanted.apply(snapshot, entries)), cursor
 
 
 def _message(event: Event) -> str:
-    return f"id: {event.id}\nevent: {event.type}\ndata: {json.dumps(event.data)}\n\n"
+    # In ASCII, since some readers take a name's U+2028 for the end of a line.
+    data = json.dumps(event.data.model_dump(mode="json"))
+    return f"id: {event.id}\nevent: {event.type}\ndata: {data}\n\n"

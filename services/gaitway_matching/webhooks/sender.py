@@ -14,7 +14,7 @@ from standardwebhooks import Webhook
 from gaitway.documents.events import Event
 from gaitway.errors import GaitwayError
 from gaitway.runtime.service import Context
-from gaitway.store import feed, webhooks
+from gaitway.store import cursors, events, feed, webhooks
 from gaitway.store.schema import now
 from gaitway.store.webhooks import Delivery
 from gaitway_matching.webhooks.addresses import allowed_addresses
@@ -42,13 +42,15 @@ class WebhookSender:
         """Trusts the system's authorities, or those in `SSL_CERT_FILE`."""
         return ssl.create_default_context()
 
-    def step(self) -> None:
+    def step(self) -> bool:
+        is_behind = cursors.follow(self._database, cursors.WEBHOOKS, webhooks.enqueue)
         for webhook_id in [key for key, round_ in self._rounds.items() if round_.done()]:
             self._rounds.pop(webhook_id).result()
         with self._database.read() as connection:
             due = webhooks.with_work_due(connection)
         for webhook_id in set(due) - self._rounds.keys():
             self._rounds[webhook_id] = self._threads.submit(self._deliver_all, webhook_id)
+        return is_behind
 
     def finish(self) -> None:
         self._threads.shutdown(cancel_futures=True)
@@ -66,7 +68,8 @@ class WebhookSender:
         with self._database.write() as connection:
             # The row that this locks keeps its event from being deleted meanwhile.
             if delivery := webhooks.claim(connection, webhook_id, LEASE):
-                return delivery, feed.after(connection, delivery.event_id - 1, 1)[0]
+                entries, _ = events.after(connection, delivery.event_id - 1, 1)
+                return delivery, feed.describe(connection, entries)[0]
         return None
 
     def _settle(self, delivery: Delivery, error: str | None) -> None:

@@ -1,4 +1,4 @@
-"""The log behind `/events` and webhooks.
+"""The log behind `/events`, rules, webhooks and MQTT.
 
 Ids come from a locked counter row, so they commit in order and a reader's cursor skips nothing.
 An event points at its sighting and holds no copy, so it leaves whenever the sighting does.
@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, Connection, Integer, Table, Text, select
+from sqlalchemy import JSON, BigInteger, Column, Connection, Integer, Row, Table, Text, select
 
 from gaitway.documents.events import EventType
-from gaitway.store import webhooks
 from gaitway.store.schema import Instant, link, metadata, now
 
 event_counter = Table(
@@ -30,7 +29,15 @@ events = Table(
     Column("sighting_id", Text, link("sightings.id"), index=True),
     Column("subject_uid", Text, link("subjects.uid"), index=True),
     Column("data", JSON, nullable=False),
+    # With `sighting_id`, it points at an alert.
+    Column("rule_id", Text, index=True),
 )
+
+Entry = Row[Any]
+"""A row of the table `events`."""
+
+HINDSIGHT = {"hindsight": True}
+"""The `data` of an event from looking back over held sightings, which raises no new alert."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class NewEvent:
     data: dict[str, Any] = field(default_factory=dict)
     sighting_id: str | None = None
     subject_uid: str | None = None
+    rule_id: str | None = None
 
 
 def publish(connection: Connection, batch: Sequence[NewEvent]) -> None:
@@ -49,10 +57,17 @@ def publish(connection: Connection, batch: Sequence[NewEvent]) -> None:
         return
     advance = event_counter.update().values(latest=event_counter.c.latest + len(batch))
     last = connection.execute(advance.returning(event_counter.c.latest)).scalar_one()
-    numbered = dict(enumerate(batch, last - len(batch) + 1))
-    rows = [{"id": number, "at": now(), **vars(event)} for number, event in numbered.items()]
+    numbered = enumerate(batch, last - len(batch) + 1)
+    rows = [{"id": number, "at": now(), **vars(event)} for number, event in numbered]
     connection.execute(events.insert(), rows)
-    webhooks.enqueue(connection, {number: event.type for number, event in numbered.items()})
+
+
+def after(connection: Connection, event_id: int, limit: int) -> tuple[Sequence[Entry], int]:
+    """Returns the next entries of the log, and the id to go on from."""
+    latest = latest_id(connection)
+    query = select(events).where(events.c.id > event_id, events.c.id <= latest)
+    entries = connection.execute(query.order_by(events.c.id).limit(limit)).all()
+    return entries, entries[-1].id if len(entries) == limit else latest
 
 
 def latest_id(connection: Connection) -> int:

@@ -21,8 +21,10 @@ from sqlalchemy import (
     select,
 )
 
-from gaitway.documents.events import EventType, IssuedWebhook, NewWebhook, Webhook
+from gaitway.documents.events import IssuedWebhook, NewWebhook, Webhook
 from gaitway.errors import NotFoundError
+from gaitway.store import feed, removals, rules
+from gaitway.store.events import Entry
 from gaitway.store.schema import Instant, link, metadata, now, random_id
 
 webhooks = Table(
@@ -36,6 +38,9 @@ webhooks = Table(
     Column("last_attempt_at", Instant),
     Column("last_error", Text),
     Column("name", Text),
+    Column("cameras", JSON),
+    Column("subject_uids", JSON),
+    Column("rules", JSON),
 )
 deliveries = Table(
     "deliveries",
@@ -59,31 +64,36 @@ class Delivery:
 
 def create(connection: Connection, new: NewWebhook) -> IssuedWebhook:
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
-    row = {"id": random_id(), "secret": secret, "created_at": now(), **new.model_dump(mode="json")}
+    row = new.model_dump(mode="json", exclude={"subjects"})
+    row |= {"id": random_id(), "secret": secret, "created_at": now()}
+    row["subject_uids"] = feed.resolve(connection, new.subjects, new.rules)
     connection.execute(webhooks.insert(), row)
-    return IssuedWebhook(**vars(_described(row)), secret=secret)
+    return IssuedWebhook(**vars(_described(connection, row)), secret=secret)
 
 
 def every(connection: Connection) -> list[Webhook]:
     waiting = select(func.count()).where(deliveries.c.webhook_id == webhooks.c.id)
     query = select(webhooks, waiting.label("waiting")).order_by(webhooks.c.created_at)
-    return [_described(row) for row in connection.execute(query).mappings()]
+    return [_described(connection, row) for row in connection.execute(query).mappings().all()]
 
 
 def delete(connection: Connection, webhook_id: str) -> Webhook:
     deletion = webhooks.delete().filter_by(id=webhook_id).returning(webhooks)
     for row in connection.execute(deletion).mappings().all():
-        return _described(row)
+        return _described(connection, row)
     raise NotFoundError(f"There is no webhook with the id {webhook_id!r}.")
 
 
-def enqueue(connection: Connection, types_by_event: Mapping[int, EventType]) -> None:
-    listeners = select(webhooks.c.id, webhooks.c.events).with_for_update(read=True, key_share=True)
+def enqueue(connection: Connection, entries: Sequence[Entry]) -> None:
+    """Queues each event for the webhooks that want it, and that were there when it was written."""
+    listeners = select(webhooks).with_for_update(read=True, key_share=True)
     rows = [
-        {"webhook_id": webhook_id, "event_id": event_id, "attempts": 0, "due_at": now()}
-        for webhook_id, wanted in connection.execute(listeners)
-        for event_id, event_type in types_by_event.items()
-        if event_type in wanted
+        {"webhook_id": hook.id, "event_id": entry.id, "attempts": 0, "due_at": now()}
+        for hook in connection.execute(listeners).all()
+        for entry in feed.Filter(hook.events, hook.cameras, hook.subject_uids, hook.rules).apply(
+            connection, entries
+        )
+        if entry.at >= hook.created_at
     ]
     if rows:
         connection.execute(deliveries.insert(), rows)
@@ -123,14 +133,17 @@ def settle(
         _put_off(connection, delivery, retry_in)
 
 
-def _described(row: Mapping[Any, Any]) -> Webhook:
+def _described(connection: Connection, row: Mapping[Any, Any]) -> Webhook:
     """Hides the address's password. A user name without a password may be a token, so it is too."""
     url, shown = httpx.URL(row["url"]), row["url"]
     if url.userinfo:
         user, _, password = url.userinfo.partition(b":")
         login = f"{user.decode()}:***" if password else "***"
         shown = str(url.copy_with(userinfo=b"")).replace("://", f"://{login}@", 1)
-    return Webhook.model_validate({**row, "url": shown, "name": row["name"] or url.netloc.decode()})
+    uids = row["subject_uids"]
+    subjects = uids and rules.subject_ids(connection, removals.with_merged(connection, uids))
+    name = row["name"] or url.netloc.decode()
+    return Webhook.model_validate({**row, "url": shown, "name": name, "subjects": subjects})
 
 
 def _put_off(connection: Connection, delivery: Delivery, delay: timedelta) -> None:

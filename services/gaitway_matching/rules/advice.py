@@ -1,0 +1,42 @@
+"""What an admin is told about a rule: how often it would have fired, and why it may not."""
+
+from sqlalchemy import Connection
+
+from gaitway import limits
+from gaitway.documents.rules import DraftRule, Preview, Rule
+from gaitway.store import alerts, cameras, policy, rules, sightings
+from gaitway_matching.rules.firing import fits, without_repeats
+
+EXAMPLES = 5
+
+
+class Site:
+    """The facts that can keep a rule from firing."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._keeps_strangers = policy.read(connection).passers_by_hours > 0
+        self._cameras = {health.name: health for health, _ in cameras.every(connection)}
+
+    def problem_of(self, rule: Rule | DraftRule) -> str | None:
+        if rule.subjects == []:
+            return "None of its subjects is enrolled any more."
+        if rule.on == "stranger" and not self._keeps_strangers:
+            return "It cannot fire: with `passers_by_hours` 0, strangers are only counted."
+        if unheard := [name for name in rule.cameras or () if name not in self._cameras]:
+            return f"No camera named {unheard[0]} has been heard."
+        return None
+
+
+def preview(snapshot: Connection, rule: Rule | DraftRule) -> Preview:
+    conditions = rules.conditions_of(snapshot, rule)
+    held = alerts.last_seen(snapshot, limits.PREVIEWED_SIGHTINGS)
+    fitting = [walk for walk in held if fits(conditions, walk)]
+    firing = without_repeats(conditions, fitting, [])
+    return Preview(
+        alerts=len(firing),
+        fitting=len(fitting),
+        examined=len(held),
+        since=held[0].started_at if held else None,
+        latest=sightings.by_ids(snapshot, [walk.id for walk in firing[-EXAMPLES:]]),
+        problem=Site(snapshot).problem_of(rule),
+    )

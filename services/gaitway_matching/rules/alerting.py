@@ -1,0 +1,100 @@
+"""Follows the event log, raises the rules' alerts, and follows up those that are corrected."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from prometheus_client import Counter
+from sqlalchemy import Connection, Row
+
+from gaitway.documents.events import EventType
+from gaitway.runtime.service import Context
+from gaitway.store import alerts, cursors, events, removals, rules
+from gaitway.store.alerts import Seen
+from gaitway.store.events import HINDSIGHT, Entry, NewEvent
+from gaitway.store.rules import Conditions, StoredRule
+from gaitway_matching.rules.firing import fits, without_repeats
+
+STILL_NEWS = timedelta(hours=1)
+"""For this long after a sighting was made, an update or a review of it can raise an alert."""
+
+
+class Alerting:
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self._events = Counter(
+            "gaitway_alerts", "Alerts and follow-ups.", ["type"], registry=context.registry
+        )
+
+    def step(self) -> bool:
+        return cursors.follow(self._database, cursors.RULES, self._handle)
+
+    def _handle(self, connection: Connection, entries: Sequence[Entry]) -> None:
+        entries = [entry for entry in entries if entry.sighting_id and not entry.rule_id]
+        if not (entries and (every := {rule.id: rule for rule in rules.stored(connection)})):
+            return
+        ids = {entry.sighting_id for entry in entries}
+        walks = {walk.id: walk for walk in alerts.seen(connection, ids)}
+        raised = alerts.rows_on(connection, walks)
+        outgoing = [
+            follow_up
+            for alert in raised
+            for follow_up in _follow_up(
+                connection, alert, every[alert.rule_id].conditions, walks[alert.sighting_id]
+            )
+        ]
+        news = _news(entries, walks)
+        done = {(alert.rule_id, alert.sighting_id) for alert in raised}
+        fired = [
+            (rule.id, walk)
+            for rule in every.values()
+            for walk in _firing(connection, rule, news, done)
+        ]
+        outgoing += alerts.add(connection, sorted(fired, key=lambda pair: pair[1].started_at))
+        events.publish(connection, outgoing)
+        for event in outgoing:
+            self._events.labels(event.type).inc()
+
+
+def _news(entries: Sequence[Entry], walks: Mapping[str, Seen]) -> list[Seen]:
+    """Returns the walks that may raise alerts. Looking back over held sightings raises none."""
+    fresh = {
+        entry.sighting_id
+        for entry in entries
+        if (walk := walks.get(entry.sighting_id))
+        and entry.data != HINDSIGHT
+        and (entry.type == EventType.SIGHTING or entry.at - walk.created_at < STILL_NEWS)
+    }
+    return [walk for walk in walks.values() if walk.id in fresh]
+
+
+def _firing(
+    connection: Connection, rule: StoredRule, news: list[Seen], done: Collection[tuple[str, str]]
+) -> list[Seen]:
+    if rule.enabled_at is None:
+        return []
+    fitting = [
+        walk
+        for walk in news
+        if fits(rule.conditions, walk)
+        and walk.created_at >= rule.enabled_at
+        and (rule.id, walk.id) not in done
+    ]
+    cooldown = timedelta(seconds=rule.conditions.cooldown_s)
+    earlier = alerts.standing(connection, rule.id, fitting, cooldown)
+    return without_repeats(rule.conditions, fitting, earlier)
+
+
+def _follow_up(
+    connection: Connection, alert: Row[Any], rule: Conditions, walk: Seen
+) -> list[NewEvent]:
+    """Returns an event if the sighting now shows somebody else, or its fit to the rule changed."""
+    told = {name: getattr(alert, name) for name in walk.told}
+    if told != walk.told and walk.who_uid and alert.who_uid:
+        # A merge gives the same person another uid.
+        if walk.who_uid in removals.with_merged(connection, [alert.who_uid]):
+            told["who_uid"] = walk.who_uid
+    withdrawn = not fits(rule, walk)
+    if told == walk.told or (told["who_uid"], alert.withdrawn) == (walk.who_uid, withdrawn):
+        return []
+    return [alerts.correct(connection, alert, walk, withdrawn=withdrawn)]

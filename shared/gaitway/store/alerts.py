@@ -1,0 +1,197 @@
+"""Alerts: at most one for a rule and a sighting. Each is deleted with either of the two."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Row,
+    Select,
+    Table,
+    Text,
+    UniqueConstraint,
+    func,
+    or_,
+    select,
+    tuple_,
+)
+
+from gaitway.documents.base import Label
+from gaitway.documents.events import EventType
+from gaitway.documents.rules import Alert, ExportedAlert, RuleRef
+from gaitway.documents.sightings import Sighting
+from gaitway.errors import NotFoundError
+from gaitway.store import sightings
+from gaitway.store.events import NewEvent
+from gaitway.store.rules import rules
+from gaitway.store.schema import Instant, link, metadata, now, random_id
+from gaitway.store.subjects import subjects
+from gaitway.store.verdicts import LATE
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("rule_id", Text, link("rules.id"), nullable=False),
+    Column("sighting_id", Text, link("sightings.id"), nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Column("late", Boolean, nullable=False),
+    Column("corrected_at", Instant),
+    Column("withdrawn", Boolean, nullable=False),
+    # What the sighting said when listeners were last told of it.
+    Column("who_uid", Text),
+    Column("cause", Text),
+    Column("direction", Text),
+    UniqueConstraint("sighting_id", "rule_id"),
+    Index(None, "created_at", "id"),
+    Index(None, "rule_id", "created_at"),
+)
+
+
+class Seen(NamedTuple):
+    """The facts of a sighting that rules look at."""
+
+    id: str
+    camera: str
+    direction: str | None
+    started_at: datetime
+    ended_at: datetime
+    created_at: datetime
+    who_uid: str | None
+    cause: str | None
+    visitor: str | None
+
+    @property
+    def told(self) -> dict[str, str | None]:
+        """The facts that an alert remembers, so that it can tell a correction."""
+        return {"who_uid": self.who_uid, "cause": self.cause, "direction": self.direction}
+
+
+@dataclass(frozen=True)
+class AlertFilter:
+    """Which alerts to list. `subject` is the id of the sighting's `who`."""
+
+    rule: Label | None = None
+    camera: Label | None = None
+    subject: Label | None = None
+
+
+_sightings = sightings.sightings
+_SEEN = select(*_sightings.c[*Seen._fields])
+_WITH_RULES = select(alerts, rules.c.name, rules.c.on).join_from(alerts, rules)
+
+
+def is_late(ended_at: datetime) -> bool:
+    return now() - ended_at > LATE
+
+
+def seen(connection: Connection, ids: Collection[str]) -> list[Seen]:
+    """Returns these sightings in the order of their walks."""
+    query = _SEEN.where(_sightings.c.id.in_(ids)).order_by(*_sightings.c["started_at", "id"])
+    return [Seen(*row) for row in connection.execute(query)]
+
+
+def last_seen(connection: Connection, limit: int) -> list[Seen]:
+    """Returns the newest sightings, in the order of their walks."""
+    query = _SEEN.order_by(_sightings.c.started_at.desc(), _sightings.c.id.desc()).limit(limit)
+    return [Seen(*row) for row in connection.execute(query)][::-1]
+
+
+def standing(
+    connection: Connection, rule_id: str, near: Sequence[Seen], span: timedelta
+) -> list[Seen]:
+    """Returns the sightings of the rule's standing alerts that may show the walkers of `near`.
+
+    Those are all of the same visitors, and others that started within `span` of these.
+    """
+    wanted = []
+    if visitors := {each.visitor for each in near if each.visitor}:
+        wanted.append(_sightings.c.visitor.in_(visitors))
+    if span and (others := [each for each in near if not each.visitor]):
+        uids, times = {each.who_uid for each in others}, [each.started_at for each in others]
+        who = _sightings.c.who_uid.is_(None) if None in uids else _sightings.c.who_uid.in_(uids)
+        wanted.append(who & _sightings.c.started_at.between(min(times) - span, max(times) + span))
+    if not wanted:
+        return []
+    query = _SEEN.join(alerts).where(alerts.c.rule_id == rule_id, ~alerts.c.withdrawn, or_(*wanted))
+    return [Seen(*row) for row in connection.execute(query)]
+
+
+def rows_on(connection: Connection, sighting_ids: Collection[str]) -> Sequence[Row[Any]]:
+    return connection.execute(select(alerts).where(alerts.c.sighting_id.in_(sighting_ids))).all()
+
+
+def add(connection: Connection, fired: Sequence[tuple[str, Seen]]) -> list[NewEvent]:
+    """Stores an alert for each rule's id and sighting, and returns the events to publish."""
+    rows = [
+        {"id": random_id(), "rule_id": rule_id, "sighting_id": walk.id, "created_at": now()}
+        | {"late": is_late(walk.ended_at), "withdrawn": False, **walk.told}
+        for rule_id, walk in fired
+    ]
+    if rows:
+        connection.execute(alerts.insert(), rows)
+    return [NewEvent(EventType.ALERT, sighting_id=walk.id, rule_id=id_) for id_, walk in fired]
+
+
+def correct(connection: Connection, alert: Row[Any], walk: Seen, *, withdrawn: bool) -> NewEvent:
+    """Notes that an alert's sighting was corrected, and returns the event to publish."""
+    # The event's foreign key needs this lock, which must not be waited for once the log is locked.
+    held = select(_sightings.c.id).filter_by(id=walk.id).with_for_update(read=True, key_share=True)
+    connection.execute(held)
+    changes = walk.told | {"corrected_at": now(), "withdrawn": withdrawn}
+    connection.execute(alerts.update().filter_by(id=alert.id).values(changes))
+    earlier = {"earlier_uid": alert.who_uid}
+    return NewEvent(EventType.ALERT_UPDATE, earlier, sighting_id=walk.id, rule_id=alert.rule_id)
+
+
+def get(snapshot: Connection, alert_id: str) -> Alert:
+    for alert in _with_sightings(snapshot, _WITH_RULES.where(alerts.c.id == alert_id)):
+        return alert
+    raise NotFoundError(f"There is no alert with the id {alert_id!r}; it may have expired.")
+
+
+def latest(
+    snapshot: Connection, wanted: AlertFilter, before: tuple[datetime, str] | None, limit: int
+) -> list[Alert]:
+    query = _WITH_RULES.join(_sightings).order_by(alerts.c.created_at.desc(), alerts.c.id.desc())
+    if wanted.rule is not None:
+        query = query.where(alerts.c.rule_id == wanted.rule)
+    if wanted.camera is not None:
+        query = query.where(_sightings.c.camera == wanted.camera)
+    if wanted.subject is not None:
+        uid = select(subjects.c.uid).filter_by(id=wanted.subject).scalar_subquery()
+        query = query.where(_sightings.c.who_uid == uid)
+    if before:
+        query = query.where(tuple_(alerts.c.created_at, alerts.c.id) < before)
+    return _with_sightings(snapshot, query.limit(limit))
+
+
+def on_sightings(connection: Connection, shown: Mapping[str, Sighting]) -> list[Alert]:
+    rows = connection.execute(_WITH_RULES.where(alerts.c.sighting_id.in_(shown))) if shown else []
+    return [_described(row, shown[row.sighting_id]) for row in rows]
+
+
+def on_subject(connection: Connection, uid: str) -> list[ExportedAlert]:
+    query = select(alerts).join(_sightings).where(_sightings.c.who_uid == uid)
+    rows = connection.execute(query.order_by(alerts.c.created_at))
+    return [ExportedAlert.model_validate(row) for row in rows]
+
+
+def last_raised_at(connection: Connection, rule_id: str) -> datetime | None:
+    return connection.scalar(select(func.max(alerts.c.created_at)).filter_by(rule_id=rule_id))
+
+
+def _with_sightings(snapshot: Connection, query: Select[Any]) -> list[Alert]:
+    rows = snapshot.execute(query).all()
+    shown = {each.id: each for each in sightings.by_ids(snapshot, [r.sighting_id for r in rows])}
+    return [_described(row, shown[row.sighting_id]) for row in rows]
+
+
+def _described(row: Row[Any], sighting: Sighting) -> Alert:
+    rule = RuleRef(id=row.rule_id, name=row.name, on=row.on)
+    return Alert(**row._asdict(), rule=rule, sighting=sighting)
