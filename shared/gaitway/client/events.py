@@ -1,9 +1,17 @@
-"""Reads a stream of server-sent events."""
+"""The client's methods for events and webhooks, and its reader of server-sent events."""
 
 import json
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+from gaitway.client.requests import Requests, parameters, parse, route
+from gaitway.connection import raise_problem, reaching
+from gaitway.documents.base import Page
+from gaitway.documents.events import IssuedWebhook, Webhook
+from gaitway.errors import UnavailableError
 
 
 @dataclass(frozen=True)
@@ -11,6 +19,42 @@ class StreamedEvent:
     id: int
     type: str
     data: dict[str, Any]
+
+
+class EventMethods(Requests):
+    def events(
+        self,
+        after: int | None = None,
+        *,
+        camera: str | None = None,
+        types: Sequence[str] | None = None,
+    ) -> Iterator[StreamedEvent]:
+        """Yields events without end. After an outage it resumes where it was."""
+        while True:
+            query = parameters({"after": after, "camera": camera, "type": types})
+            with (
+                suppress(UnavailableError),
+                reaching(self.http.base_url),
+                self.http.stream("GET", "/events", params=query, timeout=30) as sse,
+            ):
+                raise_problem(sse)
+                for event_id, event in messages(sse.iter_lines()):
+                    after = event_id
+                    if event:
+                        yield event
+            time.sleep(1)
+
+    def create_webhook(self, url: str, name: str = "", **filters: Sequence[str]) -> IssuedWebhook:
+        """Has later events posted to `url`. `filters` may be `events`, `cameras`, `subjects` and
+        `rules`."""
+        document = {"url": url, "name": name, **filters}
+        return parse(IssuedWebhook, self._send("POST", "/webhooks", document))
+
+    def webhooks(self) -> Iterator[Webhook]:
+        return self._list(Page[Webhook], "/webhooks")
+
+    def delete_webhook(self, webhook: str) -> None:
+        self._send("DELETE", route("/webhooks/{}", webhook))
 
 
 def messages(lines: Iterable[str]) -> Iterator[tuple[int, StreamedEvent | None]]:
