@@ -30,4 +30,8 @@ Key = Annotated[
 Fps = Annotated[
     float | None, typer.Option(min=1, max=1000, help="The frame rate of files that have no times.")
 ]
+CameraOption = Annotated[
+    str | None,
+    typer.Option(help="The camera that made the recordings, where no manifest names one."),
+]
 BodyOption = Annotated[str | None, typer.Option(help="Which of several people or passes to take.")]

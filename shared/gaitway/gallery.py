@@ -58,24 +58,29 @@ class Gallery:
     def subjects(self) -> list[str]:
         return list(self._passes)
 
-    def enroll(self, subject: str, recording: Recording) -> list[Quality]:
+    def enroll(
+        self, subject: str, recording: Recording, *, camera: str | None = None
+    ) -> list[Quality]:
         """Enrols each usable pass. It raises if there is none, or if a file shows several people.
 
-        A subject holds a walk once. The same frames with other times replace the earlier ones.
+        A subject holds a walk once. The same frames with other times or another camera replace
+        the earlier ones.
+
+        camera: the name of the camera that made the recording.
         """
         if not (isinstance(subject, str) and subject):
             raise InvalidInputError(f"The subject is {subject!r}; give an id as text, like '7'.")
-        measured = _measured(recording, measure_enrolled)
+        measured = _measured(recording, measure_enrolled).at(_checked(camera))
         if not measured.passes:
             raise measured.refusals[0]
         if not isinstance(recording, Measured | list):
             measured.require_one_person(Index())
         own = self._passes.setdefault(subject, {})
         for each in measured.passes:
-            if (
-                each.digest not in own
-                or own[each.digest].signature.quality != each.signature.quality
-            ):
+            held = own.get(each.digest)
+            if held and each.signature.camera is None:
+                each = replace(each, signature=each.signature.at(held.signature.camera))
+            if held is None or _facts(held.signature) != _facts(each.signature):
                 own[each.digest] = each
                 self._note_change()
         return [signature.quality for signature in measured.signatures]
@@ -106,6 +111,8 @@ class Gallery:
         method: Method | str = Method.FUSED,
         top: int = 10,
         claimed: str | None = None,
+        *,
+        camera: str | None = None,
     ) -> Result:
         """Says who is walking or, with `claimed`, only whether it is that subject."""
         if method not in list(Method):
@@ -114,7 +121,7 @@ class Gallery:
             raise InvalidInputError(f"top is {top}; ask for 1 candidate or more.")
         if claimed is not None:
             self._require(claimed)
-        probe, method = _measured(recording, no_samples), Method(method)
+        probe, method = _measured(recording, no_samples).at(_checked(camera)), Method(method)
         result = probe.match(self._index(method), method, top, self.false_alarm_rate, claimed)
         return replace(result, gallery_revision=self._revision, model_version=self._revision)
 
@@ -166,6 +173,16 @@ def measure_file(path: Path, read: Reader = read_walks, *, sample_now: bool = Tr
 
 def _sample_again(path: Path, read: Reader, number: int) -> bytes:
     return measure_enrolled(read(path)[number])[1]
+
+
+def _checked(camera: str | None) -> str | None:
+    if not isinstance(camera, str | None):
+        raise InvalidInputError(f"The camera is {camera!r}; give its name as text, like '090'.")
+    return camera or None
+
+
+def _facts(signature: Signature) -> tuple[Quality, str | None]:
+    return signature.quality, signature.camera
 
 
 def _measured(recording: Recording, take: Callable[[Walk], tuple[Signature, Samples]]) -> Measured:

@@ -20,7 +20,7 @@ from gaitway.errors import (
     TooLargeError,
 )
 from gaitway.recordings import read_manifest
-from gaitway_cli.options import BodyOption, Fps, Key, Url
+from gaitway_cli.options import BodyOption, CameraOption, Fps, Key, Url
 from gaitway_cli.output import AsJson, complain, print_json, print_table, say, warn, with_progress
 
 UPLOADS_AT_A_TIME = 3
@@ -36,15 +36,19 @@ class Task:
     subject: str
     path: Path
     label: str
+    camera: str | None
 
 
 @app.command()
 def enroll(
     subject: Annotated[str | None, typer.Argument(help="Created if it is new.")] = None,
     files: Annotated[list[Path] | None, typer.Argument(help="Recordings of its walks.")] = None,
-    manifest: Annotated[Path | None, typer.Option(help="A CSV file: path, subject.")] = None,
+    manifest: Annotated[
+        Path | None, typer.Option(help="A CSV file: path, subject, and optionally camera.")
+    ] = None,
     name: Annotated[str | None, typer.Option(help="The subject's name.")] = None,
     consent: Annotated[str | None, typer.Option(help="The consent or other lawful basis.")] = None,
+    camera: CameraOption = None,
     fps: Fps = None,
     body: BodyOption = None,
     as_json: AsJson = False,
@@ -54,7 +58,9 @@ def enroll(
     """Enrol walks on a running server. A bad file is named, the rest go on, and it exits with 1."""
     if manifest and (subject or name):
         raise InvalidInputError("A manifest names its own subjects: give no subject and no --name.")
-    tasks, failures = _tasks_of(manifest) if manifest else (_tasks_for(subject, files), 0)
+    tasks, failures = (
+        _tasks_of(manifest, camera) if manifest else (_tasks_for(subject, files, camera), 0)
+    )
     details = {field: value for field, value in {"name": name, "consent": consent}.items() if value}
     done = []
     with Client(url, key) as client:
@@ -78,23 +84,26 @@ def enroll(
     raise typer.Exit(1 if failures else 0)
 
 
-def _tasks_for(subject: str | None, files: Sequence[Path] | None) -> list[Task]:
+def _tasks_for(subject: str | None, files: Sequence[Path] | None, camera: str | None) -> list[Task]:
     usage = "Give the subject's id and then its files, or else --manifest FILE."
     # Taken for an id, a recording would become a second identity of its walker.
     if subject and Path(subject).suffix and Path(subject).is_file():
         raise InvalidInputError(f"{subject!r} is a file, and no subject's id. {usage}")
     if not (subject and files):
         raise InvalidInputError(usage)
-    return [Task(subject, file, str(file)) for file in files]
+    return [Task(subject, file, str(file), camera) for file in files]
 
 
-def _tasks_of(path: Path) -> tuple[list[Task], int]:
+def _tasks_of(path: Path, camera: str | None) -> tuple[list[Task], int]:
     manifest = read_manifest(path)
     if not (manifest.rows or manifest.bad_rows):
         raise InvalidInputError(f"{path} lists no recordings.")
     for bad_row in manifest.bad_rows:
         complain(bad_row)
-    tasks = [Task(row.subject, row.path, f"line {row.line}: {row.given}") for row in manifest.rows]
+    tasks = [
+        Task(row.subject, row.path, f"line {row.line}: {row.given}", row.camera or camera)
+        for row in manifest.rows
+    ]
     return tasks, len(manifest.bad_rows)
 
 
@@ -107,13 +116,14 @@ def _send_all(
 
 
 def _send(client: Client, reading: dict[str, Any], task: Task) -> Enrolment | GaitwayError:
+    send = partial(client.enroll, task.subject, task.path, camera=task.camera, **reading)
     try:
         # The file is tried first, so that a bad one leaves no empty subject behind.
         with suppress(NotFoundError):
-            return client.enroll(task.subject, task.path, **reading)
+            return send()
         with suppress(ConflictError):
             client.create_subject(task.subject)
-        return client.enroll(task.subject, task.path, **reading)
+        return send()
     except (InvalidInputError, TooLargeError) as error:
         return error
 
@@ -176,11 +186,11 @@ def _summarise(
     known = len(walks) - new - replaced
     say(f"Walks enrolled: {new}. Already stored: {known}. Subjects: {len(subjects)}.")
     if replaced:
-        say(f"Walks that were stored with other times, and now have these: {replaced}.")
+        say(f"Stored walks whose times or camera were corrected: {replaced}.")
 
 
 def _cells(walk: OfferedWalk) -> list[object]:
     quality = walk.quality
     dropped = f"{sum(quality.dropped.values())} of {quality.frames}"
-    state = "enrolled" if walk.created else "times corrected" if walk.replaced else "already stored"
+    state = "enrolled" if walk.created else "corrected" if walk.replaced else "already stored"
     return [state, f"{quality.duration_s:.1f}", quality.cycles, quality.direction, dropped]

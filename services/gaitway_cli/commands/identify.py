@@ -32,6 +32,10 @@ def identify(
     false_alarm_rate: Annotated[
         float, typer.Option(help="The share of strangers' walks that may get a name.")
     ] = DEFAULT_FALSE_ALARM_RATE,
+    camera: Annotated[
+        str | None,
+        typer.Option(help="The camera that made the probes, where no manifest names one."),
+    ] = None,
     fps: Fps = None,
     body: BodyOption = None,
     as_json: AsJson = False,
@@ -53,7 +57,11 @@ def identify(
     paths = [row.path for row in asked if isinstance(row, ManifestRow)]
     measured = measure_files(paths, read, enrolling=False)
     for row in with_progress(asked, len(asked), "Matching"):
-        probe = _refused(row) if isinstance(row, BadRow) else next(measured)
+        probe = (
+            _refused(row)
+            if isinstance(row, BadRow)
+            else next(measured).at(row.camera or camera or None)
+        )
         print_result(row.given, known.match(probe, method, top), as_json=as_json)
 
 
@@ -81,7 +89,7 @@ def _enrol(gallery: Gallery, path: Path, read: Reader) -> None:
         for refusal in measured.refusals:
             warn(f"{place}: {'a pass' if measured.passes else 'it'} was left out. {refusal}")
         if measured.passes:
-            gallery.enroll(row.subject, measured)
+            gallery.enroll(row.subject, measured, camera=row.camera)
             if (owner := owners.setdefault(measured.passes[0].digest, row.subject)) != row.subject:
                 warn(f"{place}: the same walk is enrolled as {owner} and as {row.subject}.")
     if not gallery.subjects:

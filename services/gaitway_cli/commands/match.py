@@ -8,7 +8,7 @@ from gaitway import limits
 from gaitway.client import Client
 from gaitway.errors import InvalidInputError, TooLargeError
 from gaitway.recognition.results import Method, Result, Verdict
-from gaitway_cli.options import BodyOption, Fps, Key, Url
+from gaitway_cli.options import BodyOption, CameraOption, Fps, Key, Url
 from gaitway_cli.output import AsJson, complain, with_progress
 from gaitway_cli.results import print_result
 
@@ -20,6 +20,7 @@ def match(
     files: Annotated[list[str], typer.Argument(help="Each is one probe.")],
     top: Annotated[int, typer.Option(min=1, max=limits.TOP, help="Candidates to list.")] = 10,
     method: Annotated[Method, typer.Option(help="How walks are compared.")] = Method.FUSED,
+    camera: CameraOption = None,
     fps: Fps = None,
     body: BodyOption = None,
     as_json: AsJson = False,
@@ -31,7 +32,9 @@ def match(
     with Client(url, key) as client:
         for file in with_progress(files, len(files), "Matching"):
             try:
-                result = client.match(file, top=top, method=method, fps=fps, body=body)
+                result = client.match(
+                    file, top=top, method=method, camera=camera, fps=fps, body=body
+                )
             except (InvalidInputError, TooLargeError) as error:
                 unread += 1
                 complain(f"{file}: {error}")
