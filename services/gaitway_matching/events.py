@@ -93,7 +93,9 @@ async def _messages(
         sent_at_s = time.monotonic()
 
 
-def _read(context: Context, credentials: Credentials, wanted: feed.Filter, cursor: int) -> tuple[list[Event], int]:
+def _read(
+    context: Context, credentials: Credentials, wanted: feed.Filter, cursor: int
+) -> tuple[list[Event], int]:
     authenticate(context, credentials)
     with context.database.snapshot() as snapshot:
         entries, cursor = events.after(snapshot, cursor, EVENTS_AT_A_TIME)

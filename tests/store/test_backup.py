@@ -93,7 +93,7 @@ def test_a_failed_restore_changes_nothing(site, tmp_path):
         with pytest.raises(InvalidInputError, match="Nothing was changed"):
             restore(site, tmp_path / "damaged")
     with zipfile.ZipFile(tmp_path / "later", "w") as later:
-        later.writestr("manifest.json", json.dumps({"kind": "gaitway-backup", "format": 3}))
+        later.writestr("manifest.json", json.dumps({"kind": "gaitway-backup", "format": 4}))
     with pytest.raises(InvalidInputError, match="later release"):
         restore(site, tmp_path / "later")
     assert answers(site) == before

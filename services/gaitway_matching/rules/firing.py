@@ -24,7 +24,9 @@ def fits(rule: Conditions, walk: Seen) -> bool:
     )
 
 
-def without_repeats(rule: Conditions, fitting: Iterable[Seen], earlier: Iterable[Seen]) -> list[Seen]:
+def without_repeats(
+    rule: Conditions, fitting: Iterable[Seen], earlier: Iterable[Seen]
+) -> list[Seen]:
     """Returns those of the fitting walks that raise an alert, after the `earlier` ones did.
 
     A visitor raises one alert. A subject has a cool-down of their own, and strangers who are no

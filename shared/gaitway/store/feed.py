@@ -31,7 +31,9 @@ class Filter:
             return entries
         table, ids = sightings.sightings, {entry.sighting_id for entry in entries}
         facts = select(*table.c["id", "camera", "who_uid", "subject_uid"])
-        seen = {row.id: row._asdict() for row in connection.execute(facts.where(table.c.id.in_(ids)))}
+        seen = {
+            row.id: row._asdict() for row in connection.execute(facts.where(table.c.id.in_(ids)))
+        }
         uids = self.subject_uids and removals.with_merged(connection, self.subject_uids)
 
         def admits(entry: Entry) -> bool:

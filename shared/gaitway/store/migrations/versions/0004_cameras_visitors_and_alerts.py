@@ -28,7 +28,9 @@ def _directions_and_snapshots() -> None:
     op.add_column("sightings", sa.Column("direction", sa.Text()))
     op.add_column("cameras", sa.Column("label", sa.Text()))
     for name in ("has_line", "snapshots"):
-        flag = sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+        flag: sa.Column[bool] = sa.Column(
+            name, sa.Boolean(), nullable=False, server_default=sa.false()
+        )
         op.add_column("cameras", flag)
     walk = sa.ForeignKey("live_walks.id", ondelete="CASCADE")
     op.create_table(
@@ -41,7 +43,9 @@ def _directions_and_snapshots() -> None:
 def _visitors() -> None:
     op.add_column("sightings", sa.Column("visitor", sa.Text()))
     op.add_column("sightings", sa.Column("linking", sa.Text()))
-    later = sa.Column("named_later", sa.Boolean(), nullable=False, server_default=sa.false())
+    later: sa.Column[bool] = sa.Column(
+        "named_later", sa.Boolean(), nullable=False, server_default=sa.false()
+    )
     op.add_column("sightings", later)
     op.execute(
         "UPDATE sightings SET linking = 'waiting' WHERE who_uid IS NULL AND verdict != 'unusable'"
