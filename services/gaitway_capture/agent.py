@@ -10,7 +10,7 @@ from math import inf
 from msgspec.structs import replace
 
 from gaitway import errors, limits
-from gaitway.streams.batch import Batch, encode
+from gaitway.streams.batch import Batch, Setup, encode, for_older_servers
 from gaitway.streams.transport import Receipt
 from gaitway_capture.batching import Batcher
 from gaitway_capture.buffer_file import BufferFile
@@ -32,6 +32,9 @@ DRAIN_S = 10.0
 LINGER_S = 5.0
 """How long a finished agent waits for workers to store what Redis already holds."""
 
+OLDER_SERVER_S = 60.0
+"""How long the newer fields are left out before a server that refused them is tried again."""
+
 _LONGEST_PAUSE_S = 2.0
 
 
@@ -51,7 +54,10 @@ class Summary:
 
 
 class Agent:
-    """An agent runs once. Setting `stop` makes it deliver what it has, and return."""
+    """An agent runs once. Setting `stop` makes it deliver what it has, and return.
+
+    name: the camera's, for the log of a process that has several.
+    """
 
     def __init__(
         self,
@@ -62,8 +68,14 @@ class Agent:
         fast: bool = False,
         buffer_bytes: int = BUFFER_MB * 2**20,
         buffer_file: BufferFile | None = None,
+        drain_s: float = DRAIN_S,
+        setup: Setup | None = None,
+        name: str | None = None,
     ) -> None:
         self._source, self._link, self._stop = source, link, stop
+        self._drain_s, self._name = drain_s, name
+        self._setup = None if setup == Setup() else setup
+        self._older_server_until_s = -inf
         self._paced = not (source.live or fast)
         self._changed = threading.Condition()
         self._batcher = Batcher()
@@ -76,12 +88,12 @@ class Agent:
         self._exhausted = False
         self._problem: str | None = None
         self._source_error: Exception | None = None
-        self._retry = Retry(live=source.live)
+        self._retry = Retry(live=source.live, warn=self._log)
         self._durable_since_s = inf
 
     def run(self) -> Summary:
         if self._frames:
-            log.warning("%d frames from before the restart are sent first.", self._frames)
+            self._log(f"{self._frames} frames from before the restart are sent first.")
         watcher = threading.Thread(target=self._watch, name="source", daemon=True)
         watcher.start()
         try:
@@ -98,6 +110,9 @@ class Agent:
         undelivered = outbox.dropped_frames - self._inherited_drops + outbox.unsent_frames
         complete = self._exhausted and not undelivered and self._is_delivered()
         return Summary(self._frames, undelivered, outbox.frames_in_file, complete)
+
+    def _log(self, message: str, level: int = logging.WARNING) -> None:
+        log.log(level, "%s", f"Camera {self._name}: {message}" if self._name else message)
 
     def _tidy_file(self) -> None:
         if self._is_delivered():
@@ -136,7 +151,7 @@ class Agent:
     def _take(self, event: Tick | SourceFault) -> None:
         problem = event.reason[: limits.TEXT_LENGTH] if isinstance(event, SourceFault) else None
         if problem != self._problem:
-            log.warning("%s", problem or "The sensor is back.")
+            self._log(problem or "The sensor is back.")
         self._problem = problem
         if isinstance(event, Tick):
             self._tick_s = time.monotonic()
@@ -163,7 +178,8 @@ class Agent:
         if self._finished_s is None:
             return False
         must_end = self._stop.is_set() or self._source_error is not None
-        return self._is_delivered() or (must_end and time.monotonic() > self._finished_s + DRAIN_S)
+        is_overdue = time.monotonic() > self._finished_s + self._drain_s
+        return self._is_delivered() or (must_end and is_overdue)
 
     def _is_delivered(self) -> bool:
         now_s = time.monotonic()
@@ -189,10 +205,15 @@ class Agent:
             return self._outbox.next(now_s) or QueuedBatch(batch, self._cut_s)
 
     def _send(self, queued: QueuedBatch) -> None:
+        batch = self._with_status(queued)
+        if time.monotonic() < self._older_server_until_s:
+            batch = for_older_servers(batch)
         try:
-            receipt = self._link.send(self._encode_with_status(queued))
+            receipt = self._link.send(encode(batch))
         except (errors.InvalidInputError, errors.TooLargeError) as error:
-            log.error("The server refused a batch: %s", error)
+            if "unknown field" in str(error) and batch != for_older_servers(batch):
+                return self._note_older_server()
+            self._log(f"The server refused a batch: {error}", logging.ERROR)
             with self._changed:
                 self._outbox.give_up(queued)
                 self._changed.notify_all()
@@ -206,22 +227,28 @@ class Agent:
         else:
             self._note_receipt(queued, receipt)
 
-    def _encode_with_status(self, queued: QueuedBatch) -> bytes:
-        """Encodes the batch with the camera's present status, however old its frames are."""
+    def _note_older_server(self) -> None:
+        """The refused batch stays first in the outbox, and so is sent again."""
+        if self._older_server_until_s == -inf:
+            self._log("The server is older than 0.4.0, and gets no label, direction or snapshot.")
+        self._older_server_until_s = time.monotonic() + OLDER_SERVER_S
+
+    def _with_status(self, queued: QueuedBatch) -> Batch:
+        """Returns the batch with the camera's present status, however old its frames are."""
         with self._changed:
             now_s = time.monotonic()
             problem = self._problem
             if self._source.live and not problem and now_s > self._tick_s + NO_TICKS_S:
                 problem = "The sensor gives no frames."
-            batch = replace(
+            return replace(
                 queued.batch,
                 waited_s=min(now_s - queued.made_s, limits.BATCH_AGE_S),
                 kinds=list(self._source.kinds),
                 fps=0.0 if problem else self._batcher.fps,
                 problem=problem,
                 dropped_frames=self._outbox.dropped_frames,
+                setup=self._setup,
             )
-        return encode(batch)
 
     def _note_receipt(self, queued: QueuedBatch, receipt: Receipt) -> None:
         self._retry.note_success()
@@ -231,5 +258,5 @@ class Agent:
         if queued.batch.pieces:
             self._durable_since_s = time.monotonic() if receipt.durable else inf
         if dropped := self._outbox.dropped_frames - self._reported_drops:
-            log.warning("%d frames had to be dropped.", dropped)
+            self._log(f"{dropped} frames had to be dropped.")
             self._reported_drops += dropped

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from gaitway.skeleton.joints import TrackingState
-from gaitway.streams.batch import JOINTS, Batch, Piece, pack_masks
+from gaitway.streams.batch import JOINTS, Batch, Piece, Snapshot, pack_masks
 from gaitway.walk import MASK_SIZE_PX
 from gaitway_capture.source import Frame, Tick
 
@@ -149,6 +149,10 @@ def _cut(track: _Track, *, ended: bool = False) -> Piece:
         images = [_NO_MASK if each.mask is None else each.mask for each in frames]
         piece.masks = pack_masks(np.array(images, np.uint8))
         piece.boxes_px = [_four(frame.box_px) for frame in frames]
+        piece.line_px = _four(line_px) if (line_px := track.last_tick.line_px) else None
+    for time_s, frame in track.uncut:
+        if frame.snapshot:
+            piece.snapshot = Snapshot(time_s, frame.snapshot)
     track.frames_cut += len(frames)
     track.uncut = []
     return piece

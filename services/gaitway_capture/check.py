@@ -1,13 +1,10 @@
 """Checks the server and the key for `gaitway capture --check`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gaitway.errors import ForbiddenError, GaitwayError, UnauthenticatedError
-from gaitway_capture.links import Link
-
-Connect = Callable[[str], AbstractContextManager[Link]]
+from gaitway_capture.links import Connect
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
-"""Connects a camera to the server, either straight to Redis or over HTTP."""
+"""Connects a camera to the server, straight to Redis, over HTTP, or within its process."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -9,7 +10,7 @@ import msgspec
 
 from gaitway import errors
 from gaitway.connection import connect, raise_problem, reaching
-from gaitway.streams.transport import Receipt, check_camera_name
+from gaitway.streams.transport import Receipt, Streams, check_camera_name
 
 TIMEOUT_S = 10.0
 
@@ -34,6 +35,10 @@ class Link(Protocol):
     def close(self) -> None: ...
 
 
+Connect = Callable[[str], AbstractContextManager[Link]]
+"""Opens the link of the camera with this name."""
+
+
 @contextmanager
 def open_link(
     camera: str,
@@ -50,6 +55,27 @@ def open_link(
     )
     with closing(link):
         yield link
+
+
+def as_user_of(camera: str, redis_url: str) -> str:
+    """A key for several cameras is the password of each one's user, so the URL may name any."""
+    return re.sub(r"^(\w+://camera-)[\w-]+:", rf"\g<1>{camera}:", redis_url)
+
+
+class StreamsLink:
+    """For a camera that the server runs itself, and that therefore needs no key."""
+
+    def __init__(self, camera: str, streams: Streams, destination: str) -> None:
+        self._camera, self._streams, self.destination = camera, streams, destination
+
+    def send(self, data: bytes) -> Receipt:
+        return self._streams.publish(self._camera, data)
+
+    def check(self) -> None:
+        self._streams.ping()
+
+    def close(self) -> None:
+        """The streams are the server's."""
 
 
 class RedisLink:

@@ -1,12 +1,10 @@
 """Decides how long the agent goes on trying when its link fails."""
 
-import logging
 import time
+from collections.abc import Callable
 from math import inf
 
 from gaitway import errors
-
-log = logging.getLogger(__name__)
 
 FIRST_CONTACT_S = 10.0
 """How long a recording waits for a server that has never answered. A sensor waits for ever."""
@@ -16,15 +14,15 @@ REFUSED_S = 30.0
 
 
 class Retry:
-    def __init__(self, *, live: bool) -> None:
-        self._is_live = live
+    def __init__(self, *, live: bool, warn: Callable[[str], None]) -> None:
+        self._is_live, self._warn = live, warn
         self.has_worked = False
         self._failing: type[Exception] | None = None
         self._since_s = 0.0
 
     def note_success(self) -> None:
         if self._failing:
-            log.warning("The server takes frames again.")
+            self._warn("The server takes frames again.")
         self.has_worked, self._failing = True, None
 
     def note_failure(self, error: errors.GaitwayError) -> None:
@@ -35,7 +33,7 @@ class Retry:
         if time.monotonic() - self._since_s >= self._limit_s(error):
             raise error
         if is_new:
-            log.warning("%s. Frames are kept meanwhile.", str(error).rstrip("."))
+            self._warn(f"{str(error).rstrip('.')}. Frames are kept meanwhile.")
 
     def _limit_s(self, error: errors.GaitwayError) -> float:
         if isinstance(error, errors.UnauthenticatedError | errors.ForbiddenError):

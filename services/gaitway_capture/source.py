@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from gaitway.arrays import Bytes, Floats
+from gaitway.crossing import LinePx
 from gaitway.skeleton.joints import SkeletonModel
 from gaitway.streams.batch import Kind
 
@@ -16,6 +17,7 @@ class Frame:
     track: the source's name for an unbroken track, such as the sensor's tracking id.
     joints_m: (25, 3), indexed by `Joint`. states: (25,) of `TrackingState`.
     mask: (64, 64), aligned. box_px: where it was in the picture.
+    snapshot: a JPEG, if this frame shows the walker better than those before.
     """
 
     track: str
@@ -23,6 +25,7 @@ class Frame:
     states: Bytes | None = None
     mask: Bytes | None = None
     box_px: tuple[float, float, float, float] = (0, 0, 0, 0)
+    snapshot: bytes | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Tick:
     ended: Sequence[str] = ()
     skeleton: SkeletonModel = SkeletonModel.KINECT_V2
     floor: tuple[float, float, float, float] | None = None
+    line_px: LinePx | None = None
 
 
 @dataclass(frozen=True)

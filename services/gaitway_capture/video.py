@@ -1,4 +1,7 @@
-"""A video file, a webcam or a network camera as a source. Pictures go no further than here."""
+"""A video file, a webcam or a network camera as a source.
+
+Pictures go no further than here, unless snapshots are asked for.
+"""
 
 import math
 import time
@@ -8,14 +11,17 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
+from gaitway.crossing import LinePx
 from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway.streams.batch import Kind
 from gaitway.video.cameras import SCHEMES, is_live, live_pictures
 from gaitway.video.decoding import Picture, open_file, read_pictures
+from gaitway.video.layout import UNMARKED, Layout
 from gaitway.video.models import PERSON_MODEL
 from gaitway.video.person_model import PersonModel
 from gaitway.video.watching import FEWEST_FPS, Watcher
 from gaitway_capture.check import CheckResult
+from gaitway_capture.snapshots import Snapshots
 from gaitway_capture.source import Frame, SourceFault, Tick
 
 RECONNECT_S = 1.0
@@ -27,6 +33,8 @@ class VideoSource:
     """`source` is a file, a device's number or path, or an address, which is never shown."""
 
     source: str = field(repr=False)
+    layout: Layout = UNMARKED
+    snapshots: bool = False
 
     def __post_init__(self) -> None:
         if self.live:
@@ -52,14 +60,14 @@ class VideoSource:
         yield from live_pictures(self.source) if self.live else read_pictures(Path(self.source))
 
     def __iter__(self) -> Iterator[Tick | SourceFault]:
-        watcher = Watcher()
+        watcher = Watcher(self.layout)
         if not self.live:
-            yield from _ticks(watcher, self.pictures())
+            yield from self._ticks(watcher, self.pictures())
             return
         while True:
             faults: list[SourceFault] = []
             with closing(self._until_fault(faults)) as pictures:
-                yield from _ticks(watcher, pictures)
+                yield from self._ticks(watcher, pictures)
             yield from faults
             time.sleep(RECONNECT_S)
 
@@ -68,6 +76,34 @@ class VideoSource:
             yield from self.pictures()
         except (UnavailableError, InvalidInputError) as error:
             faults.append(SourceFault(str(error)))
+
+    def _ticks(self, watcher: Watcher, pictures: Iterable[Picture]) -> Iterator[Tick]:
+        """A walker's first frames are known late, so each tick waits until it can gain no more."""
+        waiting: dict[float, tuple[list[Frame], LinePx | None]] = {}
+        unended: set[str] = set()
+        line, snapshots = self.layout.line, Snapshots()
+
+        def settled(before_s: float) -> Iterator[Tick]:
+            in_view = set(map(str, watcher.tracker.in_view()))
+            for time_s in [time_s for time_s in waiting if time_s < before_s]:
+                frames, line_px = waiting.pop(time_s)
+                unended.update(frame.track for frame in frames)
+                to_come = {frame.track for later, _ in waiting.values() for frame in later}
+                ended = unended - in_view - to_come
+                unended.difference_update(ended)
+                yield Tick(time_s, frames, sorted(ended), line_px=line_px)
+
+        for picture in pictures:
+            waiting[picture.time_s] = [], line.in_pixels(picture.size) if line else None
+            for each in watcher.see(picture):
+                mask, box_px = each.silhouette.image, each.silhouette.box_px
+                jpeg = snapshots.take(picture, each) if self.snapshots else None
+                frame = Frame(str(each.track), mask=mask, box_px=box_px, snapshot=jpeg)
+                waiting[each.time_s][0].append(frame)
+            # The newest tick waits too: if it is the last, it must say that every track has ended.
+            yield from settled(min(picture.time_s, watcher.tracker.held_from_s()))
+        watcher.end_scene()
+        yield from settled(math.inf)
 
 
 def check_video(source: str) -> Iterator[CheckResult]:
@@ -94,28 +130,3 @@ def _judge_pictures(read: list[tuple[float, tuple[int, int]]]) -> CheckResult:
     fps = round((len(read) - 1) / last_s)
     advice = "" if fps >= FEWEST_FPS else f" Set it to {FEWEST_FPS} or more."
     return CheckResult("video", not advice, f"{width} × {height} at {fps} frames a second.{advice}")
-
-
-def _ticks(watcher: Watcher, pictures: Iterable[Picture]) -> Iterator[Tick]:
-    """A walker's first frames are known late, so each tick waits until it can gain no more."""
-    waiting: dict[float, list[Frame]] = {}
-    unended: set[str] = set()
-
-    def settled(before_s: float) -> Iterator[Tick]:
-        in_view = set(map(str, watcher.tracker.in_view()))
-        for time_s in [time_s for time_s in waiting if time_s < before_s]:
-            frames = waiting.pop(time_s)
-            unended.update(frame.track for frame in frames)
-            ended = unended - in_view - {f.track for later in waiting.values() for f in later}
-            unended.difference_update(ended)
-            yield Tick(time_s, frames, sorted(ended))
-
-    for picture in pictures:
-        waiting[picture.time_s] = []
-        for each in watcher.see(picture):
-            mask, box_px = each.silhouette.image, each.silhouette.box_px
-            waiting[each.time_s].append(Frame(str(each.track), mask=mask, box_px=box_px))
-        # The newest tick waits too: if it is the last, it must say that every track has ended.
-        yield from settled(min(picture.time_s, watcher.tracker.held_from_s()))
-    watcher.end_scene()
-    yield from settled(math.inf)

@@ -35,3 +35,7 @@ CameraOption = Annotated[
     typer.Option(help="The camera that made the recordings, where no manifest names one."),
 ]
 BodyOption = Annotated[str | None, typer.Option(help="Which of several people or passes to take.")]
+CamerasFile = Annotated[
+    Path | None,
+    typer.Option("--cameras", metavar="FILE", help="A TOML file with a table for each camera."),
+]

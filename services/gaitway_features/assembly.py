@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gaitway import limits
 from gaitway.continuity import END_FRAMES, continues
-from gaitway.streams.batch import Batch
+from gaitway.streams.batch import Batch, Piece
 from gaitway_features.tracks import Track
 
 LONGEST_BREAK_S = 1.5
@@ -32,6 +32,16 @@ class Passage(NamedTuple):
     tracks: Sequence[Track]
     closing: Closing
 
+    @property
+    def pieces(self) -> list[Piece]:
+        return [piece for track in self.tracks for piece in track.pieces.values()]
+
+
+class _Moment(NamedTuple):
+    run: str
+    sensor_s: float
+    server_s: float
+
 
 class Assembler:
     """Holds a camera's open tracks, by run. Whoever takes a passage must store it."""
@@ -39,7 +49,7 @@ class Assembler:
     def __init__(self, camera: str) -> None:
         self._camera = camera
         self._runs: dict[str, dict[str, Track]] = {}
-        self._newest_start = "", 0.0, 0.0
+        self._newest_start = self._newest_frame = _Moment("", 0.0, 0.0)
 
     @property
     def tracks(self) -> list[Track]:
@@ -52,10 +62,16 @@ class Assembler:
         for piece in batch.pieces:
             key = f"{self._camera}/{batch.run}/{piece.track}"
             if key not in run and piece.times_s:
-                origin_s = self._kept_in_order(origin_s, batch.run, piece.times_s[0])
-                run[key] = Track(key, origin_s, received_s)
-            if key in run:
-                run[key].add(piece, origin_s, serial, now_s)
+                first_s = min(piece.times_s)
+                started_s = self._kept_in_order(batch.run, first_s, origin_s + first_s)
+                run[key] = Track(key, started_s - first_s, received_s, first_s=first_s)
+            if track := run.get(key):
+                track.add(piece, origin_s, serial, now_s)
+                if (
+                    batch.run != self._newest_frame.run
+                    or track.last_s > self._newest_frame.sensor_s
+                ):
+                    self._newest_frame = _Moment(batch.run, track.last_s, track.last_seen_s)
         return self._close_finished(run, batch.sensor_s) + self._close_surplus(run)
 
     def close_silent(self, now_s: float, silence_s: float = SILENCE_S) -> list[Passage]:
@@ -77,13 +93,14 @@ class Assembler:
         }
         return passages
 
-    def _kept_in_order(self, origin_s: float, run: str, first_s: float) -> float:
-        """Delays a track's origin so that the walks of a fast replay keep their order."""
-        newest_run, newest_first_s, newest_origin_s = self._newest_start
-        if run == newest_run and first_s > newest_first_s:
-            origin_s = max(origin_s, newest_origin_s + newest_first_s + 0.001 - first_s)
-        self._newest_start = run, first_s, origin_s
-        return origin_s
+    def _kept_in_order(self, run: str, first_s: float, started_s: float) -> float:
+        """Delays a track's start, so that the walks of a fast replay keep their order, and those
+        that followed each other do not overlap."""
+        for before in (self._newest_start, self._newest_frame):
+            if run == before.run and first_s > before.sensor_s:
+                started_s = max(started_s, before.server_s + 0.001)
+        self._newest_start = _Moment(run, first_s, started_s)
+        return started_s
 
     def _close_finished(self, run: dict[str, Track], sensor_s: float) -> list[Passage]:
         going = [t for t in run.values() if not t.ended and sensor_s - t.last_s <= LONGEST_BREAK_S]

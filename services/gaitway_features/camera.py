@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from msgspec.structs import asdict
+
 from gaitway.errors import GaitwayError
 from gaitway.store.cameras import Health, Rejection
-from gaitway.streams.batch import Batch, decode
+from gaitway.streams.batch import Batch, Setup, decode
 from gaitway.streams.transport import Entry
 from gaitway_features.assembly import Assembler, Passage
 
@@ -72,6 +74,7 @@ class Camera:
             problem=batch.problem,
             clock_error_s=None if batch.wall_s is None else round(batch.wall_s - made_s, 1),
             dropped_frames=batch.dropped_frames,
+            **asdict(batch.setup or Setup()),
         )
 
     def _note(self, batch: Batch, made_s: float) -> None:

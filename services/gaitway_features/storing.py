@@ -1,9 +1,10 @@
 """Stores passages as walks. A frame that arrives twice is stored once."""
 
 import logging
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import pairwise
 
@@ -13,13 +14,15 @@ from sqlalchemy import Connection
 from gaitway import limits
 from gaitway.arrays import Ints
 from gaitway.continuity import split_by_person
+from gaitway.crossing import Crossing, crossing_of
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, measure
-from gaitway.store import consumed, live_walks
+from gaitway.store import consumed, live_walks, snapshots
 from gaitway.store.consumed import Range
 from gaitway.store.database import Database
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.schema import now, random_id
+from gaitway.streams.snapshots import height_px
 from gaitway.walk import Walk
 from gaitway_features.assembly import Closing, Passage
 from gaitway_features.tracks import merged, span_s
@@ -32,11 +35,15 @@ FLICKER_FRAMES = 10
 
 @dataclass(frozen=True)
 class Outcome:
-    """The walks and consumed frame ranges of one passage. `name` labels its metric."""
+    """The walks and consumed frame ranges of one passage. `name` labels its metric.
+
+    jpegs: by walk, its snapshot, or None if it is to have none.
+    """
 
     name: str
     walks: Sequence[tuple[LiveWalk, bytes]] = ()
     ranges: Sequence[Range] = ()
+    jpegs: dict[str, bytes | None] = field(default_factory=dict)
 
 
 def store(database: Database, passages: Sequence[Passage]) -> list[Outcome]:
@@ -56,6 +63,7 @@ def store(database: Database, passages: Sequence[Passage]) -> list[Outcome]:
         with suppress(ConflictError), database.write() as connection:
             consumed.add(connection, ranges)
             live_walks.put(connection, [walk for outcome in outcomes for walk in outcome.walks])
+            snapshots.put(connection, dict(ChainMap(*(each.jpegs for each in outcomes))))
             return outcomes
 
 
@@ -79,11 +87,11 @@ def _outcome(connection: Connection, passage: Passage, known: Mapping[str, list[
         is_flicker = sum(map(len, numbers.values())) < FLICKER_FRAMES
         if is_flicker and passage.closing is not Closing.ENDED:
             return Outcome("scrap")
-        return _walks_of(passage, walk, numbers, None)
+        return _walks_of(passage, walk, numbers)
     stored = live_walks.get(connection, earlier.walk_id)
     if stored is None:
         return Outcome("erased", (), _ranges(numbers, earlier.walk_id, earlier.walk_start_s))
-    return _walks_of(passage, walk, numbers, stored)
+    return _walks_of(passage, walk, numbers, stored, snapshots.get(connection, earlier.walk_id))
 
 
 def _range_to_extend(ranges: Sequence[Range], walk: Walk) -> Range | None:
@@ -100,10 +108,14 @@ def _range_to_extend(ranges: Sequence[Range], walk: Walk) -> Range | None:
 
 
 def _walks_of(
-    passage: Passage, walk: Walk, numbers: Mapping[str, Ints], stored: tuple[LiveWalk, Walk] | None
+    passage: Passage,
+    walk: Walk,
+    numbers: Mapping[str, Ints],
+    stored: tuple[LiveWalk, Walk] | None = None,
+    stored_jpeg: bytes | None = None,
 ) -> Outcome:
     """Makes one walk for each person in the frames. The first of them may extend `stored`."""
-    before = None
+    before, earlier_jpegs = None, []
     if stored is None:
         parts = split_by_person(walk)
     else:
@@ -111,12 +123,34 @@ def _walks_of(
         parts = split_by_person(merged([earlier, walk]))
         if len(parts) > 1 and parts[0].digest() == earlier.digest():
             before, parts = None, parts[1:]
+        # If the stored frames have been split, their snapshot may show either person.
+        elif stored_jpeg and all(span_s(part)[0] > span_s(earlier)[1] for part in parts[1:]):
+            earlier_jpegs = [stored_jpeg]
     rows = [_row(passage, part, None if n else before) for n, part in enumerate(parts)]
+    jpegs = {
+        row.id: max(
+            _jpegs(passage, part) + ([] if n else earlier_jpegs), key=height_px, default=None
+        )
+        for n, (row, part) in enumerate(zip(rows, parts, strict=True))
+    }
     return Outcome(
         "extended" if before else "new",
         [(row, part.to_bytes()) for row, part in zip(rows, parts, strict=True)],
         _ranges(numbers, rows[-1].id, span_s(parts[-1])[0]),
+        {walk_id: jpeg for walk_id, jpeg in jpegs.items() if jpeg or stored_jpeg},
     )
+
+
+def _jpegs(passage: Passage, walk: Walk) -> list[bytes]:
+    """Returns the snapshots that were taken during the walk."""
+    first_s, last_s = span_s(walk)
+    taken = (piece.snapshot for piece in passage.pieces if piece.snapshot)
+    return [each.jpeg for each in taken if first_s <= each.time_s <= last_s]
+
+
+def _direction(passage: Passage, walk: Walk) -> Crossing | None:
+    line_px = next((piece.line_px for piece in passage.pieces if piece.line_px), None)
+    return crossing_of(walk.masks, line_px) if walk.masks and line_px else None
 
 
 def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
@@ -138,6 +172,7 @@ def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
         SIGNATURE_VERSION,
         *_measured(walk),
         received_at=before.received_at if before else datetime.fromtimestamp(received_s, UTC),
+        direction=_direction(passage, walk),
     )
 
 

@@ -67,6 +67,6 @@ def admit_cameras(context: Context) -> None:
         hold(connection, Lock.KEYS)
         digests = defaultdict(list)
         for key in keys.in_use(connection):
-            if key.camera:
-                digests[key.camera].append(key.digest)
+            for camera in keys.cameras_of(key):
+                digests[camera].append(key.digest)
         context.shared(streams_of).admit(digests)

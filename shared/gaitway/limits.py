@@ -95,3 +95,9 @@ LIVE_WALK_S = 120
 
 LIVE_WALK_FRAMES = 7_200
 """The same in frames, for a camera that is very fast or whose clock stands still."""
+
+SNAPSHOT_PX = 256
+"""The longer side of a walker's snapshot."""
+
+SNAPSHOT_BYTES = 64 * 2**10
+"""A snapshot's JPEG file. That of a real walker takes under 10 kB."""

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,13 +13,14 @@ from typing import Annotated
 
 import typer
 
-from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
+from gaitway.errors import InvalidInputError, UnavailableError
 from gaitway_capture.agent import BUFFER_MB, Agent, Summary
 from gaitway_capture.buffer_file import open_buffer_file
-from gaitway_capture.check import CheckResult, Connect, check_server
-from gaitway_capture.links import open_link
+from gaitway_capture.check import CheckResult, check_server
+from gaitway_capture.links import Connect, Link, as_user_of, open_link
 from gaitway_capture.source import Source, SourceFault
-from gaitway_cli.options import Url
+from gaitway_cli.options import CamerasFile, Url
+from gaitway_cli.sources import SourceOptions
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -32,6 +33,7 @@ def capture(
     camera: Annotated[
         str | None, typer.Option(envvar="GAITWAY_CAMERA", help="This camera's name.")
     ] = None,
+    cameras: CamerasFile = None,
     kinect: Annotated[bool, typer.Option("--kinect", help="Watch the Kinect v2.")] = False,
     masks: Annotated[bool, typer.Option("--masks", help="Add the Kinect's silhouettes.")] = False,
     replay: Annotated[
@@ -76,35 +78,66 @@ def capture(
     logging.basicConfig(format="%(asctime)s %(message)s")
     redis_url = os.environ.get("GAITWAY_REDIS_URL")
     connect = partial(open_link, url=url, redis_url=redis_url, ca_file=ca_file)
-    if not (kinect or replay) and video is None:
-        video = os.environ.get("GAITWAY_VIDEO") or None
-    if masks and (replay or video is not None):
-        raise InvalidInputError("--masks is for --kinect only.")
-    if not replay and (fps is not None or body is not None):
-        raise InvalidInputError("--fps and --body are for --replay only.")
-    sources = [kinect, replay, video is not None].count(True)
-    if check and sources <= 1:
-        return _check(camera, connect, () if replay else _check_sensor(video, masks))
-    if sources != 1 or replay != bool(files):
-        raise InvalidInputError("Give one source: --kinect, --replay FILE... or --video SOURCE.")
+    size = buffer_mb * 2**20
+    chosen = SourceOptions(files or [], kinect, masks, replay, video, fps, body)
+    if cameras:
+        if camera or record or chosen != SourceOptions([]):
+            raise InvalidInputError(
+                "--cameras names each camera and its video, so it goes with no other source,"
+                " and not with --camera, GAITWAY_CAMERA or --record."
+            )
 
-    def source() -> Source:
-        if kinect:
-            return _kinect(masks)
-        return _replay(files or [], fps, body) if video is None else _video(video)
+        def connect_each(name: str) -> AbstractContextManager[Link]:
+            return connect(name, redis_url=redis_url and as_user_of(name, redis_url))
 
+        if check:
+            return _check_several(cameras, connect_each)
+        return _run_several(cameras, connect_each, buffer_dir, size, fast)
+    chosen = chosen.completed(check=check)
+    if check:
+        findings = () if replay else _check_sensor(chosen.video, masks)
+        raise typer.Exit(not _check(camera, connect, findings))
     if camera is None:
         if record is None:
             raise InvalidInputError("Give --camera NAME to publish, or --record FILE to save.")
-        return _only_record(source(), record)
+        return _only_record(chosen.open(), record)
     with (
         connect(camera) as link,
-        _recording(source(), record) as recorded,
+        _recording(chosen.open(), record) as recorded,
         open_buffer_file(buffer_dir, camera, link.destination) as file,
     ):
-        stop, size = _stop_on_signals(), buffer_mb * 2**20
+        stop = _stop_on_signals()
         agent = Agent(recorded, link, stop, fast=fast, buffer_bytes=size, buffer_file=file)
         return _report(agent.run(), camera, live=recorded.live)
+
+
+def _run_several(
+    path: Path, connect: Connect, buffer_dir: Path | None, buffer_bytes: int, fast: bool
+) -> None:
+    from gaitway_capture.cameras_file import read_cameras
+    from gaitway_capture.node import Node
+
+    cameras, failed = read_cameras(path), []
+    summaries = Node(connect, _stop_on_signals(), buffer_dir, buffer_bytes, fast).run(cameras)
+    for camera, summary in zip(cameras, summaries, strict=True):
+        try:
+            if summary is None:
+                raise UnavailableError("It failed, as the log above says.")
+            _report(summary, camera.name, live=camera.source.live)
+        except UnavailableError as error:
+            failed.append(f"Camera {camera.name}: {error}")
+    if failed:
+        raise UnavailableError(" ".join(failed))
+
+
+def _check_several(path: Path, connect: Connect) -> None:
+    from gaitway_capture.cameras_file import read_cameras
+
+    passed = []
+    for camera in read_cameras(path):
+        print(f"Camera {camera.name}", flush=True)
+        passed.append(_check(camera.name, connect, _check_sensor(camera.source.source, False)))
+    raise typer.Exit(not all(passed))
 
 
 def _report(summary: Summary, camera: str, *, live: bool) -> None:
@@ -131,12 +164,13 @@ def _check_sensor(video: str | None, masks: bool) -> Iterable[CheckResult]:
     return check_kinect(masks=masks)
 
 
-def _check(camera: str | None, connect: Connect, findings: Iterable[CheckResult]) -> None:
+def _check(camera: str | None, connect: Connect, findings: Iterable[CheckResult]) -> bool:
+    """Prints the findings, and returns whether all is well."""
     has_failed = False
     for finding in chain(findings, check_server(camera, connect)):
         print(finding, flush=True)
         has_failed |= finding.ok is False
-    raise typer.Exit(has_failed)
+    return not has_failed
 
 
 def _only_record(source: Source, path: Path) -> None:
@@ -160,33 +194,6 @@ def _recording(source: Source, path: Path | None) -> Iterator[Source]:
     yield (recorder := Recorder(source, path))
     for file in recorder.files:
         print(f"Saved {file.frames:,} frames to {file.path}. Bodies: {len(file.tracks)}.")
-
-
-def _kinect(masks: bool) -> Source:
-    from gaitway_capture.kinect.source import KinectSource
-
-    return KinectSource(masks=masks)
-
-
-def _replay(files: list[Path], fps: float | None, body: str | None) -> Source:
-    """Reads every file first, so that a bad one does not leave the others half played."""
-    from gaitway.recordings import read_walks
-    from gaitway_capture.replay import Replay
-
-    walks = []
-    for file in files:
-        try:
-            walks += read_walks(file, fps=fps, body=body)
-        except GaitwayError as error:
-            label = "" if repr(str(file)) in str(error) else f"{file}: "
-            raise InvalidInputError(f"{label}{error}") from error
-    return Replay(walks)
-
-
-def _video(source: str) -> Source:
-    from gaitway_capture.video import VideoSource
-
-    return VideoSource(source)
 
 
 def _stop_on_signals() -> threading.Event:

@@ -1,6 +1,7 @@
 """`gaitway up`: every service in one process."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from socket import socket
 from tempfile import TemporaryDirectory
@@ -9,12 +10,13 @@ from typing import Annotated
 import typer
 from pydantic import SecretStr
 
+from gaitway.errors import InvalidInputError
 from gaitway.runtime.service import Context
 from gaitway.runtime.startup import sole_server
 from gaitway.settings import Settings, load_settings
 from gaitway.store import keys
 from gaitway.web.server import bind
-from gaitway_cli.options import DEFAULT_PORT, DataDir, Host, Port
+from gaitway_cli.options import DEFAULT_PORT, CamerasFile, DataDir, Host, Port
 from gaitway_cli.output import say
 from gaitway_cli.services import EVERYTHING, address_of, run_services
 
@@ -27,22 +29,30 @@ def up(
         bool,
         typer.Option("--demo", help="Simulated people and cameras, in a store that is not kept."),
     ] = False,
+    cameras: CamerasFile = None,
     host: Host = "127.0.0.1",
     port: Port = DEFAULT_PORT,
     data_dir: DataDir = None,
 ) -> None:
     """Run everything on one port."""
     settings = load_settings(data_dir=data_dir)
+    if demo and cameras:
+        raise InvalidInputError("--demo has cameras of its own. Leave out --demo or --cameras.")
     with bind(host, port) as listener:
         if demo:
-            _run_demo(settings, listener)
-        else:
-            with sole_server(settings):
-                _run(settings, listener)
+            return _run_demo(settings, listener)
+        with sole_server(settings):
+            context = Context(settings)
+            if cameras is None:
+                return _run(context, listener, lambda: None)
+            from gaitway_cli.own_cameras import own_cameras
+
+            with own_cameras(context, cameras) as start_cameras:
+                return _run(context, listener, start_cameras)
 
 
-def _run(settings: Settings, listener: socket) -> None:
-    context = Context(settings)
+def _run(context: Context, listener: socket, on_ready: Callable[[], object]) -> None:
+    settings = context.settings
 
     def greet() -> None:
         with context.database.write() as connection:
@@ -51,6 +61,7 @@ def _run(settings: Settings, listener: socket) -> None:
         say(f"Gaitway is at {address_of(listener)} and keeps its data in {where}")
         if secret:
             say(f"Admin key, shown only this once: {secret}")
+        on_ready()
 
     run_services(context, EVERYTHING, listener, greet)
 

@@ -11,7 +11,7 @@ from gaitway.documents.keys import Role
 from gaitway.errors import ForbiddenError
 from gaitway.runtime.service import Shared
 from gaitway.runtime.streams import streams_of
-from gaitway.store.keys import Caller
+from gaitway.store.keys import Caller, cameras_of
 from gaitway.streams.batch import decode, encode
 from gaitway.streams.transport import Receipt, Streams
 from gaitway.web.access import Allow
@@ -46,7 +46,7 @@ _BATCH_IN_OPENAPI: dict[str, Any] = {
 async def _own_camera(
     name: CameraName, caller: Annotated[Caller, Depends(Allow(Role.CAMERA, Role.ADMIN))]
 ) -> str:
-    if caller.role == Role.CAMERA and caller.camera != name:
+    if caller.role == Role.CAMERA and name not in cameras_of(caller):
         raise ForbiddenError(f"This key is that of camera {caller.camera}, not of {name}.")
     return name
 

@@ -29,7 +29,7 @@ def list_cameras(_: Viewer, context: Shared, paging: Paging) -> Page[Camera]:
     with context.database.read() as connection:
         heard = cameras.every(connection)
         outcomes = counts.by_camera(connection, now() - timedelta(hours=24))
-        keyed = {key.camera for key in keys.in_use(connection) if key.camera}
+        keyed = {name for key in keys.in_use(connection) for name in keys.cameras_of(key)}
     subjects = context.shared(ReplicaSync).subjects_by_kind()
     found = {name: Camera(name=name, online=False, problem=NEVER_HEARD) for name in keyed}
     for health, _announced in heard:

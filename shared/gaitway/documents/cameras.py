@@ -9,6 +9,12 @@ from gaitway.documents.base import Document
 
 class Camera(Document):
     name: str = Field(examples=["lobby"])
+    label: str | None = Field(None, examples=["Front door"])
+    """What its node's file of cameras calls it."""
+    has_line: bool = False
+    """Only then can its sightings have a `direction`."""
+    snapshots: bool = False
+    """Whether it sends a picture of each walker."""
     online: bool
     """Its agent is heard, and its sensor sees. Only then does silence mean an empty corridor."""
     problem: str | None = None

@@ -7,7 +7,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from gaitway.documents.base import CameraName, Document, Label, Name, RequestBody
+from gaitway import limits
+from gaitway.documents.base import Document, Label, Name, RequestBody
+from gaitway.streams.transport import CAMERA_NAME
+
+_ONE = CAMERA_NAME.pattern
+CameraNames = Annotated[str, Field(pattern=f"^{_ONE}(,{_ONE})*$", max_length=limits.NOTE_LENGTH)]
 
 
 class Role(StrEnum):
@@ -21,8 +26,8 @@ class NewKey(RequestBody):
     role: Role
     name: Name = Field("", examples=["front desk"])
     """What the key is for. If a key in use has this name, the new one gets a number after it."""
-    camera: CameraName | None = Field(None, examples=[None])
-    """The camera that a camera key speaks for. If left out, it is `name`."""
+    camera: CameraNames | None = Field(None, examples=[None])
+    """The camera that a camera key speaks for, or several as `front,back`. By default, `name`."""
 
     @model_validator(mode="after")
     def _name_the_camera(self) -> Self:
@@ -30,12 +35,12 @@ class NewKey(RequestBody):
             raise ValueError("only a key with the role camera has a camera")
         if self.role == Role.CAMERA and self.camera is None:
             self.camera = _Camera(camera=self.name).camera
-        self.name = self.name or self.camera or self.role.value
+        self.name = (self.name or self.camera or self.role.value)[: limits.TEXT_LENGTH]
         return self
 
 
 class _Camera(RequestBody):
-    camera: CameraName
+    camera: CameraNames
 
 
 class Key(Document):

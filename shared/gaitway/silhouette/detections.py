@@ -31,6 +31,7 @@ class Detection:
     box: around the whole body, also its hidden parts.
     colours: (3, 3), the CIELAB colours of the chest, the hips and the legs. A mask has none.
     is_still: nothing has moved, and this repeats the picture before.
+    is_ignored: they stand in an area to ignore, and matter only where they overlap a walker.
     """
 
     box: Box
@@ -38,6 +39,7 @@ class Detection:
     flaw: Flaw | None = None
     colours: Floats = field(default_factory=lambda: np.zeros((3, 3)))
     is_still: bool = False
+    is_ignored: bool = False
 
     @property
     def bulk(self) -> float:

@@ -105,6 +105,8 @@ class Tracker:
         unseen = [t.latest.box_at(time_s) for t in self._tracks if t.whole and t not in owners]
         whole = []
         for track, detection in zip(owners, detections, strict=True):
+            if detection.is_ignored:
+                continue
             others = unseen + [other.box for other in detections if other is not detection]
             is_crowded = any(detection.box.overlap(box) > CROWDED_FROM for box in others)
             if flaw := "crowded" if is_crowded else detection.flaw:

@@ -62,6 +62,9 @@ class Health:
     problem: str | None
     clock_error_s: float | None
     dropped_frames: int
+    label: str | None = None
+    has_line: bool = False
+    snapshots: bool = False
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,10 @@ class Caller:
     gallery_revision: int
 
 
+def cameras_of(key: StoredKey | Caller) -> list[str]:
+    return key.camera.split(",") if key.camera else []
+
+
 def new_secret() -> str:
     return "gw_" + secrets.token_urlsafe(32)
 

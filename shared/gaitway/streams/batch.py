@@ -9,11 +9,13 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
 from gaitway import limits
 from gaitway.arrays import Bytes, Floats
 from gaitway.errors import InvalidInputError, TooLargeError
 from gaitway.skeleton.joints import Joint, SkeletonModel, TrackingState
+from gaitway.streams.snapshots import check_jpeg
 from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Frames, Masks, Skeletons
 
 JOINTS = len(Joint)
@@ -32,11 +34,28 @@ States = Annotated[list[State], Meta(min_length=JOINTS, max_length=JOINTS)]
 Kind = Literal["kinect-v1", "kinect-v2", "azure-kinect", "silhouette"]
 
 
+class Snapshot(msgspec.Struct, forbid_unknown_fields=True):
+    """A picture of the walker in the frame that has this time."""
+
+    time_s: Number
+    jpeg: bytes
+
+
+class Setup(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What `GET /cameras` tells of how a camera is set up."""
+
+    label: Text | None = None
+    has_line: bool = False
+    snapshots: bool = False
+
+
 class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """Consecutive frames of one track, numbered from `first_frame`.
 
     Joints and states come as nested lists or as bytes. Whichever way they came, they are bytes
     once the piece exists: little-endian float32 (frames, 25, 3) and uint8 (frames, 25).
+
+    line_px: the camera's line, as `crossing.LinePx` describes it, in the pixels of `boxes_px`.
     """
 
     track: Id
@@ -48,6 +67,8 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     states: bytes | list[States] = b""
     masks: bytes = b""
     boxes_px: list[Four] = []
+    line_px: Four | None = None
+    snapshot: Snapshot | None = None
     ended: bool = False
 
     def __post_init__(self) -> None:
@@ -65,6 +86,8 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
             raise ValueError(f"`states` must hold {JOINTS} of 0, 1 or 2 for each of {frames} times")
         if len(self.boxes_px) != (frames if self.masks else 0):
             raise ValueError("`boxes_px` must hold one box for each mask")
+        if self.snapshot and self.snapshot.time_s not in self.times_s:
+            raise ValueError("`time_s` of a snapshot must be one of the piece's `times_s`")
 
     def parts(self) -> list[Frames]:
         """Returns the piece's frames of each kind that it has."""
@@ -129,6 +152,7 @@ class Batch(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     fps: Annotated[float, Meta(ge=0, le=1e6)] | None = None
     problem: Text | None = None
     dropped_frames: Count = 0
+    setup: Setup | None = None
 
     @property
     def frames(self) -> int:
@@ -160,6 +184,12 @@ def decode(data: bytes, *, json: bool = False) -> Batch:
     return batch
 
 
+def for_older_servers(batch: Batch) -> Batch:
+    """Returns the batch without the fields that servers before 0.4.0 refuse."""
+    pieces = [replace(piece, line_px=None, snapshot=None) for piece in batch.pieces]
+    return replace(batch, pieces=pieces, setup=None)
+
+
 def pack_masks(images: Bytes) -> bytes:
     """Compresses (frames, 64, 64) masks for a piece, keeping their grey edges."""
     return zlib.compress(images.tobytes())
@@ -174,3 +204,5 @@ def _check(piece: Piece, sensor_s: float) -> None:
         )
     if piece.masks:
         piece.images()
+    if piece.snapshot:
+        check_jpeg(piece.snapshot.jpeg)

@@ -11,6 +11,7 @@ from gaitway.arrays import Bytes
 from gaitway.silhouette.boxes import Box
 from gaitway.silhouette.detections import Detection
 from gaitway.video.decoding import Picture
+from gaitway.video.layout import UNMARKED, Layout
 from gaitway.video.motion import Motion
 from gaitway.video.outlining import outline
 from gaitway.video.person_model import PersonModel
@@ -26,7 +27,8 @@ SEARCH_SIDES = (1.8, 1.35, 2.6)
 class PersonFinder:
     """Serves one scene, whose pictures all have one size."""
 
-    def __init__(self, first: Picture) -> None:
+    def __init__(self, first: Picture, layout: Layout = UNMARKED) -> None:
+        self._is_hidden = partial(layout.hides, size=first.size)
         self._model = PersonModel()
         self._motion = Motion(first)
         self._scaler = VideoReformatter()
@@ -40,7 +42,7 @@ class PersonFinder:
         rgb = cache(partial(picture.pixels, scaler=self._scaler))
         found = [replace(d, is_still=True) for d in self._found if not self._motion.is_in(d.box)]
         for box in expected:
-            if self._motion.is_in(box):
+            if self._motion.is_in(box) and not self._is_hidden(box):
                 _add(found, outline(self._model, rgb(), box))
         for region in self._new_regions(picture.time_s, [*self._found, *found]):
             if any(region.overlap(each.box) > 0.8 for each in found):
@@ -58,7 +60,8 @@ class PersonFinder:
         regions = [
             region
             for region in self._motion.regions(SMALLEST_REGION_PX, explained)
-            if not any(_is_alike(region, box) for _, box in self._searched)
+            if not self._is_hidden(region)
+            and not any(_is_alike(region, box) for _, box in self._searched)
         ]
         return regions[:MOST_REGIONS]
 
