@@ -1,13 +1,15 @@
-"""The matching service: `/match`, sightings, events and webhooks."""
+"""The matching service: `/match`, sightings, events, rules, webhooks and MQTT."""
 
 from gaitway.runtime.replica import ReplicaSync
 from gaitway.runtime.service import Context, Job, Service
 from gaitway_matching import events, match, sightings
 from gaitway_matching.matcher import Matcher
+from gaitway_matching.rules import routes as rules
+from gaitway_matching.rules.alerting import Alerting
 from gaitway_matching.webhooks import routes as webhooks
 from gaitway_matching.webhooks.sender import WebhookSender
 
-ROUTERS = [area.router for area in (match, sightings, events, webhooks)]
+ROUTERS = [area.router for area in (match, sightings, events, rules, webhooks)]
 
 
 def service(context: Context) -> Service:
@@ -15,6 +17,7 @@ def service(context: Context) -> Service:
     jobs = [
         Job("match live walks", Matcher(context).step, 0.1),
         Job("watch for events", context.shared(events.LatestEventId).refresh, events.POLL_S),
+        Job("raise alerts", Alerting(context).step, events.POLL_S),
         Job("deliver webhooks", sender.step, 0.25, finish=sender.finish),
     ]
     return Service(ROUTERS, [*context.shared(ReplicaSync).jobs, *jobs])

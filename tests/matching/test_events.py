@@ -16,7 +16,7 @@ def test_each_kind_of_change_is_a_typed_event(site):
     assert [event.type for event in seen] == ["sighting", "review", "merge", "erasure"]
     assert [event.data.get("review") for event in seen[:2]] == ["unreviewed", "confirmed"]
     assert (seen[2].data["subject"], seen[2].data["other_uid"]) == ("ada", twin["uid"])
-    assert seen[3].data == {"subject_uid": seen[0].data["subject_uid"]}
+    assert seen[3].data == {"subject_uid": seen[0].data["subject_uid"], "visitor": None}
 
 
 def test_an_event_for_an_unknown_walk_names_no_candidate(embedded_site):

@@ -90,10 +90,9 @@ def _follow_up(
 ) -> list[NewEvent]:
     """Returns an event if the sighting now shows somebody else, or its fit to the rule changed."""
     told = {name: getattr(alert, name) for name in walk.told}
-    if told != walk.told and walk.who_uid and alert.who_uid:
-        # A merge gives the same person another uid.
-        if walk.who_uid in removals.with_merged(connection, [alert.who_uid]):
-            told["who_uid"] = walk.who_uid
+    is_other = alert.who_uid and alert.who_uid != walk.who_uid
+    if is_other and walk.who_uid in removals.with_merged(connection, [alert.who_uid]):
+        told["who_uid"] = walk.who_uid  # A merge gave the same person another uid.
     withdrawn = not fits(rule, walk)
     if told == walk.told or (told["who_uid"], alert.withdrawn) == (walk.who_uid, withdrawn):
         return []

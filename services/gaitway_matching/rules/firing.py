@@ -30,7 +30,7 @@ def without_repeats(
     """Returns those of the fitting walks that raise an alert, after the `earlier` ones did.
 
     A visitor raises one alert. A subject has a cool-down of their own, and strangers who are no
-    visitors share one. It reaches both ways in the walks' time, since walks may arrive in any order.
+    visitors share one. It reaches both ways in the walks' time, as walks may arrive in any order.
     """
     cooldown = timedelta(seconds=rule.cooldown_s)
     alerted: dict[str | None, list[datetime]] = defaultdict(list)

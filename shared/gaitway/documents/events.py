@@ -32,8 +32,10 @@ class Merged(Document):
 
 
 class Erased(Document):
-    subject_uid: str
-    """Delete what you hold under it."""
+    """Delete what you hold under the one of these that is not null."""
+
+    subject_uid: str | None
+    visitor: str | None = None
 
 
 class CameraOnline(Document):

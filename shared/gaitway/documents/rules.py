@@ -149,7 +149,7 @@ class Alert(Document):
 
 
 class ExportedAlert(Document):
-    """An alert on one of a subject's sightings. A rule's name may name others, so it is left out."""
+    """An alert on a subject's sighting. The rule's name is left out, since it may name others."""
 
     id: str
     rule_id: str

@@ -16,6 +16,8 @@ def upgrade() -> None:
     _directions_and_snapshots()
     _visitors()
     _second_look()
+    _rules_and_alerts()
+    _readers_of_events()
 
 
 def _cameras_of_walks() -> None:
@@ -62,3 +64,58 @@ def _second_look() -> None:
         sa.Column("before", INSTANT),
         sa.Column("before_id", sa.Text()),
     )
+
+
+def _rules_and_alerts() -> None:
+    op.create_table(
+        "rules",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("on", sa.Text(), nullable=False),
+        sa.Column("subject_uids", sa.JSON()),
+        sa.Column("cameras", sa.JSON()),
+        sa.Column("direction", sa.Text()),
+        sa.Column("hours", sa.JSON()),
+        sa.Column("cooldown_s", sa.Double(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", INSTANT, nullable=False),
+        sa.Column("enabled_at", INSTANT, nullable=False),
+    )
+    rule, sighting = (
+        sa.ForeignKey(f"{to}.id", ondelete="CASCADE") for to in ("rules", "sightings")
+    )
+    op.create_table(
+        "alerts",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column("rule_id", sa.Text(), rule, nullable=False),
+        sa.Column("sighting_id", sa.Text(), sighting, nullable=False),
+        sa.Column("created_at", INSTANT, nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
+        sa.Column("corrected_at", INSTANT),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.Column("who_uid", sa.Text()),
+        sa.Column("cause", sa.Text()),
+        sa.Column("direction", sa.Text()),
+        sa.UniqueConstraint("sighting_id", "rule_id", name="alerts_unique_sighting_id_rule_id"),
+    )
+    for columns in (["created_at", "id"], ["rule_id", "created_at"]):
+        op.create_index(f"alerts_by_{'_'.join(columns)}", "alerts", columns)
+    op.add_column("events", sa.Column("rule_id", sa.Text()))
+    op.create_index("events_by_rule_id", "events", ["rule_id"])
+
+
+def _readers_of_events() -> None:
+    for name in ("cameras", "subject_uids", "rules"):
+        op.add_column("webhooks", sa.Column(name, sa.JSON()))
+    op.create_table(
+        "cursors",
+        sa.Column("reader", sa.Text(), primary_key=True),
+        sa.Column("event_id", sa.BigInteger(), nullable=False),
+        sa.Column("holder", sa.Text()),
+        sa.Column("held_until", INSTANT),
+    )
+    # Earlier releases queued each event for its webhooks as they wrote it.
+    for reader in ("rules", "webhooks"):
+        op.execute(
+            f"INSERT INTO cursors (reader, event_id) SELECT '{reader}', latest FROM event_counter"
+        )
