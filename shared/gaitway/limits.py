@@ -101,3 +101,12 @@ SNAPSHOT_PX = 256
 
 SNAPSHOT_BYTES = 64 * 2**10
 """A snapshot's JPEG file. That of a real walker takes under 10 kB."""
+
+RULES = 200
+"""Rules on one site."""
+
+PREVIEWED_SIGHTINGS = 100_000
+"""The newest sightings on which a rule is tried."""
+
+ANNOUNCED_SUBJECTS = 1_000
+"""Subjects that get an entity in Home Assistant: the first to have been created."""
