@@ -68,6 +68,25 @@ services:
     command: [serve, features, --host, 0.0.0.0]
     networks: [stores]
 
+  # `docker compose --profile cameras up` also runs the cameras in cameras.toml.
+  cameras:
+    <<: *service
+    profiles: [cameras]
+    command: [capture, --cameras, /cameras.toml]
+    # It reads what cameras send, so it gets a camera key and none of the stores' passwords.
+    environment:
+      GAITWAY_URL: http://matching:8600
+      GAITWAY_BUFFER_DIR: /buffer
+    # GAITWAY_KEY, and the variables that cameras.toml names.
+    env_file: [{path: cameras.env, required: false}]
+    volumes:
+      - {type: bind, source: ./cameras.toml, target: /cameras.toml, read_only: true}
+      - buffer:/buffer
+    networks: [front]
+    depends_on: [matching]
+    # It serves nothing. `GET /cameras` tells each camera's health.
+    healthcheck: {disable: true}
+
   postgres:
     <<: *confined
     image: postgres:17
@@ -112,3 +131,4 @@ volumes:
   postgres:
   valkey:
   proxy:
+  buffer:

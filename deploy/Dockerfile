@@ -20,7 +20,8 @@ RUN GAITWAY_MODELS=/opt/gaitway/models /opt/gaitway/bin/gaitway models \
     && chmod -R a+rX /opt/gaitway/models
 
 FROM python:3.11-slim AS gaitway
-RUN useradd --uid 10001 --user-group --home-dir /tmp gaitway
+RUN useradd --uid 10001 --user-group --home-dir /tmp gaitway \
+    && install -d -m 700 -o gaitway -g gaitway /buffer
 COPY --from=build /opt/gaitway /opt/gaitway
 # Only /tmp need be writable: it takes large uploads and compiled kernels.
 ENV PATH=/opt/gaitway/bin:$PATH NUMBA_CACHE_DIR=/tmp/numba PYTHONUNBUFFERED=1 \

@@ -22,8 +22,9 @@ DOT_ENV = {
 }
 
 
-def compose_config(variables):
-    command = [program("docker-compose", "docker-compose"), "--env-file", "/dev/null", "config"]
+def compose_config(variables, *options):
+    compose = program("docker-compose", "docker-compose")
+    command = [compose, "--env-file", "/dev/null", *options, "config"]
     return subprocess.run(
         [*command, "--format", "json"], cwd=ROOT, env=variables, capture_output=True, text=True
     )
@@ -59,6 +60,18 @@ def test_only_the_proxy_can_be_reached_and_the_services_can_be_scaled(compose):
     assert [name for name, service in compose.items() if "ports" in service] == ["proxy"]
     assert not any("container_name" in service for service in compose.values())
     assert not compose["proxy"]["networks"].keys() & compose["valkey"]["networks"].keys()
+
+
+def test_the_cameras_reach_matching_and_neither_store(compose):
+    done = compose_config(DOT_ENV, "--profile", "cameras")
+    cameras = json.loads(done.stdout)["services"]["cameras"]
+
+    assert "cameras" not in compose
+    assert "secret-" not in json.dumps(cameras)
+    assert cameras["networks"].keys() <= compose["matching"]["networks"].keys()
+    assert not cameras["networks"].keys() & compose["valkey"]["networks"].keys()
+    mounted = {volume["target"] for volume in cameras["volumes"]}
+    assert mounted == {cameras["command"][-1], cameras["environment"]["GAITWAY_BUFFER_DIR"]}
 
 
 def test_no_secret_is_on_a_command_line(compose):

@@ -16,11 +16,12 @@ from gaitway.video.cameras import is_live
 from gaitway.video.containers import HEAD_BYTES, is_video
 from gaitway.video.watching import Survey
 from gaitway.walk import Walk
+from gaitway_capture.video import VideoSource
 from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.inspecting.examination import examine
 from gaitway_cli.inspecting.facts import MEANINGS, Facts, facts_of
-from gaitway_cli.inspecting.video import VideoFacts, survey_camera, video_facts
-from gaitway_cli.options import BodyOption, Fps
+from gaitway_cli.inspecting.video import VideoFacts, camera_named, survey_camera, video_facts
+from gaitway_cli.options import BodyOption, CamerasFile, Fps
 from gaitway_cli.output import AsJson, complain, print_json, print_table, say
 
 PICTURE_KINDS = (".png", ".svg", ".pdf")
@@ -33,7 +34,7 @@ app = typer.Typer(add_completion=False)
 
 @dataclass(frozen=True)
 class _Report:
-    """name: the file's path, or "camera", since an address may hold a password."""
+    """name: the file's path or the camera's name. An address may hold a password, so is none."""
 
     name: Path
     picture: Path | None
@@ -61,8 +62,12 @@ class _Report:
 @app.command()
 def inspect(
     source: Annotated[
-        str, typer.Argument(help="A recording, a folder of masks, or a camera's address or number.")
+        str,
+        typer.Argument(
+            help="A recording, a mask folder, a camera's address or number, or one of --cameras."
+        ),
     ],
+    cameras: CamerasFile = None,
     out: Annotated[
         Path | None,
         typer.Option(help="The picture: PNG, SVG or PDF.", show_default="./NAME-inspected.png"),
@@ -77,15 +82,18 @@ def inspect(
     """Show what is read and measured in a recording, or what a camera sees. It exits with 1 if the
     source cannot be read."""
     file = Path(source)
-    live = not (file.is_file() or file.is_dir() or file.is_fifo()) and is_live(source)
-    name = Path("camera") if live else file
+    name, camera = file, None
+    if cameras:
+        camera = camera_named(source, cameras)
+    elif not (file.is_file() or file.is_dir() or file.is_fifo()) and is_live(source):
+        name, camera = Path("camera"), VideoSource(source)
     report = _Report(name, _destination(name, out, overwrite) if picture else None, as_json)
     head = b""
     try:
-        if live:
-            return _show_video(report, survey_camera(source, seconds), body, live)
+        if camera:
+            return _show_video(report, survey_camera(camera, seconds), body, live=True)
         if is_video(head := _head_of(file)):
-            return _show_video(report, survey_file(file, fps), body, live)
+            return _show_video(report, survey_file(file, fps), body, live=False)
         return _show_recording(report, fps, body)
     except GaitwayError as error:
         _explain(_Report(name, None, as_json), error, head)
@@ -178,7 +186,9 @@ def _print_video(name: Path, video: VideoFacts, refusal: GaitwayError | None) ->
     _print_pairs(iter(lines))
     if video.passes:
         print()
-        print_table(["pass", "when", "frames", "height, pixels"], map(astuple, video.passes))
+        columns = ["pass", "when", "frames", "height, pixels"]
+        columns += ["direction"] if any(each.direction for each in video.passes) else []
+        print_table(columns, (astuple(each)[: len(columns)] for each in video.passes))
 
 
 def _reading_lines(file: Path, reading: Reading) -> Iterator[tuple[str, object]]:

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 
-from gaitway.recordings.pictures.passes import FLAW_ADVICE, describe_pass
+from gaitway.crossing import Crossing, crossing_of
+from gaitway.errors import InvalidInputError
+from gaitway.recordings.pictures.passes import FLAW_ADVICE, Track, describe_pass
 from gaitway.silhouette.detections import Flaw
-from gaitway.video.cameras import live_pictures
+from gaitway.silhouette.tracking import masks_of
 from gaitway.video.watching import FEWEST_FPS, Survey, survey
+from gaitway_capture.cameras_file import read_cameras
+from gaitway_capture.video import VideoSource
 
 SMALL_WALKER_PX = 60
 SHORT_PASS_S = 1.2
@@ -25,6 +30,7 @@ class PassFacts:
     when: str
     frames: int
     height_px: int
+    direction: Crossing | None
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,24 @@ class VideoFacts:
     advice: list[str]
 
 
-def survey_camera(source: str, seconds: float) -> Survey:
-    with closing(live_pictures(source)) as pictures:
-        return survey(takewhile(lambda picture: picture.time_s <= seconds, pictures))
+def camera_named(name: str, path: Path) -> VideoSource:
+    sources = {camera.name: camera.source for camera in read_cameras(path)}
+    if name not in sources:
+        # What was given may be an address, and so is not quoted.
+        raise InvalidInputError(f"Name one of the cameras in {path}: {', '.join(sources)}.")
+    return sources[name]
+
+
+def survey_camera(camera: VideoSource, seconds: float) -> Survey:
+    """A file that stands for a camera is read to its end."""
+    with closing(camera.pictures()) as pictures:
+        wanted = takewhile(lambda picture: picture.time_s <= seconds or not camera.live, pictures)
+        return survey(wanted, camera.layout)
+
+
+def direction_of(track: Track, found: Survey) -> Crossing | None:
+    line, scene = found.layout.line, found.scene
+    return crossing_of(masks_of(track), line.in_pixels(scene.size)) if line and scene else None
 
 
 def video_facts(found: Survey) -> VideoFacts:
@@ -53,6 +74,7 @@ def video_facts(found: Survey) -> VideoFacts:
             describe_pass(track),
             len(track),
             round(float(np.median([frame.silhouette.box_px[3] for frame in track]))),
+            direction_of(track, found),
         )
         for number, track in enumerate(found.passes, 1)
     ]
@@ -71,6 +93,8 @@ def _advice(found: Survey, fps: float | None, passes: list[PassFacts]) -> Iterat
     if not passes:
         yield "Have somebody walk through the picture, in view from head to feet."
         return
+    if found.layout.line and not any(each.direction for each in passes):
+        yield "No pass crosses the line. Put it where the paths of the feet go on to both sides."
     if np.median([each.height_px for each in passes]) < SMALL_WALKER_PX:
         yield FLAW_ADVICE["small"]
     if np.median([track[-1].time_s - track[0].time_s for track in found.passes]) < SHORT_PASS_S:
