@@ -1,5 +1,7 @@
 """Batches as a camera would send them, for tests."""
 
+import os
+import threading
 from dataclasses import replace
 from queue import SimpleQueue
 
@@ -73,3 +75,16 @@ def heartbeat(**fields):
 def push(http, camera, data):
     headers = {"Content-Type": "application/msgpack"}
     return http.post(f"/cameras/{camera}/frames", content=data, headers=headers)
+
+
+class Brittle:
+    """A source that gives one tick, whose time is its process's id, and then hangs."""
+
+    kinds = ("silhouette",)
+
+    def __init__(self, live):
+        self.live = live
+
+    def __iter__(self):
+        yield Tick(os.getpid())
+        threading.Event().wait()

@@ -131,6 +131,8 @@ def _filled_in(video: str) -> str:
         is_escaped = "://" in before and ("@" in after or "?" in before)
         return quote(os.fsencode(text), safe="") if is_escaped else text
 
+    if "${" in _VARIABLE.sub("", video):
+        raise InvalidInputError("A variable is written ${NAME}, with letters, digits and `_`.")
     return _VARIABLE.sub(value, video)
 
 

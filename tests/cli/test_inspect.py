@@ -157,3 +157,20 @@ def test_a_live_camera_is_watched_and_its_password_never_shows(command):
     assert code == 1
     assert "cannot be opened" in printed[1]
     assert PASSWORD not in f"{document} {printed}"
+
+
+@pytest.mark.parametrize(("x", "direction"), [(0.5, "in"), (0.01, None)])
+def test_a_camera_of_a_file_is_shown_with_its_line(command, tmp_path, x, direction):
+    save_video("walk.avi", as_pictures(crossing(duration_s=1.6)))
+    (tmp_path / "cameras.toml").write_text(
+        '[cameras.door]\nvideo = "walk.avi"\nignore = [[[0, 0], [1, 0], [0, 0.2]]]\n'
+        f"line = {{ from = [{x}, 0], to = [{x}, 1], inside = [1, 0.5] }}"
+    )
+    picture = "--picture" if direction else "--no-picture"
+
+    document = inspected(command, "door", "--cameras", "cameras.toml", picture)
+
+    assert [each["direction"] for each in document["video"]["passes"]] == [direction]
+    assert ("crosses the line" in str(document["video"]["advice"])) == (direction is None)
+    assert direction is None or is_drawn(document["picture"])
+    assert "cameras.toml: door." in command("inspect", "hall", "--cameras", "cameras.toml")[2]

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -149,6 +150,7 @@ def test_a_fast_replay_keeps_its_order_and_ends_nowhere_in_the_future(bench):
     starts = [facts.started_at for facts, _ in stored]
     assert starts == sorted(set(starts))
     assert all(facts.started_at <= facts.ended_at <= now() for facts, _ in stored)
+    assert all(a.ended_at < b.started_at for (a, _), (b, _) in pairwise(stored))
 
 
 def test_masks_come_alone_or_beside_some_of_the_skeletons(bench):

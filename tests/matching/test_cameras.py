@@ -12,10 +12,11 @@ from gaitway import limits
 from gaitway.runtime.service import Context
 from gaitway.store.events import events
 from gaitway.streams.batch import encode
+from gaitway.streams.snapshots import to_jpeg
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
-from gaitway_capture.source import SourceFault, Tick
+from gaitway_capture.source import Frame, SourceFault, Tick
 from gaitway_features.service import service as features
 from gaitway_gallery.service import service as gallery
 from gaitway_matching.cameras.service import service as cameras
@@ -186,3 +187,18 @@ def test_the_live_view_shows_skeletons_and_masks_once(without_workers):
     for _ in range(2):
         answer = http.get(f"/cameras/live?camera=door&cursor={answer['next']}").json()
     assert answer["items"] == []
+
+
+def test_the_live_view_holds_no_snapshot(without_workers):
+    jpeg = to_jpeg(np.zeros((80, 40, 3), np.uint8))
+    frame = Frame("a", mask=np.ones((64, 64), np.uint8), snapshot=jpeg)
+    (batch,) = batches_of([Tick(0, [frame])])
+    assert batch.pieces[0].snapshot
+
+    def shown():
+        push(without_workers, "door", encode(batch))
+        return without_workers.get("/cameras/live?camera=door").json()["items"]
+
+    (view,) = wait_for(shown)
+    assert view.keys() == {"camera", "skeleton", "floor", "frames"}
+    assert base64.b64encode(jpeg).decode()[:20] not in str(view)

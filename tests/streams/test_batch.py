@@ -1,3 +1,4 @@
+import io
 import json
 import zlib
 
@@ -6,10 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from gaitway import limits
 from gaitway.errors import InvalidInputError, TooLargeError
 from gaitway.streams.batch import decode, encode
+from gaitway.streams.snapshots import to_jpeg
 from gaitway_capture.replay import Replay
 from gaitway_features.assembly import Assembler
 from tests.cameras import batches_of, seen, ticks_with, walk_of, with_noise_masks
@@ -30,6 +33,41 @@ def test_skeletons_and_grey_masks_arrive_exactly():
     states = np.concatenate([piece.tracking_states() for piece in pieces])
     assert np.array_equal(states, walk.skeletons.states)
     assert np.array_equal(np.concatenate([piece.images() for piece in pieces]), walk.masks.images)
+
+
+def with_snapshot(jpeg, time_s=1.0):
+    return msgspec.msgpack.encode(document({"snapshot": {"time_s": time_s, "jpeg": jpeg}}))
+
+
+def test_a_snapshot_must_be_a_small_and_whole_jpeg_of_one_of_the_frames():
+    noise = np.random.default_rng(0).integers(0, 2, (256, 256, 3), np.uint8) * np.uint8(255)
+    worst, large = to_jpeg(noise), to_jpeg(np.tile(noise, (4, 2, 1)))
+    Image.new("L", (257, 8)).save(wide := io.BytesIO(), "JPEG")
+    Image.new("L", (8, 8)).save(png := io.BytesIO(), "PNG")
+
+    for jpeg in (worst, large):
+        assert decode(with_snapshot(jpeg)).pieces[0].snapshot.jpeg == jpeg
+    for jpeg in (wide.getvalue(), worst + bytes(limits.SNAPSHOT_BYTES)):
+        with pytest.raises(TooLargeError, match="snapshot"):
+            decode(with_snapshot(jpeg))
+    for jpeg in (b"", b"<svg/>", png.getvalue(), *(worst[:end] for end in (3, 100, 300, 5000))):
+        with pytest.raises(InvalidInputError, match="JPEG"):
+            decode(with_snapshot(jpeg))
+    with pytest.raises(InvalidInputError, match="time_s"):
+        decode(with_snapshot(worst, time_s=0.5))
+
+
+def test_a_damaged_snapshot_is_refused_or_taken_and_raises_nothing_else():
+    random, jpeg = np.random.default_rng(0), to_jpeg(np.zeros((16, 16, 3), np.uint8))
+    refused = 0
+    for _ in range(500):
+        damaged = np.frombuffer(jpeg, np.uint8).copy()
+        damaged[random.integers(len(jpeg), size=3)] = random.integers(256, size=3)
+        try:
+            decode(with_snapshot(damaged.tobytes()))
+        except (InvalidInputError, TooLargeError):
+            refused += 1
+    assert 50 < refused < 500
 
 
 def test_a_skeleton_takes_under_400_bytes():
