@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from gaitway.store import audit, events, live_walks, policy, removals, sightings, subjects
+from gaitway.store import audit, events, links, live_walks, policy, removals, sightings, subjects
 from gaitway.store.database import Database
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import now
@@ -24,10 +24,20 @@ def erase_expired(database: Database) -> bool:
     return True
 
 
+def dissolve_visitors(database: Database) -> None:
+    """Removes every link, unless linking is on. After a crash or a restore, `sweep` does."""
+    while True:
+        with database.write() as connection:
+            links.begin(connection)
+            is_on = policy.read(connection).has_visitors
+            if is_on or links.dissolve(connection, ROWS_AT_A_TIME) < ROWS_AT_A_TIME:
+                return
+
+
 def sweep(database: Database) -> bool:
     """Deletes one batch of expired rows, and returns whether more may be waiting."""
     with database.write() as connection:
-        hold(connection, Lock.SUBJECTS, shared=True)
+        links.begin(connection)
         hold(connection, Lock.RETENTION)
         kept = policy.read(connection)
         oldest = now() - timedelta(days=kept.sightings_days)
@@ -38,6 +48,7 @@ def sweep(database: Database) -> bool:
             sightings.expire(connection, oldest_passer_by, ROWS_AT_A_TIME, only_passers_by=True),
             sightings.expire(connection, oldest, ROWS_AT_A_TIME, only_passers_by=False),
             events.expire(connection, oldest, ROWS_AT_A_TIME),
+            0 if kept.has_visitors else links.dissolve(connection, ROWS_AT_A_TIME),
         ]
     if ROWS_AT_A_TIME in deleted:
         return True

@@ -7,6 +7,7 @@ from gaitway.runtime.service import Shared
 from gaitway.store import audit, etags, policy, state
 from gaitway.web.access import Admin, Viewer
 from gaitway.web.preconditions import IfMatch
+from gaitway_gallery import retention
 
 router = APIRouter(tags=["settings"])
 
@@ -32,5 +33,7 @@ def change_settings(
         changed = current.model_copy(update=changes)
         policy.write(connection, changed)
         audit.record(connection, caller, "change-settings", **changes)
+    if current.has_visitors:
+        retention.dissolve_visitors(context.database)
     response.headers["ETag"] = etags.of(changed)
     return changed

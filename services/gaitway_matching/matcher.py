@@ -1,6 +1,7 @@
 """Gives each live walk its one sighting."""
 
 import logging
+from functools import partial
 
 from prometheus_client import Counter, Histogram
 from sqlalchemy import Connection
@@ -13,12 +14,14 @@ from gaitway.store import live_walks, policy, state, verdicts
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import now
-from gaitway.store.verdicts import Judged
+from gaitway.store.verdicts import Judged, Ruling
 
 log = logging.getLogger(__name__)
 
 WALKS_AT_A_TIME = 64
 CANDIDATES_KEPT = 5
+WALK_FAULTS = (ArithmeticError, LookupError, TypeError, ValueError)
+"""What a fault of Gaitway's own raises on one odd walk, which must not hold up the others."""
 
 
 class Matcher:
@@ -60,11 +63,11 @@ class Matcher:
     def _judge(self, connection: Connection, revision: int, walk: LiveWalk) -> Judged:
         try:
             signature = _signature(connection, walk).at(walk.camera)
-            return self._sync.ask(revision, lambda replica: _matched(replica, walk, signature))
+            ruling = self._sync.ask(revision, partial(ruling_on, signature))
+            return Judged(walk, ruling.result, signature.quality, ruling.candidate_uids)
         except UnusableWalkError as refusal:
             unusable = refused(refusal)
-        except (ArithmeticError, LookupError, TypeError, ValueError):
-            # Left pending, one such walk would hold up every later one for good.
+        except WALK_FAULTS:
             log.exception("A walk could not be matched.", extra={"walk": walk.id})
             reason = "Gaitway met a fault of its own on this walk; the server's log has it."
             unusable = refused(UnusableWalkError(reason, "fault"))
@@ -81,7 +84,6 @@ def _signature(connection: Connection, walk: LiveWalk) -> Signature:
     return Signature.from_bytes(walk.signature)
 
 
-def _matched(replica: GalleryReplica, walk: LiveWalk, signature: Signature) -> Judged:
+def ruling_on(signature: Signature, replica: GalleryReplica) -> Ruling:
     result = replica.match([signature], Method.FUSED, CANDIDATES_KEPT)
-    uids = [replica.members[candidate.subject].uid for candidate in result.candidates]
-    return Judged(walk, result, signature.quality, uids)
+    return Ruling(result, [replica.members[each.subject].uid for each in result.candidates])

@@ -27,6 +27,7 @@ class Waypoint(Document):
     direction: Direction | None
     has_frames: bool
     """The walk can still be replayed and enrolled."""
+    has_snapshot: bool
 
 
 class Visitor(Document):

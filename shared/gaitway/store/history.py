@@ -1,4 +1,4 @@
-"""Reads the audit log, with today's names for the keys, webhooks and subjects in it."""
+"""Reads the audit log, with today's names for the keys, webhooks, rules and subjects in it."""
 
 from collections.abc import Collection
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, Row, func, select
 
 from gaitway.documents.keys import AuditEntry, AuditFilter
-from gaitway.store import removals, webhooks
+from gaitway.store import removals, rules, webhooks
 from gaitway.store.audit import audit
 from gaitway.store.keys import keys
 from gaitway.store.subjects import subjects
@@ -64,11 +64,13 @@ def _conditions(connection: Connection, wanted: AuditFilter) -> list[ColumnEleme
 
 
 def _target(entry: Row[Any]) -> str:
-    """Returns the id of the key or webhook that the entry is about, or an empty string."""
-    return str(entry.detail.get("key") or entry.detail.get("webhook") or "")
+    """Returns the id of the key, webhook or rule that the entry is about, or an empty string."""
+    detail = entry.detail
+    return str(detail.get("key") or detail.get("webhook") or detail.get("rule") or "")
 
 
 def _names_of_targets(connection: Connection, entries: Collection[Row[Any]]) -> dict[str, str]:
     named_keys = select(keys.c.id, keys.c.name).where(keys.c.id.in_(set(map(_target, entries))))
     names = {key.id: key.name for key in connection.execute(named_keys)}
+    names |= rules.names(connection)
     return names | {webhook.id: webhook.name for webhook in webhooks.every(connection)}

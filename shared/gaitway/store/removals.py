@@ -11,7 +11,7 @@ from gaitway import limits
 from gaitway.documents.events import EventType
 from gaitway.documents.subjects import Merge, Subject, SubjectChange
 from gaitway.errors import ConflictError, InvalidInputError
-from gaitway.store import events, reviews, sightings, state, subjects, walks
+from gaitway.store import corrections, events, reviews, rules, sightings, state, subjects, walks
 from gaitway.store.events import NewEvent
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import metadata
@@ -37,6 +37,8 @@ def erase(connection: Connection, uid: str) -> None:
     if walks.qualities(connection, [uid]):
         state.note_erasure(connection)
     _delete_walks_filed_under_others(connection, uid)
+    corrections.unlink_near_misses(connection, uid)
+    rules.forget_subject(connection, uid)
     remove(connection, uid, erased=True)
     # Backups know the subjects that were merged into this one under their own uids.
     reached: Sequence[str] = [uid]
@@ -53,6 +55,7 @@ def merge(connection: Connection, kept: Subject, other: Subject, wanted: Merge) 
     walks.move(connection, other.uid, kept.uid)
     sightings.move(connection, other.uid, kept.uid)
     reviews.move(connection, other.uid, kept.uid)
+    rules.move(connection, other.uid, kept.uid)
     events.move(connection, other.uid, kept.uid)
     remove(connection, other.uid, merged_into=kept.uid)
     earlier = removals.update().filter_by(merged_into=other.uid)
@@ -61,7 +64,7 @@ def merge(connection: Connection, kept: Subject, other: Subject, wanted: Merge) 
     both = SubjectChange.model_construct(
         name=kept.name or other.name,
         attributes=other.attributes | kept.attributes,
-        consent=_both_notes(kept.consent, other.consent),
+        consent=both_notes(kept.consent, other.consent),
         expires_at=wanted.expires_at if "expires_at" in wanted.model_fields_set else expiry,
     )
     merged = subjects.change(connection, kept.id, both)
@@ -108,11 +111,11 @@ def _delete_walks_filed_under_others(connection: Connection, uid: str) -> None:
         subjects.note_changed_walks(connection, holder)
 
 
-def _both_notes(first: str | None, second: str | None) -> str | None:
+def both_notes(first: str | None, second: str | None) -> str | None:
     notes = "\n".join(dict.fromkeys(filter(None, [first, second])))
     if len(notes) > limits.NOTE_LENGTH:
         raise ConflictError(
             f"Together, the two consent notes have over {limits.NOTE_LENGTH:,} characters. "
-            "Shorten one, and merge again."
+            "Shorten one, and try again."
         )
     return notes or None

@@ -3,13 +3,16 @@
 A transaction that uses this module calls `begin` first.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 from sqlalchemy import Column, Connection, ForeignKey, Table, Text, select
 
 from gaitway.documents.events import EventType
 from gaitway.documents.sightings import Review, ReviewState, Sighting
 from gaitway.errors import InvalidInputError, WouldDeleteError
 from gaitway.store import audit, etags, events, policy, sightings, state, subjects, walks, who
-from gaitway.store.events import NewEvent
+from gaitway.store.events import HINDSIGHT, NewEvent
 from gaitway.store.keys import Caller
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import Instant, link, metadata, now, upsert
@@ -49,7 +52,7 @@ def review(
         _refuse_deletions(connection, after)
     _withdraw_walks(connection, caller, after)
     connection.execute(replaced_reviews.delete().filter_by(sighting_id=sighting_id))
-    _save(connection, caller, before, after)
+    _save(connection, caller, before, after, {})
     return sightings.get(connection, sighting_id)
 
 
@@ -63,7 +66,18 @@ def confirm_for_enrolment(
     connection.execute(upsert(connection, replaced_reviews).on_conflict_do_nothing(), replaced)
     after = who.derive(connection, {**before, "reviewed_at": now(), "reviewed_subject_uid": uid})
     _withdraw_walks(connection, caller, after)
-    _save(connection, caller, before, after)
+    _save(connection, caller, before, after, HINDSIGHT)
+
+
+def confirm_visitor(connection: Connection, visitor: str, uid: str) -> set[str]:
+    """Reviews all of a visitor's sightings as that subject's, and returns their ids."""
+    own = select(_table).filter_by(visitor=visitor).order_by(_table.c.id)
+    before = [row._asdict() for row in connection.execute(own.with_for_update(key_share=True))]
+    said = {"reviewed_at": now(), "reviewed_subject_uid": uid}
+    after = [who.derive(connection, row | said) for row in before]
+    _rewrite(connection, before, after)
+    events.publish(connection, [NewEvent(EventType.REVIEW, HINDSIGHT, row["id"]) for row in after])
+    return {row["id"] for row in after}
 
 
 def undo_enrolment(connection: Connection, caller: Caller, sighting_id: str, uid: str) -> None:
@@ -73,7 +87,8 @@ def undo_enrolment(connection: Connection, caller: Caller, sighting_id: str, uid
         return
     taken = replaced_reviews.delete().filter_by(sighting_id=sighting_id)
     for said in connection.execute(taken.returning(*replaced_reviews.c[*UNREVIEWED])).all():
-        _save(connection, caller, before, who.derive(connection, {**before, **said._asdict()}))
+        after = who.derive(connection, {**before, **said._asdict()})
+        _save(connection, caller, before, after, HINDSIGHT)
 
 
 def move(connection: Connection, from_uid: str, to_uid: str) -> None:
@@ -82,7 +97,10 @@ def move(connection: Connection, from_uid: str, to_uid: str) -> None:
     connection.execute(earlier.values(reviewed_subject_uid=to_uid))
     agreed = select(_table).filter_by(subject_uid=to_uid, who_uid=to_uid, review=ReviewState.WRONG)
     before = [row._asdict() for row in connection.execute(agreed)]
-    after = [who.derive(connection, row) for row in before]
+    _rewrite(connection, before, [who.derive(connection, row) for row in before])
+
+
+def _rewrite(connection: Connection, before: Sequence[Row], after: Sequence[Row]) -> None:
     for row in after:
         connection.execute(_table.update().filter_by(id=row["id"]).values(row))
     who.recount(connection, before, after)
@@ -139,11 +157,12 @@ def _withdraw_walks(connection: Connection, caller: Caller, sighting: Row) -> No
         audit.record(connection, caller, "delete-walk", walk.subject_uid, walk=walk.id)
 
 
-def _save(connection: Connection, caller: Caller, before: Row, after: Row) -> None:
-    connection.execute(_table.update().filter_by(id=after["id"]).values(after))
-    who.recount(connection, [before], [after])
+def _save(
+    connection: Connection, caller: Caller, before: Row, after: Row, event_data: dict[str, Any]
+) -> None:
+    _rewrite(connection, [before], [after])
     about = after["who_uid"] or before["who_uid"] or after["subject_uid"]
     audit.record(
         connection, caller, "review", about, sighting=after["id"], decision=after["review"]
     )
-    events.publish(connection, [NewEvent(EventType.REVIEW, sighting_id=after["id"])])
+    events.publish(connection, [NewEvent(EventType.REVIEW, event_data, after["id"])])

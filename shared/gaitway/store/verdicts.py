@@ -1,22 +1,25 @@
 """Stores the matcher's results as sightings, with their counts and events."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from sqlalchemy import Connection
 
 from gaitway.documents.events import EventType
 from gaitway.recognition.quality import Quality
 from gaitway.recognition.results import Result
-from gaitway.store import events, sightings, state, who
-from gaitway.store.events import NewEvent
+from gaitway.store import events, policy, sightings, state, who
+from gaitway.store.events import HINDSIGHT, NewEvent
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.schema import now
-from gaitway.store.who import UNREVIEWED, Row
+from gaitway.store.who import UNREVIEWED, Linking, Row
 
 LATE = timedelta(seconds=10)
 """A sighting that is made longer than this after its walk ended is marked `late`."""
+NEAR_MISS = 1.0
+"""A walk whose evidence is this close to the threshold may well show its first candidate."""
 
 _table = sightings.sightings
 _NOT_IN_THE_RESULT_COLUMN = {"skipped", "verdict", "subject", "cause", "candidates"}
@@ -31,13 +34,37 @@ class Judged:
     quality: Quality | None = None
     candidate_uids: Sequence[str] = ()
 
+    @property
+    def ruling(self) -> "Ruling":
+        return Ruling(self.result, self.candidate_uids)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A result. `candidate_uids` follows the order of its `candidates`."""
+
+    result: Result
+    candidate_uids: Sequence[str] = ()
+
+    @property
+    def subject_uid(self) -> str | None:
+        return self.candidate_uids[0] if self.result.subject else None
+
+    @property
+    def is_near_miss(self) -> bool:
+        evidence, threshold = self.result.evidence, self.result.threshold
+        if self.result.subject or evidence is None or threshold is None:
+            return False
+        return evidence >= threshold - NEAR_MISS
+
 
 def record(connection: Connection, batch: Sequence[Judged], *, keep_passers_by: bool) -> None:
     """Stores a sighting for each walk. One that exists already is updated, and keeps its review."""
     walks = {judged.walk.id: judged.walk for judged in batch}
     earlier = sightings.lock(connection, list(walks))
+    unlinked = Linking.NEW if policy.read(connection).has_visitors else Linking.WAITING
     rows = {
-        judged.walk.id: who.derive(connection, _row(judged, earlier.get(judged.walk.id)))
+        judged.walk.id: who.derive(connection, _row(judged, earlier.get(judged.walk.id), unlinked))
         for judged in batch
     }
     who.recount(connection, earlier.values(), rows.values())
@@ -50,15 +77,43 @@ def record(connection: Connection, batch: Sequence[Judged], *, keep_passers_by: 
     ]
     sightings.delete(connection, only_counted)
     rows = {id_: row for id_, row in rows.items() if id_ not in only_counted}
+    _write(connection, earlier, rows, {judged.walk.id: judged.ruling for judged in batch}, {})
+
+
+def revise(
+    connection: Connection,
+    ids: Sequence[str],
+    rule: Callable[[Sequence[str]], Mapping[str, Ruling]],
+) -> None:
+    """Locks these sightings, and stores the new results that `rule` returns for some of them."""
+    earlier = sightings.lock(connection, ids)
+    rulings = rule(list(earlier))
+    rows = {
+        id_: who.derive(
+            connection, earlier[id_] | _columns(ruling) | {"named_later": bool(ruling.subject_uid)}
+        )
+        for id_, ruling in rulings.items()
+    }
+    who.recount(connection, [earlier[id_] for id_ in rows], rows.values())
+    _write(connection, earlier, rows, rulings, HINDSIGHT)
+
+
+def _write(
+    connection: Connection,
+    earlier: Mapping[str, Row],
+    rows: Mapping[str, Row],
+    rulings: Mapping[str, Ruling],
+    event_data: dict[str, Any],
+) -> None:
     if new := [row for id_, row in rows.items() if id_ not in earlier]:
         connection.execute(_table.insert(), new)
     for id_ in rows.keys() & earlier.keys():
         connection.execute(_table.update().filter_by(id=id_).values(rows[id_]))
         connection.execute(sightings.candidates.delete().filter_by(sighting_id=id_))
-    if ranked := [row for each in batch if each.walk.id in rows for row in _candidates(each)]:
+    if ranked := [row for id_ in rows for row in _candidates(id_, rulings[id_])]:
         connection.execute(sightings.candidates.insert(), ranked)
     types = {id_: EventType.UPDATE if id_ in earlier else EventType.SIGHTING for id_ in rows}
-    events.publish(connection, [NewEvent(kind, sighting_id=id_) for id_, kind in types.items()])
+    events.publish(connection, [NewEvent(kind, event_data, id_) for id_, kind in types.items()])
 
 
 def _may_show_the_erased(walk: LiveWalk, row: Row, erased_at: datetime | None) -> bool:
@@ -71,8 +126,8 @@ def _may_show_the_erased(walk: LiveWalk, row: Row, erased_at: datetime | None) -
     return (walk.received_at or walk.stored_at) <= erased_at
 
 
-def _row(judged: Judged, earlier: Row | None) -> Row:
-    walk, result = judged.walk, judged.result
+def _row(judged: Judged, earlier: Row | None, unlinked: Linking) -> Row:
+    walk, linking = judged.walk, earlier and earlier["linking"]
     row = {
         **(earlier or {"id": walk.id, "created_at": now(), **UNREVIEWED}),
         "updated_at": now() if earlier else None,
@@ -81,10 +136,10 @@ def _row(judged: Judged, earlier: Row | None) -> Row:
         "started_at": walk.started_at,
         "ended_at": walk.ended_at,
         "late": now() - walk.ended_at > LATE,
-        "verdict": result.verdict,
-        "cause": result.cause,
-        "subject_uid": judged.candidate_uids[0] if result.subject else None,
-        "result": {k: v for k, v in vars(result).items() if k not in _NOT_IN_THE_RESULT_COLUMN},
+        **_columns(judged.ruling),
+        "named_later": False,
+        # A walk that has grown keeps its visitor, and the linker looks at it again.
+        "linking": Linking.WAITING if linking == Linking.LINKED else linking or unlinked,
         "quality": judged.quality and asdict(judged.quality),
     }
     names = {earlier and earlier["subject_uid"], row["subject_uid"]} - {None}
@@ -94,10 +149,20 @@ def _row(judged: Judged, earlier: Row | None) -> Row:
     return row
 
 
-def _candidates(judged: Judged) -> list[Row]:
-    ranking = zip(judged.candidate_uids, judged.result.candidates, strict=True)
+def _columns(ruling: Ruling) -> dict[str, Any]:
+    result = ruling.result
+    return {
+        "verdict": result.verdict,
+        "cause": result.cause,
+        "subject_uid": ruling.subject_uid,
+        "result": {k: v for k, v in vars(result).items() if k not in _NOT_IN_THE_RESULT_COLUMN},
+    }
+
+
+def _candidates(sighting_id: str, ruling: Ruling) -> list[Row]:
+    ranking = zip(ruling.candidate_uids, ruling.result.candidates, strict=True)
     return [
-        {"sighting_id": judged.walk.id, "rank": rank, "subject_uid": uid}
+        {"sighting_id": sighting_id, "rank": rank, "subject_uid": uid}
         | {"distance": candidate.distance, "cues": candidate.cues}
         for rank, (uid, candidate) in enumerate(ranking, 1)
     ]

@@ -6,6 +6,7 @@ The inputs are the match (`verdict`, `subject_uid`) and the review (`reviewed_at
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Connection
@@ -20,12 +21,26 @@ Row = Mapping[str, Any]
 UNREVIEWED: Row = {"reviewed_at": None, "reviewed_subject_uid": None}
 
 
+class Linking(StrEnum):
+    """Where a sighting of nobody known stands with the linker. Any other has no such state."""
+
+    NEW = "new"
+    """It has just been made, and its alerts wait for its visitor."""
+    WAITING = "waiting"
+    """The linker is to look at it, or look again, whenever linking is on."""
+    LINKED = "linked"
+    DECIDED = "decided"
+    """An operator has split or joined its visitor. Two such visitors are never merged."""
+    BARRED = "barred"
+    """It gets no visitor: its frames are gone, or it may show a subject who was erased."""
+
+
 def derive(connection: Connection, row: Row) -> Row:
-    """Returns the row with its `who_uid`, `review` and `outcome` brought up to date."""
+    """Returns the row with its `who_uid`, `review`, `outcome` and link brought up to date."""
     review = _review_state(row)
     who_uid = row["subject_uid" if review == ReviewState.UNREVIEWED else "reviewed_subject_uid"]
     derived = {**row, "review": review, "who_uid": who_uid}
-    return derived | {"outcome": _outcome(connection, derived)}
+    return derived | {"outcome": _outcome(connection, derived)} | _link(derived)
 
 
 def recount(connection: Connection, before: Iterable[Row], after: Iterable[Row]) -> None:
@@ -35,6 +50,13 @@ def recount(connection: Connection, before: Iterable[Row], after: Iterable[Row])
         for row in rows:
             changes[counts.key(row["started_at"], row["camera"], row["outcome"])] += sign
     counts.add(connection, changes)
+
+
+def _link(row: Row) -> dict[str, Any]:
+    """Only a usable walk of nobody known can show a visitor."""
+    if row["who_uid"] or row["verdict"] == Verdict.UNUSABLE:
+        return {"visitor": None, "linking": None}
+    return {"visitor": row.get("visitor"), "linking": row.get("linking") or Linking.WAITING}
 
 
 def _review_state(row: Row) -> ReviewState:

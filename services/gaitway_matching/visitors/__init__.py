@@ -1,0 +1,1 @@
+"""Finds and links the sightings of people who are not enrolled."""
