@@ -1,6 +1,7 @@
 """Enrolment by naming a visitor."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -83,7 +84,7 @@ def _record_subject(connection: Connection, caller: Caller, wanted: Naming) -> s
     uid = subjects.resolve(connection, SubjectRef(wanted.subject, wanted.subject_etag))
     if given := {name: value for name, value in given.items() if value}:
         before = subjects.get(connection, wanted.subject)
-        both = {
+        both: dict[str, Any] = {
             "consent": both_notes(before.consent, wanted.consent),
             "attributes": before.attributes | wanted.attributes,
         }

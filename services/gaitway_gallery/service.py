@@ -4,10 +4,10 @@ from functools import partial
 
 from gaitway.runtime.replica import ReplicaSync
 from gaitway.runtime.service import Context, Job, Service
-from gaitway_gallery import audit, keys, model, retention, settings, subjects, walks
+from gaitway_gallery import audit, keys, model, retention, settings, subjects, visitors, walks
 from gaitway_gallery.fitter import Fitter
 
-ROUTERS = [area.router for area in (subjects, walks, model, settings, keys, audit)]
+ROUTERS = [area.router for area in (subjects, walks, visitors, model, settings, keys, audit)]
 
 
 def service(context: Context) -> Service:

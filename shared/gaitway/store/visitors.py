@@ -65,7 +65,9 @@ def sighting_ids(connection: Connection, visitor: str) -> Sequence[str]:
     return connection.scalars(query).all()
 
 
-def latest_sightings(of: ColumnElement[bool], count: int, *columns: Any) -> Select[Any]:
+def latest_sightings(
+    of: ColumnElement[bool], count: int, *columns: Any
+) -> Select[*tuple[Any, ...]]:
     """Selects the last `count` sightings, oldest first, of each visitor that `of` finds one of.
 
     The others are not read, as they would be by a window function. Equal times may add a few.
@@ -82,7 +84,11 @@ def latest_sightings(of: ColumnElement[bool], count: int, *columns: Any) -> Sele
 
 def _described(connection: Connection, ids: Sequence[str]) -> list[Visitor]:
     wanted = _all.visitor.in_(ids)
-    cameras, times, ways = defaultdict(list), defaultdict(list), defaultdict(list)
+    cameras, times, ways = (
+        defaultdict(list),
+        defaultdict[str, list[datetime]](list),
+        defaultdict(list),
+    )
     span = func.min(_all.started_at), func.max(_all.started_at)
     for visitor, camera, count, *first_and_last in connection.execute(
         select(_all.visitor, _all.camera, func.count(), *span)
