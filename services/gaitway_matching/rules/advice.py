@@ -24,6 +24,11 @@ class Site:
             return "It cannot fire: with `passers_by_hours` 0, strangers are only counted."
         if unheard := [name for name in rule.cameras or () if name not in self._cameras]:
             return f"No camera named {unheard[0]} has been heard."
+        lineless = [name for name, health in self._cameras.items() if not health.has_line]
+        if rule.direction and (blind := sorted(set(rule.cameras or ()).intersection(lineless))):
+            return f"The camera {blind[0]} has no `line`, so its walks have no direction."
+        if rule.direction and len(lineless) == len(self._cameras):
+            return "No camera has a `line`, so no walk has a direction."
         return None
 
 

@@ -16,7 +16,7 @@ from gaitway.store.rules import Conditions, StoredRule
 from gaitway_matching.rules.firing import fits, without_repeats
 
 STILL_NEWS = timedelta(hours=1)
-"""For this long after a sighting was made, an update or a review of it can raise an alert."""
+"""For this long after a sighting was made, a review of it can raise an alert."""
 
 
 class Alerting:
@@ -63,9 +63,10 @@ def _news(entries: Sequence[Entry], walks: Mapping[str, Seen]) -> list[Seen]:
         for entry in entries
         if (walk := walks.get(entry.sighting_id))
         and entry.data != HINDSIGHT
-        and (entry.type == EventType.SIGHTING or entry.at - walk.created_at < STILL_NEWS)
+        and (entry.type != EventType.REVIEW or entry.at - walk.created_at < STILL_NEWS)
     }
-    return [walk for walk in walks.values() if walk.id in fresh]
+    # A walk that awaits its visitor gets another event once it is linked.
+    return [walk for walk in walks.values() if walk.id in fresh and walk.linking != "new"]
 
 
 def _firing(

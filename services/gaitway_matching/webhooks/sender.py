@@ -68,7 +68,7 @@ class WebhookSender:
         with self._database.write() as connection:
             # The row that this locks keeps its event from being deleted meanwhile.
             if delivery := webhooks.claim(connection, webhook_id, LEASE):
-                entries, _ = events.after(connection, delivery.event_id - 1, 1)
+                entries = events.by_ids(connection, [delivery.event_id])
                 return delivery, feed.describe(connection, entries)[0]
         return None
 

@@ -65,6 +65,7 @@ class Seen(NamedTuple):
     who_uid: str | None
     cause: str | None
     visitor: str | None
+    linking: str | None
 
     @property
     def told(self) -> dict[str, str | None]:

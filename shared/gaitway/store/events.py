@@ -70,6 +70,11 @@ def after(connection: Connection, event_id: int, limit: int) -> tuple[Sequence[E
     return entries, entries[-1].id if len(entries) == limit else latest
 
 
+def by_ids(connection: Connection, ids: Sequence[int]) -> Sequence[Entry]:
+    query = select(events).where(events.c.id.in_(ids))
+    return connection.execute(query.order_by(events.c.id)).all()
+
+
 def latest_id(connection: Connection) -> int:
     return int(connection.execute(select(event_counter.c.latest)).scalar_one())
 

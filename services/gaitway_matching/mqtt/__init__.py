@@ -1,0 +1,1 @@
+"""MQTT: the connection to a broker, what Home Assistant is told, and the job that publishes."""
