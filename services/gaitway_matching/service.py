@@ -4,6 +4,7 @@ from gaitway.runtime.replica import ReplicaSync
 from gaitway.runtime.service import Context, Job, Service
 from gaitway_matching import events, match, sightings
 from gaitway_matching.matcher import Matcher
+from gaitway_matching.mqtt import publisher
 from gaitway_matching.rules import routes as rules
 from gaitway_matching.rules.alerting import Alerting
 from gaitway_matching.second_look import SecondLook
@@ -26,5 +27,6 @@ def service(context: Context) -> Service:
         Job("watch for events", context.shared(events.LatestEventId).refresh, events.POLL_S),
         Job("raise alerts", Alerting(context).step, events.POLL_S),
         Job("deliver webhooks", sender.step, 0.25, finish=sender.finish),
+        *publisher.jobs(context),
     ]
     return Service(ROUTERS, [*context.shared(ReplicaSync).jobs, *jobs])

@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     data_dir: Path = Path("gaitway-data")
     database_url: Annotated[str | None, Field(repr=False)] = None
     redis_url: Annotated[str | None, Field(repr=False)] = None
+    mqtt_url: Annotated[str | None, Field(repr=False)] = None
     admin_key: SecretStr | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     camera_offline_s: Annotated[float, Field(ge=5, le=86_400)] = 15

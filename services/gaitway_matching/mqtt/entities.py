@@ -68,7 +68,7 @@ class Entities:
             topics |= self._entity("camera", health.name, self._labels[health.name], state)
         first = select(*subjects.c["uid", "id", "name"]).order_by(*subjects.c["created_at", "uid"])
         people = snapshot.execute(first.limit(limits.ANNOUNCED_SUBJECTS)).all()
-        places = presence.of_subjects(snapshot, [person.uid for person in people])
+        places = presence.latest(snapshot, "", None, None, limits.ANNOUNCED_SUBJECTS)
         seen = {place.subject: place.model_dump(mode="json") for place in places}
         for uid, subject, name in people:
             state = seen.get(subject) or _NEVER_SEEN | {"subject": subject, "name": name}
@@ -82,7 +82,9 @@ class Entities:
         kind = "withdrawn" if alert.withdrawn else kind
         nobody = "A stranger" if seen.cause == "stranger" else "Somebody"
         walker = (seen.who.name or seen.who.subject) if seen.who else nobody
-        sentence = f"{walker} {_VERBS[seen.direction]} {self._labels.get(seen.camera, seen.camera)}."
+        sentence = (
+            f"{walker} {_VERBS[seen.direction]} {self._labels.get(seen.camera, seen.camera)}."
+        )
         if kind != "alert" or alert.late:
             sentence = f"{'Late' if kind == 'alert' else kind.capitalize()}: {sentence}"
         facts = {
@@ -92,7 +94,9 @@ class Entities:
             "late": alert.late,
             "sighting": seen.id,
             "subject": seen.who and seen.who.subject,
-            **seen.model_dump(mode="json", include={"visitor", "camera", "direction", "started_at"}),
+            **seen.model_dump(
+                mode="json", include={"visitor", "camera", "direction", "started_at"}
+            ),
         }
         return Message(self._state_topic("rule", alert.rule.id), json.dumps(facts))
 
@@ -102,7 +106,9 @@ class Entities:
         topic = self._state_topic(kind, id_)
         config = {"name": name, "unique_id": f"{self._prefix}-{kind}-{id_}", "state_topic": topic}
         config |= {"json_attributes_topic": topic} if state else {}
-        topics = {self._config_topic(kind, id_): json.dumps(config | _KINDS[kind][1] | self._common)}
+        topics = {
+            self._config_topic(kind, id_): json.dumps(config | _KINDS[kind][1] | self._common)
+        }
         return topics | {topic: json.dumps(state)} if state else topics
 
     def _config_topic(self, kind: str, id_: str) -> str:

@@ -76,7 +76,9 @@ class Link:
 
         Those are not tried again, since an admin may let only some topics through.
         """
-        window = min(IN_FLIGHT, getattr(self._welcome and self._welcome[1], "ReceiveMaximum", IN_FLIGHT))
+        window = min(
+            IN_FLIGHT, getattr(self._welcome and self._welcome[1], "ReceiveMaximum", IN_FLIGHT)
+        )
         parts = (messages[start : start + window] for start in range(0, len(messages), window))
         forbidden = [topic for part in parts for topic in self._send(part)]
         for level in {topic.rpartition("/")[0] for topic in forbidden} - self._forbidden:
