@@ -1,6 +1,7 @@
 // Shows a result's walk beside a candidate's, with the measurements and the ranking.
 
 import { api, allItems, path, nullIfNotFound } from "../core/api.js";
+import { cameraLabel } from "../core/cameras.js";
 import { h } from "../core/dom.js";
 import { links } from "../core/router.js";
 import { may } from "../core/session.js";
@@ -98,9 +99,10 @@ async function comparableWalks(subject, quality) {
     .sort((a, b) => goesAlike(a) - goesAlike(b));
 }
 
-function seenScreen(player, { id, quality, camera }) {
-  const caption = twoLines("This walk", quality ? directionInWords(quality) : camera);
-  return player.screen(path`/sightings/${id}/frames`, caption, "seen");
+function seenScreen(player, sighting) {
+  const { quality, camera } = sighting;
+  const caption = twoLines("This walk", quality ? directionInWords(quality) : cameraLabel(camera));
+  return player.sightingScreen(sighting, caption);
 }
 
 function enrolledScreen(player, subject, walks) {

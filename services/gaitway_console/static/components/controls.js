@@ -51,11 +51,15 @@ export const choice = (type, name, value, label, checked) =>
   h("label.choice", h("input", { type, name, value, checked }), label);
 
 /** Makes a segmented control of radio buttons. `options` maps labels to values. */
-export function segments(label, options, onChoose) {
+export function segments(label, options, onChoose, chosen = Object.values(options)[0]) {
   const name = `segments-${Math.random()}`;
-  const segment = ([text, value], place) => {
+  const segment = ([text, value]) => {
     const onchange = () => onChoose(value);
-    return h("label", h("input", { type: "radio", name, checked: place === 0, onchange }), text);
+    return h(
+      "label",
+      h("input", { type: "radio", name, checked: value === chosen, onchange }),
+      text,
+    );
   };
   return h(
     ".segments",
@@ -66,5 +70,7 @@ export function segments(label, options, onChoose) {
 
 export function searchBox(label, oninput, value) {
   const attributes = { type: "search", placeholder: label, "aria-label": label, maxlength: 200 };
-  return h(".search", icon("search"), input(null, { ...attributes, oninput, value }));
+  // Enter would submit a dialog with a choice from before the search.
+  const onkeydown = (event) => event.key === "Enter" && event.preventDefault();
+  return h(".search", icon("search"), input(null, { ...attributes, oninput, onkeydown, value }));
 }

@@ -1,3 +1,4 @@
+import { cameraOptions, knownCameras } from "../core/cameras.js";
 import { formValues, h } from "../core/dom.js";
 import { field, input } from "./controls.js";
 import { checkFields, clearFieldErrors, showFieldErrors } from "./field-errors.js";
@@ -7,7 +8,7 @@ const FORMATS = "Skeleton files (CSV, text, JSON, NumPy), a zip of silhouettes, 
 
 /**
  * Calls `onFiles(files, options)` when files are dropped or chosen. With `resubmits`, it does so
- * again when an option changes.
+ * again when an option changes. The element's `resubmit()` does so too.
  */
 export function dropZone(title, onFiles, { moreOptions, resubmits } = {}) {
   let files = [];
@@ -48,9 +49,25 @@ export function dropZone(title, onFiles, { moreOptions, resubmits } = {}) {
       h("strong", title),
       h("small", FORMATS),
     ),
+    cameraField(),
     h("details", h("summary", "Options"), h(".pair", moreOptions, readingOptions())),
   );
-  return zone;
+  return Object.assign(zone, { resubmit: submit });
+}
+
+/** A recording may come from a camera that the site does not watch, so any name can be typed. */
+function cameraField() {
+  const offered = cameraOptions(knownCameras()).map(([value, label]) =>
+    h("option", { value }, label !== value && label),
+  );
+  return field(
+    "Recorded by the camera",
+    [
+      input("camera", { list: "known-cameras", maxlength: 64, placeholder: "Not stated" }),
+      h("datalist", { id: "known-cameras" }, offered),
+    ],
+    "Gaitway learns what each camera does to a walk, so name it if you can.",
+  );
 }
 
 const readingOptions = () => [

@@ -1,8 +1,9 @@
 import { api, path } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { links } from "../core/router.js";
-import { directionInWords, lengthInWords, walkName } from "../core/words.js";
+import { directionInWords, lengthInWords, nameOf, walkName } from "../core/words.js";
 import { button } from "./controls.js";
+import { dialog } from "./dialog.js";
 import { notice } from "./parts.js";
 
 /** Reports on each walk of an enrolment, and offers to remove one that may be somebody else's. */
@@ -11,6 +12,11 @@ export function enrolmentReport(enrolment, onChange) {
     enrolment.walks.map((walk) => outcome(enrolment.subject, walk, onChange)),
     enrolment.skipped.map((reason) => notice("warn", `A pass was left out. ${reason}`)),
   ];
+}
+
+export function showEnrolment(subject, enrolment, onChange) {
+  const fields = [enrolmentReport(enrolment, onChange), adviceNotices(enrolment)];
+  return dialog(`Enrolled as ${nameOf(subject)}`, { fields });
 }
 
 /** Says what an enrolment, or a subject, still needs. */
@@ -26,7 +32,7 @@ function outcome(subject, walk, onChange) {
   const { looks_like: other, unlike_own_walks: isUnlike } = walk.doubts;
   const source = h("strong", walkName(walk));
   if (walk.replaced)
-    return notice("good", [source, " was enrolled before, and has its new times."]);
+    return notice("good", [source, " was enrolled before, and has its new times or camera."]);
   if (!walk.created) return notice("quiet", [source, " was enrolled already."]);
   if (!other && !isUnlike) {
     const summary = `${directionInWords(walk.quality)} · ${lengthInWords(walk.quality)}`;

@@ -1,8 +1,9 @@
 import { api } from "../core/api.js";
+import { cameraLabel } from "../core/cameras.js";
 import { h } from "../core/dom.js";
 import { poll } from "../core/timing.js";
-import { LiveScene } from "../drawing/live-scene.js";
 import { animatedCanvas } from "../drawing/canvas.js";
+import { LiveScene } from "../drawing/live-scene.js";
 
 const POLL_MS = 180;
 const TIMEOUT_MS = 5000;
@@ -42,13 +43,17 @@ export function liveViews(signal, onStale) {
       view.onScreenS = nowS;
       return view.scene.isEmptyAt(nowS) ? ["empty", isStale] : nowS;
     };
-    const canvas = animatedCanvas(`What ${name} sees now`, stateAt, (context, size, nowS) => {
-      const people = view.scene.paint(context, size, nowS);
-      const text = isStale ? "" : `${people || "Nobody"} in view`;
-      if (caption.textContent === text) return;
-      caption.textContent = text;
-      caption.dataset.tone = people ? "accent" : "quiet";
-    });
+    const canvas = animatedCanvas(
+      `What ${cameraLabel(name)} sees now`,
+      stateAt,
+      (context, size, nowS) => {
+        const people = view.scene.paint(context, size, nowS);
+        const text = isStale ? "" : `${people || "Nobody"} in view`;
+        if (caption.textContent === text) return;
+        caption.textContent = text;
+        caption.dataset.tone = people ? "accent" : "quiet";
+      },
+    );
     return [canvas, caption];
   };
 }

@@ -21,6 +21,13 @@ export function card(title, { about, actions }, ...body) {
   return h("section.card", { "aria-label": title }, h("header", heading, actions), body);
 }
 
+/** `each` holds pairs of a link and its title. */
+export function tabs(label, each, current) {
+  const link = ([href, title]) =>
+    h("a", { href, "aria-current": href === current && "page" }, title);
+  return h("nav.tabs", { "aria-label": label }, each.map(link));
+}
+
 export const badge = ({ label, tone }) => h("span.badge", { "data-tone": tone }, label);
 
 const NOTICE_ICONS = { good: "check", warn: "alert", bad: "alert" };

@@ -1,12 +1,13 @@
-import { api, nullIfNotFound } from "../core/api.js";
+import { api, nullIfNotFound, path } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { drawReplay } from "../drawing/replay-scene.js";
 import { COLOURS, animatedCanvas } from "../drawing/canvas.js";
+import { drawReplay } from "../drawing/replay-scene.js";
 import { Track } from "../drawing/track.js";
 import { segments } from "./controls.js";
 import { icon } from "./icon.js";
 import { load } from "./load.js";
 import { empty } from "./parts.js";
+import { snapshot } from "./snapshot.js";
 
 const ANGLES = { Angled: 0.5, Side: 0, Front: Math.PI / 2 };
 const SPEEDS = { "1×": 1, "½×": 0.5, "¼×": 0.25 };
@@ -49,6 +50,13 @@ export class Player {
       });
     });
     return h("figure.screen", { "--colour": COLOURS[role] }, replay, h("figcaption", caption));
+  }
+
+  /** Replays a sighting, with its snapshot if it has one. */
+  sightingScreen(sighting, caption) {
+    const screen = this.screen(path`/sightings/${sighting.id}/frames`, caption, "seen");
+    screen.append(snapshot(sighting) ?? "");
+    return screen;
   }
 
   controls() {

@@ -50,7 +50,7 @@ function pageOf({ page, role, id, query, repeated }, signal) {
 const entry = (current) => (route) => {
   const isCurrent = current.at?.split("/")[1] === route.at.split("/")[1];
   const attributes = { href: `#${route.at}`, "aria-current": isCurrent && "page" };
-  return h("a", attributes, icon(route.iconName), route.title);
+  return h("a", attributes, icon(route.iconName), route.title, route.mark);
 };
 
 function account() {

@@ -16,22 +16,20 @@ const PARSERS = {
 };
 
 export const addSubject = (done) =>
-  subjectDialog(
-    "Add a subject",
-    "Add subject",
-    {},
-    (fields) => api.post("/subjects", fields),
+  subjectDialog("Add a subject", {
+    action: "Add subject",
+    save: (fields) => api.post("/subjects", fields),
     done,
-  );
+  });
 
 export function editSubject(subject, done) {
   const save = (changes) =>
     api.patch(path`/subjects/${subject.id}`, changes, { ifUnchanged: subject });
-  subjectDialog("Rename or edit", "Save", subject, save, done);
+  subjectDialog("Rename or edit", { action: "Save", subject, save, done });
 }
 
 /** Opens the dialog, which passes `save` only the fields that were changed. */
-function subjectDialog(title, action, subject, save, done) {
+export function subjectDialog(title, { subject = {}, save, ...parts }) {
   const submit = (values) => {
     const changed = [...values].filter(([name, text]) => text !== before.get(name));
     return save(Object.fromEntries(changed.map(([name, text]) => [name, PARSERS[name](text)])));
@@ -40,7 +38,7 @@ function subjectDialog(title, action, subject, save, done) {
     const at = values.get("expires_at");
     return at ? deletionNotice("the subject, with all their walks and sightings,", at) : null;
   };
-  const box = dialog(title, { fields: fieldsFor(subject), action, submit, warnings, done });
+  const box = dialog(title, { ...parts, fields: fieldsFor(subject), submit, warnings });
   const before = new FormData(box.querySelector("form"));
 }
 

@@ -22,8 +22,6 @@ export function subjectPicker({ likely = [], chosen, except, nobody, mayAdd }) {
     debounce(() => list.reload()),
   );
   const words = search.querySelector("input");
-  // Enter would submit the dialog with a choice from before the search.
-  words.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 
   const option = (subject, label) => {
     const isChosen = subject ? subject.id === picker.chosen?.id : picker.chosen === null;

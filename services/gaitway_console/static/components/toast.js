@@ -1,7 +1,7 @@
 import { refusalNotice } from "./notices.js";
 import { notice } from "./parts.js";
 
-function showFor(ms, shown) {
+export function showFor(ms, shown) {
   document.getElementById("toasts").append(shown);
   setTimeout(() => shown.remove(), ms);
 }

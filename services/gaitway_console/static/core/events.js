@@ -12,12 +12,12 @@ const LATE_MS = 10_000;
 const dispatcher = new EventTarget();
 const dispatch = (type, detail) => dispatcher.dispatchEvent(new CustomEvent(type, { detail }));
 
-/** `openedMs` is by the server's clock, and `heardMs` by the browser's. */
-export const stream = { isConnected: false, lastId: null, openedMs: 0, heardMs: Date.now() };
+/** `heardMs` is by the browser's clock. The server's is `aheadMs` ahead of that. */
+export const stream = { isConnected: false, lastId: null, aheadMs: 0, heardMs: Date.now() };
 
-/** Tells a walk that has just ended from the old ones that a resumed stream first delivers. */
+/** Tells a walk that has just ended from an old one that is updated, or that was missed. */
 export const isRecent = (sighting) =>
-  !sighting.late && Date.parse(sighting.ended_at) > stream.openedMs - LATE_MS;
+  !sighting.late && Date.parse(sighting.ended_at) > Date.now() + stream.aheadMs - LATE_MS;
 
 /** Calls `listener(data, type)` for the server's event types, or `connection`, until `signal`. */
 export function onEvents(types, listener, signal) {
@@ -53,7 +53,7 @@ async function listen() {
   try {
     const headers = stream.lastId && { "Last-Event-ID": stream.lastId };
     const answer = await send("GET", "/events", { headers, signal });
-    stream.openedMs = Date.parse(answer.headers.get("Date")) || 0;
+    stream.aheadMs = Date.parse(answer.headers.get("Date")) - Date.now() || 0;
     for await (const message of messages(answer)) {
       clearTimeout(watchdog);
       watchdog = setTimeout(disconnect, SILENCE_MS);

@@ -16,6 +16,16 @@ export const percent = (share) =>
 export const count = (amount, noun) =>
   `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
 
+const UNITS_S = { day: 86_400, hour: 3600, minute: 60 };
+
+/** Says a time in the largest unit that divides it. */
+export function duration(seconds) {
+  const [unit, size] = Object.entries(UNITS_S).find(([, s]) => seconds % s === 0) ?? ["second", 1];
+  return count(seconds / size, unit);
+}
+
+export const timeZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 export const clock = (at) => new Date(at).toLocaleTimeString([], { timeStyle: "medium" });
 
 export const day = (at) => new Date(at).toLocaleDateString([], { dateStyle: "medium" });

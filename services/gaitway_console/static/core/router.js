@@ -8,7 +8,13 @@ export const links = {
   sightings: (filters) => withQuery("#/sightings", filters),
   subject: (id) => path`#/subjects/${id}`,
   subjects: (filters) => withQuery("#/subjects", filters),
-  capture: (id) => path`#/subjects/${id}/capture`,
+  capture: (id, options) => withQuery(path`#/subjects/${id}/capture`, options),
+  visitor: (id) => path`#/visitors/${id}`,
+  visitors: (filters) => withQuery("#/visitors", filters),
+  alerts: (filters) => withQuery("#/alerts", filters),
+  rules: () => "#/alerts/rules",
+  whereElse: () => "#/match?ask=where",
+  retention: () => "#/settings/retention",
   audit: (filters) => withQuery("#/settings/audit", filters),
 };
 

@@ -37,6 +37,17 @@ export async function poll(step, { everyMs, firstAfterMs = 0, signal, onStale })
   }
 }
 
+/** Unlike `debounce`, this still acts while the calls keep coming, as events do on a busy site. */
+export function throttle(action, signal, everyMs = 1000) {
+  let timer;
+  return () => {
+    timer ??= setTimeout(() => {
+      timer = null;
+      if (!signal.aborted) action();
+    }, everyMs);
+  };
+}
+
 export function debounce(action, delayMs = 200) {
   let timer;
   return () => {

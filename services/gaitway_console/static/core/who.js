@@ -1,8 +1,9 @@
 // Says who walked. Every page takes the name and the state of a sighting or a match from here.
 
-import { nameOf } from "./words.js";
+import { HOUR_MS } from "./format.js";
+import { nameOf, visitorName } from "./words.js";
 
-const NAMED = {
+export const NAMED = {
   matched: { label: "Candidate", tone: "info" },
   confirmed: { label: "Confirmed", tone: "good" },
   corrected: { label: "Corrected", tone: "good" },
@@ -35,6 +36,12 @@ export function whoWalked(result) {
 
 export const isReviewed = (result) => ["confirmed", "wrong"].includes(result.review);
 
+/** Tells whether a sighting is usable, not enrolled yet, and young enough to have its frames. */
+export const isEnrollable = ({ verdict, enrolled_walk, started_at }, { frames_hours }) =>
+  verdict !== "unusable" &&
+  !enrolled_walk &&
+  Date.parse(started_at) + frames_hours * HOUR_MS > Date.now();
+
 /** Returns the label and the tone of a result's badge. */
 export function stateOf(result) {
   const who = whoWalked(result);
@@ -47,6 +54,7 @@ export function headline(result) {
   const who = whoWalked(result);
   if (who) return nameOf(who);
   if (result.subject) return `Not ${nameOf(matchedSubject(result))}`;
+  if (result.visitor) return visitorName(result.visitor);
   if (isReviewed(result)) return "A stranger";
   return result.verdict === "unusable" ? "Unusable walk" : "Unknown person";
 }

@@ -1,11 +1,15 @@
 // Turns the API's codes into the words that the console shows.
 
+import { cameraLabel } from "./cameras.js";
 import { count, number } from "./format.js";
 
 const KINDS = {
   "kinect-v1": "Kinect v1",
   "kinect-v2": "Kinect v2",
   "azure-kinect": "Azure Kinect",
+  mediapipe: "MediaPipe",
+  zed: "ZED",
+  coco: "COCO",
   silhouette: "Silhouette",
 };
 
@@ -16,6 +20,13 @@ const DIRECTIONS = {
   unknown: "Direction unknown",
 };
 
+/** These are the ways across a camera's line. */
+export const CROSSINGS = { in: "Came in", out: "Went out" };
+
+/** Says where a sighting was, and which way it crossed that camera's line. */
+export const placeInWords = ({ camera, direction }) =>
+  [cameraLabel(camera), CROSSINGS[direction]].filter(Boolean).join(" · ");
+
 export const kindsInWords = (kinds) => kinds.map((kind) => KINDS[kind] ?? kind).join(", ");
 
 export const directionInWords = (quality) => DIRECTIONS[quality.direction];
@@ -25,6 +36,19 @@ export const lengthInWords = (quality) =>
 
 export const nameOf = (subject) => subject.name || subject.id;
 
+export const nameInFull = ({ id, name }) => (name ? `${name} (${id})` : id);
+
+const LISTED = 3;
+
+export function listInWords(names) {
+  const more = names.length > LISTED ? ` and ${number(names.length - LISTED)} more` : "";
+  return names.length ? names.slice(0, LISTED).join(", ") + more : "None";
+}
+
+/** The start of its id is enough to tell a visitor from the others on a page. */
+export const visitorName = (id) => `Visitor ${id.slice(0, 6)}`;
+
 /** Returns the name of an enrolled walk's file, or says which camera captured it. */
 export const walkName = ({ source }) =>
-  source.replace(/^camera ([\w-]+)$/, "The walk past $1") || "An unnamed recording";
+  source.replace(/^camera ([\w-]+)$/, (_, name) => `The walk past ${cameraLabel(name)}`) ||
+  "An unnamed recording";

@@ -1,18 +1,21 @@
-import { button, field, input, select } from "../components/controls.js";
+import { button, field, input, linkButton, select } from "../components/controls.js";
 import { dateTimeField } from "../components/date-time-field.js";
 import { clearFiltersButton, filterBar } from "../components/filter-bar.js";
 import { load } from "../components/load.js";
+import { news } from "../components/news.js";
 import { badge, empty, pageHeader } from "../components/parts.js";
 import { lateBadge, resultAvatar } from "../components/sighting-row.js";
 import { pagedTable } from "../components/table.js";
-import { allItems, download } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { download } from "../core/api.js";
+import { cameraOptions, fetchCameras } from "../core/cameras.js";
+import { h } from "../core/dom.js";
 import { onEvents } from "../core/events.js";
-import { byName, shortDateTime } from "../core/format.js";
+import { shortDateTime, timeZone } from "../core/format.js";
 import { fieldProblem } from "../core/problem.js";
 import { links, rememberQuery } from "../core/router.js";
+import { may } from "../core/session.js";
 import { CAUSES, headline, stateOf, whoWalked } from "../core/who.js";
-import { directionInWords, lengthInWords } from "../core/words.js";
+import { CROSSINGS, directionInWords, lengthInWords, placeInWords } from "../core/words.js";
 
 const VERDICTS = { "": "Any", match: "Named", unknown: "Unknown", unusable: "Unusable" };
 const REVIEWS = {
@@ -24,42 +27,34 @@ const REVIEWS = {
 
 /** The query holds the filters, and as `at` the start of the sighting at which to resume the list. */
 export function sightingsPage({ query: { at, ...query }, signal }) {
-  return load(
-    () => allItems("/cameras"),
-    (cameras) => filteredList(query, at, cameras, signal),
-  );
+  return load(fetchCameras, (cameras) => filteredList(query, at, cameras, signal));
 }
 
 function filteredList(query, at, cameras, signal) {
   let filters = query;
-  // New sightings wait behind a button, so that rows never move under the pointer.
-  const news = h(".slot", { role: "status" });
-  const refresh = () => {
-    fill(news);
-    return list.reload();
-  };
+  const arrivals = news("Show new sightings", () => list.reload());
   const fields = filterFields(query, cameras);
-  const bar = filterBar({ query, fields, check: checkPeriod, onChange: refresh });
+  const bar = filterBar({ query, fields, check: checkPeriod, onChange: arrivals.take });
   const list = pagedTable("/sightings", {
     columns: columns(() => filters),
     query: () => (filters = bar.read()),
     whenEmpty: (wanted) => (Object.keys(wanted).length ? noneFit() : noneYet()),
     resumeAt: at && ((seen) => Date.parse(seen.started_at) <= Date.parse(at)),
   });
-  const offerNews = (seen) => {
-    if (news.firstChild || !fits(seen, filters)) return;
-    fill(news, button("Show new sightings", refresh, { iconName: "refresh" }));
-  };
-  onEvents(["sighting"], offerNews, signal);
-  onEvents(["erasure", "merge"], refresh, signal);
+  onEvents(["sighting"], (seen) => fits(seen, filters) && arrivals.offer(), signal);
+  onEvents(["erasure", "merge"], arrivals.take, signal);
 
-  const tz = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const exportCsv = () =>
-    download("/sightings.csv", "sightings.csv", { query: { ...bar.read(), tz } });
+    download("/sightings.csv", "sightings.csv", { query: { ...bar.read(), tz: timeZone() } });
   return [
     pageHeader("Sightings", {
       about: "One for each walk past a camera, the latest first.",
-      actions: [news, button("Export CSV", exportCsv, { iconName: "download" })],
+      actions: [
+        arrivals,
+        may("operator") &&
+          linkButton("Search with a recording", links.whereElse(), { iconName: "search" }),
+        button("Export CSV", exportCsv, { iconName: "download" }),
+      ],
     }),
     h(".card.flush", bar, list),
   ];
@@ -73,18 +68,19 @@ const columns = (filters) => ({
     return h("a.row-link", { href, onclick }, resultAvatar(seen), headline(seen));
   },
   State: (seen) => badge(stateOf(seen)),
-  Camera: (seen) => seen.camera,
+  Camera: placeInWords,
   When: (seen) => [shortDateTime(seen.started_at), " ", lateBadge(seen)],
   Walk: ({ quality, reason }) =>
     h("span.muted", quality ? `${directionInWords(quality)} · ${lengthInWords(quality)}` : reason),
 });
 
 function filterFields(query, cameras) {
-  const names = cameras.map((camera) => camera.name).sort(byName);
-  const cameraOptions = [["", "All"], ...names.map((name) => [name, name])];
+  const crossings = [["", "Either"], ...Object.entries(CROSSINGS)];
   const causes = Object.entries(CAUSES).map(([cause, { label }]) => [cause, label]);
   return [
-    field("Camera", select("camera", cameraOptions, query.camera)),
+    field("Camera", select("camera", [["", "All"], ...cameraOptions(cameras)], query.camera)),
+    (query.direction || cameras.some((camera) => camera.has_line)) &&
+      field("In or out", select("direction", crossings, query.direction)),
     field("Who", input("q", { value: query.q, placeholder: "A name or an id", maxlength: 200 })),
     field("Verdict", select("verdict", Object.entries(VERDICTS), query.verdict)),
     field("Why unknown", select("cause", [["", "Any"], ...causes], query.cause)),

@@ -1,5 +1,6 @@
 import { button, linkButton, searchBox } from "../components/controls.js";
 import { avatar, badge, empty, notice, pageHeader, twoLines } from "../components/parts.js";
+import { setUpButton } from "../components/set-up.js";
 import { addSubject } from "../components/subject-form.js";
 import { pagedTable } from "../components/table.js";
 import { api } from "../core/api.js";
@@ -49,8 +50,9 @@ export function subjectsPage({ query, signal }) {
     if (words.value) return empty("search", "Nobody by that name", "Names and ids are searched.");
     if (query.doubted)
       return empty("check", "Nobody is in doubt", "Each subject's walks are alike.");
-    const advice = "Add a person who has agreed to it, then enrol a few of their walks.";
-    return empty("people", "No subjects yet", advice);
+    const advice =
+      "Let people walk past your cameras, then name those who agree to it. Or add a subject, and enrol recordings.";
+    return empty("people", "No subjects yet", advice, setUpButton());
   };
   const list = pagedTable("/subjects", {
     columns: COLUMNS,

@@ -3,6 +3,7 @@ import { load } from "../../components/load.js";
 import { facts, notice } from "../../components/parts.js";
 import { toast } from "../../components/toast.js";
 import { api, path } from "../../core/api.js";
+import { cameraLabel } from "../../core/cameras.js";
 import { h } from "../../core/dom.js";
 import { count, number, percent, shortDateTime } from "../../core/format.js";
 import { links } from "../../core/router.js";
@@ -11,7 +12,7 @@ import { kindsInWords } from "../../core/words.js";
 
 export function showCamera(camera) {
   const mayForget = may("admin") && !camera.online && camera.heard_at;
-  dialog(`Camera ${camera.name}`, {
+  dialog(`Camera ${cameraLabel(camera.name)}`, {
     fields: [
       camera.problem && notice("warn", camera.problem),
       health(camera),
@@ -28,7 +29,10 @@ export function showCamera(camera) {
 function health(camera) {
   const { clock_error_s: aheadS, unusable_share: unusable } = camera;
   return facts([
+    ["Name", camera.label && h("span.code", camera.name)],
     ["Sees", kindsInWords(camera.kinds)],
+    ["Tells in from out", camera.has_line ? "Yes, by its line" : "No: it has no line"],
+    ["Takes snapshots", camera.snapshots ? "Yes" : "No"],
     ["Frames a second", camera.fps && number(camera.fps)],
     ["Last heard", camera.heard_at ? shortDateTime(camera.heard_at) : "Never"],
     ["Last saw somebody", camera.last_frame_at ? shortDateTime(camera.last_frame_at) : "Never"],

@@ -3,10 +3,10 @@ import { liveViews } from "../../components/live-view.js";
 import { staleSince } from "../../components/notices.js";
 import { empty } from "../../components/parts.js";
 import { sightingRow } from "../../components/sighting-row.js";
-import { allItems } from "../../core/api.js";
+import { cameraLabel, fetchCameras } from "../../core/cameras.js";
 import { fill, h } from "../../core/dom.js";
 import { isRecent, onEvents } from "../../core/events.js";
-import { byName, count, number, percent } from "../../core/format.js";
+import { count, number, percent } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { poll } from "../../core/timing.js";
 import { kindsInWords } from "../../core/words.js";
@@ -18,7 +18,7 @@ const MANY_UNUSABLE = 0.3;
 
 /** Shows a tile for each camera. Tiles are updated in place, so that their views keep playing. */
 export async function cameraWall(signal) {
-  let cameras = await allItems("/cameras");
+  let cameras = await fetchCameras();
   const stale = { health: null, view: null };
   const noteStale = (part) => (report) => {
     stale[part] = report;
@@ -28,17 +28,20 @@ export async function cameraWall(signal) {
   const wall = h(".cameras");
   const tiles = new Map();
   const show = () => {
-    const names = cameras.map((camera) => camera.name).sort(byName);
-    if (names.join() !== [...tiles.keys()].join() || !wall.firstChild) {
-      const kept = new Map(tiles);
+    const names = cameras.map((camera) => camera.name);
+    const isKept = (name) => tiles.get(name)?.label === cameraLabel(name);
+    if (names.join() !== [...tiles.keys()].join() || !names.every(isKept) || !wall.firstChild) {
+      const next = names.map((name) =>
+        isKept(name) ? tiles.get(name) : new Tile(name, viewOf(name)),
+      );
       tiles.clear();
-      for (const name of names) tiles.set(name, kept.get(name) ?? new Tile(name, viewOf(name)));
+      names.forEach((name, place) => tiles.set(name, next[place]));
       wall.style.setProperty("--across", Math.min(Math.ceil(Math.sqrt(names.length)), 4) || 1);
       fill(wall, names.length ? [...tiles.values()].map((tile) => tile.element) : noCameras());
     }
     for (const camera of cameras) tiles.get(camera.name).showHealth(camera, stale);
   };
-  const refresh = async () => (cameras = await allItems("/cameras"));
+  const refresh = async () => (cameras = await fetchCameras());
   show();
   poll(refresh, {
     everyMs: HEALTH_MS,
@@ -47,15 +50,23 @@ export async function cameraWall(signal) {
     onStale: noteStale("health"),
   });
   const announce = (seen) => isRecent(seen) && tiles.get(seen.camera)?.announce(seen);
-  onEvents(["sighting", "update"], announce, signal);
-  onEvents(["review"], (seen) => tiles.get(seen.camera)?.correct(seen), signal);
+  onEvents(["sighting"], announce, signal);
+  // Only an update with `updated_at` brings the rest of a walk. Others bring a visitor or a name.
+  onEvents(["update"], (seen) => seen.updated_at && announce(seen), signal);
+  onEvents(["update", "review"], (seen) => tiles.get(seen.camera)?.correct(seen), signal);
   onEvents(["erasure"], () => tiles.forEach((tile) => tile.announce(null)), signal);
   return wall;
 }
 
 function noCameras() {
-  const command = h("code", "gaitway capture --camera lobby --kinect");
-  const text = ["Make a camera key under Settings, then run ", command, " beside the sensor."];
+  const text = [
+    ["List your video cameras in a file, and run ", h("code", "gaitway up --cameras cameras.toml")],
+    [
+      ". For a Kinect, make a camera key under Settings, and run ",
+      h("code", "gaitway capture"),
+      " beside it.",
+    ],
+  ];
   return h(".card", empty("camera", "No cameras yet", text));
 }
 
@@ -70,16 +81,17 @@ class Tile {
 
   constructor(name, view) {
     const details = { iconName: "info", kind: "plain", iconOnly: true };
+    this.label = cameraLabel(name);
     this.element = h(
       "section.screen.camera",
-      { "aria-label": `Camera ${name}` },
+      { "aria-label": `Camera ${this.label}` },
       view,
       this.#overlay,
       h(
         "header",
-        h("h2", name),
+        h("h2", this.label),
         this.#status,
-        button(`About ${name}`, () => showCamera(this.#camera), details),
+        button(`About ${this.label}`, () => showCamera(this.#camera), details),
       ),
       h("footer", this.#health, this.#latest),
     );

@@ -5,6 +5,7 @@ import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { isRecent, onEvents } from "../../core/events.js";
 import { headline, stateOf } from "../../core/who.js";
+import { placeInWords } from "../../core/words.js";
 
 const SHOWN = 30;
 /** The list is fetched again regularly, since retention deletes sightings without an event. */
@@ -37,7 +38,8 @@ export function feed(signal) {
 /** Announces new sightings to screen readers, which would otherwise read the whole list. */
 function announcer(signal) {
   const line = h("p.visually-hidden", { role: "status" });
-  const say = (seen) => fill(line, `${stateOf(seen).label}: ${headline(seen)}, at ${seen.camera}`);
+  const say = (seen) =>
+    fill(line, `${stateOf(seen).label}: ${headline(seen)}, at ${placeInWords(seen)}`);
   onEvents(["sighting"], (seen) => isRecent(seen) && say(seen), signal);
   onEvents(["erasure"], () => fill(line), signal);
   return line;

@@ -1,7 +1,8 @@
 import { button } from "../../components/controls.js";
 import { load } from "../../components/load.js";
 import { staleSince } from "../../components/notices.js";
-import { card, figures, pageHeader } from "../../components/parts.js";
+import { card, figures, notice, pageHeader } from "../../components/parts.js";
+import { setUpButton } from "../../components/set-up.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { number } from "../../core/format.js";
@@ -11,6 +12,7 @@ import { cameraWall } from "./cameras.js";
 import { feed } from "./feed.js";
 
 const FIGURES_MS = 4000;
+const NOBODY_ENROLLED = "Nobody is enrolled yet, so no walk can be named.";
 
 export function livePage({ query, signal }) {
   const switchWall = () => {
@@ -18,15 +20,17 @@ export function livePage({ query, signal }) {
     rememberQuery({ wall: isWall ? "yes" : "" });
   };
   const toReview = links.sightings({ verdict: "match", review: "unreviewed" });
+  const setUp = h(".set-up", { hidden: true }, notice("info", NOBODY_ENROLLED, setUpButton()));
   const page = h(
     ".live",
     pageHeader("Live", {
       about: "A name is a candidate until a person confirms it.",
       actions: [
-        trafficFigures(signal),
+        trafficFigures(setUp, signal),
         button("Wall screen", switchWall, { iconName: "wall", iconOnly: true }),
       ],
     }),
+    setUp,
     h(
       ".live-columns",
       load(() => cameraWall(signal)),
@@ -37,10 +41,11 @@ export function livePage({ query, signal }) {
   return page;
 }
 
-function trafficFigures(signal) {
+function trafficFigures(setUp, signal) {
   const [shown, staleness] = [h(""), h("small.slot", { "data-tone": "warn" })];
   const refresh = async () => {
     const { traffic, subjects } = await api.get("/model");
+    setUp.hidden = subjects > 0;
     fill(
       shown,
       figures([

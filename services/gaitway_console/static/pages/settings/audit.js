@@ -7,6 +7,7 @@ import { allItems } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { count, dateTime, day, sentence } from "../../core/format.js";
 import { links } from "../../core/router.js";
+import { visitorName } from "../../core/words.js";
 
 const ACTIONS = {
   "create-subject": "Added a subject",
@@ -22,12 +23,21 @@ const ACTIONS = {
   review: "Reviewed a sighting",
   replay: "Replayed a walk",
   measure: "Read measurements",
+  snapshot: "Looked at a snapshot",
+  "search-similar": "Asked where else",
+  "enroll-visitor": "Named a visitor",
+  "split-visitor": "Split a visitor",
+  "join-visitors": "Joined visitors",
+  "erase-visitor": "Erased a visitor",
   "search-sightings": "Searched sightings",
   "export-sightings": "Exported sightings",
   "create-key": "Made a key",
   "revoke-key": "Revoked a key",
   "create-webhook": "Added a webhook",
   "delete-webhook": "Deleted a webhook",
+  "create-rule": "Added a rule",
+  "change-rule": "Changed a rule",
+  "delete-rule": "Deleted a rule",
   "change-settings": "Changed settings",
   "forget-camera": "Forgot a camera",
   restore: "Restored a backup",
@@ -45,8 +55,11 @@ const uidLink = (uid, name) =>
 const DETAILS = {
   key: (id, entry) => `Key ${entry.target_name ?? id}`,
   webhook: (id, entry) => `Webhook ${entry.target_name ?? id}`,
+  rule: (id, entry) => `Rule ${entry.target_name ?? id}`,
   sighting: (id) => h("a", { href: links.sighting(id) }, "The sighting"),
   other_uid: (uid) => ["Took over ", uidLink(uid)],
+  visitor: (id) => h("a", { href: links.visitor(id) }, visitorName(id)),
+  other: (id) => h("a", { href: links.visitor(id) }, visitorName(id)),
   walk: (id) => h("span", { title: id }, "1 walk"),
   walks: (walks) => h("span", { title: walks }, count(walks.length ?? walks, "walk")),
 };

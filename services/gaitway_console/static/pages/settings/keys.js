@@ -12,7 +12,7 @@ const ROLES = {
   viewer: "Reads sightings and cameras' health.",
   operator: "Also watches, matches and reviews.",
   admin: "Also enrols, erases and changes settings.",
-  camera: "Only sends frames, as one camera.",
+  camera: "Only sends frames, as the cameras named.",
 };
 
 const isOwn = (key) => key.id === session.me.id;
@@ -21,7 +21,7 @@ export function keysTab() {
   const columns = {
     Name: (key) =>
       h(".row", h("strong", key.name), isOwn(key) && badge({ label: "Yours", tone: "accent" })),
-    Role: (key) => (key.camera ? `Camera ${key.camera}` : sentence(key.role)),
+    Role: (key) => (key.camera ? `Camera ${key.camera.replaceAll(",", ", ")}` : sentence(key.role)),
     Made: (key) => day(key.created_at),
     Action: (key) =>
       button("Revoke", () => revoke(key, list.reload), {
@@ -40,8 +40,9 @@ export function keysTab() {
 function create(reload) {
   const role = ([name, about]) =>
     choice("radio", "role", name, twoLines(sentence(name), about), name === "viewer");
-  const hint = "Letters, digits, - and _. Left empty, it is the key's name.";
-  const camera = field("Camera's name", input("camera", { maxlength: 200 }), hint);
+  const hint =
+    "Letters, digits, - and _, with commas between a node's cameras. Left empty, it is the key's name.";
+  const camera = field("Camera's name", input("camera"), hint);
   camera.classList.add("for-cameras");
   const submit = async (values) => {
     const name = values.get("name").trim();
@@ -54,7 +55,12 @@ function create(reload) {
     const body = {
       name,
       role: values.get("role"),
-      camera: isCamera ? values.get("camera").trim() || name : null,
+      camera: isCamera
+        ? values
+            .get("camera")
+            .trim()
+            .replace(/\s*,\s*/g, ",") || name
+        : null,
     };
     return api.post("/keys", body);
   };

@@ -1,4 +1,4 @@
-import { empty, pageHeader } from "../../components/parts.js";
+import { empty, pageHeader, tabs } from "../../components/parts.js";
 import { h } from "../../core/dom.js";
 import { may } from "../../core/session.js";
 import { accuracyTab } from "./accuracy.js";
@@ -9,28 +9,27 @@ import { webhooksTab } from "./webhooks.js";
 
 const TABS = [
   { id: "accuracy", title: "Accuracy", role: "viewer", tab: accuracyTab },
-  { id: "retention", title: "Retention", role: "viewer", tab: retentionTab },
+  { id: "retention", title: "Privacy", role: "viewer", tab: retentionTab },
   { id: "keys", title: "Keys", role: "admin", tab: keysTab },
   { id: "webhooks", title: "Webhooks", role: "admin", tab: webhooksTab },
   { id: "audit", title: "Audit log", role: "admin", tab: auditTab },
 ];
 
 export function settingsPage({ id, query, signal }) {
-  const tabs = TABS.filter(({ role }) => may(role));
-  const current = id ? tabs.find((each) => each.id === id) : tabs[0];
-  const link = (each) =>
-    h(
-      "a",
-      { href: `#/settings/${each.id}`, "aria-current": each === current && "page" },
-      each.title,
-    );
+  const offered = TABS.filter(({ role }) => may(role));
+  const current = id ? offered.find((each) => each.id === id) : offered[0];
+  const hrefOf = (each) => `#/settings/${each.id}`;
   const about = may("admin")
     ? "They hold for the whole site, at once."
     : "Only an admin can change them.";
   return h(
     ".stack",
     pageHeader("Settings", { about }),
-    h("nav.tabs", { "aria-label": "Settings" }, tabs.map(link)),
+    tabs(
+      "Settings",
+      offered.map((each) => [hrefOf(each), each.title]),
+      current && hrefOf(current),
+    ),
     current?.tab({ query, signal }) ?? empty("key", "Not for this key", "It has no such settings."),
   );
 }

@@ -9,6 +9,7 @@ import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { count } from "../../core/format.js";
 import { may } from "../../core/session.js";
+import { linkingCard } from "../visitors/switch.js";
 
 const PERIODS = {
   frames_hours: {
@@ -39,7 +40,7 @@ export function retentionTab() {
     };
     const submit = (values) => save(policy, values, reload);
     return h(
-      ".columns",
+      ".columns.even",
       card(
         "How long things are kept",
         {
@@ -52,6 +53,7 @@ export function retentionTab() {
           submit,
         }),
       ),
+      linkingCard(policy, reload),
     );
   });
 }

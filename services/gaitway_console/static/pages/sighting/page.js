@@ -1,5 +1,5 @@
 import { comparison } from "../../components/comparison.js";
-import { button } from "../../components/controls.js";
+import { button, linkButton } from "../../components/controls.js";
 import { load } from "../../components/load.js";
 import { badge, card, empty, facts, pageHeader } from "../../components/parts.js";
 import { resultAvatar } from "../../components/sighting-row.js";
@@ -11,13 +11,16 @@ import { count, dateTime, number, sentence } from "../../core/format.js";
 import { go, links } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import { headline, stateOf, whoWalked } from "../../core/who.js";
-import { directionInWords, kindsInWords, lengthInWords } from "../../core/words.js";
+import { directionInWords, kindsInWords, lengthInWords, placeInWords } from "../../core/words.js";
+import { newCameraNotice } from "./new-camera.js";
 import { reviewBar } from "./review.js";
+import { whereElseCard } from "./where-else.js";
 
 /** The query holds the filters of the list that the sighting was opened from. */
 export function sightingPage({ id, query: filters, signal }) {
-  const [heading, bar, below] = [h(""), h(""), h("")];
-  const whole = h(".stack", heading, bar, below);
+  const [heading, bar, offer, below] = [h(""), h(""), h(".slot", { role: "status" }), h("")];
+  const whereElse = whereElseCard(() => sighting, signal);
+  const whole = h(".stack", heading, bar, offer, below, whereElse);
   let sighting, compared, chosen;
   const showBar = () => fill(bar, reviewBar(sighting, chosen, onReviewed, signal));
   // The answer is shown at once, so that a double click does not send the old ETag again.
@@ -43,6 +46,11 @@ export function sightingPage({ id, query: filters, signal }) {
     fill(heading, header(sighting, filters, signal));
     showBar();
     if (isRankedAnew) fill(below, compared);
+    whereElse.hidden = !may("operator") || fresh.verdict === "unusable";
+    // The offer is a shortcut for "Enrol as…", so it is left out if it cannot be loaded.
+    newCameraNotice(fresh, page.reload)
+      .catch(() => null)
+      .then((shown) => fresh === sighting && fill(offer, shown));
     return whole;
   };
   const page = load(() => api.get(path`/sightings/${id}`).catch(nullIfNotFound), show);
@@ -56,7 +64,7 @@ function header(sighting, filters, signal) {
     ...navigation(sighting, filters, signal),
     lead: resultAvatar(sighting),
     beside: badge(stateOf(sighting)),
-    about: `${sighting.camera} · ${dateTime(sighting.started_at)}`,
+    about: `${placeInWords(sighting)} · ${dateTime(sighting.started_at)}`,
   });
 }
 
@@ -72,13 +80,27 @@ function navigation(sighting, filters, signal) {
   const next = () => goToNext(sighting, filters, signal);
   return {
     back: { href: links.sightings({ ...filters, at: sighting.started_at }), label: "Sightings" },
-    actions: may("operator") && button("Next to review", next, { iconName: "next" }),
+    actions: [
+      visitorLink(sighting),
+      may("operator") && button("Next to review", next, { iconName: "next" }),
+    ],
   };
+}
+
+function visitorLink({ visitor }) {
+  if (!visitor) return null;
+  return may("operator")
+    ? linkButton("Open visitor", links.visitor(visitor), { iconName: "route" })
+    : linkButton("Their sightings", links.sightings({ visitor }), { iconName: "route" });
 }
 
 /** Opens the next older unreviewed sighting that passes the filters, or else the latest. */
 async function goToNext({ id, started_at }, filters, signal) {
-  const waiting = { ...(!filters.cause && { verdict: "match" }), ...filters, review: "unreviewed" };
+  const waiting = {
+    ...(!filters.cause && !filters.visitor && { verdict: "match" }),
+    ...filters,
+    review: "unreviewed",
+  };
   for (const until of [started_at, filters.until]) {
     const { items } = await api.get("/sightings", { ...waiting, until, limit: 2 });
     const next = items.find((each) => each.id !== id);
@@ -89,7 +111,7 @@ async function goToNext({ id, started_at }, filters, signal) {
   toast(`Nothing else ${isFiltered ? "that passes your filters " : ""}is waiting for a review.`);
 }
 
-function walkCard({ quality, late, updated_at, method, model_version }) {
+function walkCard({ quality, late, updated_at, named_later, method, model_version }) {
   const dropped = Object.entries(quality?.dropped ?? {}).map(
     ([cause, frames]) => `${sentence(cause)}: ${number(frames)}`,
   );
@@ -98,11 +120,12 @@ function walkCard({ quality, late, updated_at, method, model_version }) {
     {},
     facts([
       ["Seen as", quality && kindsInWords(quality.kinds)],
-      ["Direction", quality && directionInWords(quality)],
+      ["Heading", quality && directionInWords(quality)],
       ["Length", quality && `${lengthInWords(quality)} · ${count(quality.frames, "frame")}`],
       ["Frames left out", dropped.join(", ")],
       ["Arrived", late && "Late: it was held up on the way"],
       ["Matched again", updated_at && `${dateTime(updated_at)}, when the rest arrived`],
+      ["Named", named_later && "Afterwards, when more walks had been enrolled"],
       ["Matched with", `The method ${method}, model ${model_version}`],
     ]),
   );

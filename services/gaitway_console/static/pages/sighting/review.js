@@ -1,6 +1,6 @@
 import { button, linkButton } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
-import { adviceNotices, enrolmentReport } from "../../components/enrolment-report.js";
+import { showEnrolment } from "../../components/enrolment-report.js";
 import { deletionNotice } from "../../components/notices.js";
 import { notice } from "../../components/parts.js";
 import { subjectPicker } from "../../components/subject-picker.js";
@@ -166,8 +166,7 @@ function enrolAs(sighting, done) {
     submit: () => enrolSighting(picker.required(), sighting),
     done: (enrolment) => {
       done();
-      const fields = [enrolmentReport(enrolment, done), adviceNotices(enrolment)];
-      dialog(`Enrolled as ${nameOf(picker.chosen)}`, { fields });
+      showEnrolment(picker.chosen, enrolment, done);
     },
   });
 }

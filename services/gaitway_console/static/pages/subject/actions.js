@@ -8,7 +8,7 @@ import { api, download, path } from "../../core/api.js";
 import { count } from "../../core/format.js";
 import { fieldProblem } from "../../core/problem.js";
 import { go, links } from "../../core/router.js";
-import { nameOf } from "../../core/words.js";
+import { nameInFull, nameOf } from "../../core/words.js";
 
 /** Returns the admin's buttons. Once `signal` is aborted, their answers no longer navigate. */
 export function subjectActions(subject, reload, signal) {
@@ -47,7 +47,7 @@ function merge(subject, reload) {
     if (!picker.chosen) return null;
     const at = takesTheirDate(values) ? picker.chosen.expires_at : subject.expires_at;
     return [
-      deletionNotice(`the separate entry ${inFull(picker.chosen)}`),
+      deletionNotice(`the separate entry ${nameInFull(picker.chosen)}`),
       at && deletionNotice(`${nameOf(subject)}, with the walks and sightings of both entries,`, at),
     ];
   };
@@ -74,8 +74,6 @@ function merge(subject, reload) {
   });
 }
 
-const inFull = ({ id, name }) => (name ? `${name} (${id})` : id);
-
 function erase(subject, signal) {
   const submit = (values) => {
     if (values.get("id").trim() !== subject.id)
@@ -87,7 +85,7 @@ function erase(subject, signal) {
     fields: field(`Type their id to go on: ${subject.id}`, input("id", { required: true })),
     warnings: () =>
       deletionNotice(
-        `${inFull(subject)}, their ${count(subject.walks, "walk")} and all their sightings`,
+        `${nameInFull(subject)}, their ${count(subject.walks, "walk")} and all their sightings`,
       ),
     action: "Erase for good",
     kind: "danger",

@@ -7,10 +7,11 @@ import { load } from "../../components/load.js";
 import { staleNotice } from "../../components/notices.js";
 import { card, empty, notice, pageHeader, twoLines } from "../../components/parts.js";
 import { Player } from "../../components/player.js";
-import { api, allItems, path } from "../../core/api.js";
+import { api, path } from "../../core/api.js";
+import { cameraOptions, fetchCameras } from "../../core/cameras.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
-import { byName, clock } from "../../core/format.js";
+import { clock } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { whoWalked } from "../../core/who.js";
 import { directionInWords, lengthInWords, nameOf } from "../../core/words.js";
@@ -25,15 +26,15 @@ const NO_FRAMES =
   "This site keeps no frames of live walks, so none can be replayed or enrolled here. " +
   "Enrol from files, or keep frames for a while under Settings.";
 
-export function capturePage({ id, signal }) {
+export function capturePage({ id, query, signal }) {
   return load(async (reload) => {
     const [subject, cameras, policy, latest] = await Promise.all([
       api.get(path`/subjects/${id}`),
-      allItems("/cameras"),
+      fetchCameras(),
       api.get("/settings"),
       api.get("/sightings", { limit: 50 }),
     ]);
-    const online = cameras.filter((camera) => camera.online).map((camera) => camera.name);
+    const online = cameras.filter((camera) => camera.online);
     // These walks ended before the page opened, though their events may still arrive.
     const earlier = new Set(latest.items.map((seen) => seen.id));
     const again = button("Look again", reload, { iconName: "refresh" });
@@ -47,7 +48,7 @@ export function capturePage({ id, signal }) {
       !policy.frames_hours && notice("warn", NO_FRAMES),
       !policy.passers_by_hours && notice("warn", ONLY_COUNTED),
       online.length
-        ? capture(subject, online, earlier, signal)
+        ? capture(subject, online, query.camera, earlier, signal)
         : h(
             ".card",
             empty("camera", "No camera is online", "Start one, or enrol from files.", again),
@@ -56,23 +57,22 @@ export function capturePage({ id, signal }) {
   });
 }
 
-function capture(subject, cameras, earlier, signal) {
+function capture(subject, cameras, watched, earlier, signal) {
   const staleness = h(".slot", { role: "status" });
   const viewOf = liveViews(signal, (stale) => fill(staleness, staleNotice(stale)));
   const player = new Player();
   const [view, advice, tracks] = [h(".screen.camera"), h(".stack.tight"), h("ol.tracks")];
-  const chooser = select(
-    "camera",
-    cameras.toSorted(byName).map((name) => [name, name]),
-  );
+  const chooser = select("camera", cameraOptions(cameras), watched);
   const watch = () => fill(view, viewOf(chooser.value));
   const advise = (current) => fill(advice, adviceNotices(current));
   const isAskedFor = (seen) => seen.camera === chooser.value && !seen.late && !earlier.has(seen.id);
   const offer = (seen) =>
     isAskedFor(seen) && place(tracks, trackCard(subject, seen, player, advise));
   chooser.addEventListener("change", watch);
-  onEvents(["sighting", "update"], offer, signal);
-  onEvents(["review"], (seen) => trackOf(tracks, seen.id) && offer(seen), signal);
+  const hasChanged = ({ id, etag }) =>
+    ![undefined, etag].includes(trackOf(tracks, id)?.dataset.etag);
+  onEvents(["sighting"], offer, signal);
+  onEvents(["update", "review"], (seen) => hasChanged(seen) && offer(seen), signal);
   watch();
   advise(subject);
   const clear = button("Clear", () => fill(tracks), { kind: "plain" });
@@ -123,11 +123,12 @@ function trackCard(subject, seen, player, advise) {
   );
   const about =
     seen.quality && `${directionInWords(seen.quality)} · ${lengthInWords(seen.quality)}`;
-  const replay = player.screen(
-    path`/sightings/${seen.id}/frames`,
-    twoLines(clock(seen.started_at), about),
-    "seen",
+  const replay = player.sightingScreen(seen, twoLines(clock(seen.started_at), about));
+  const track = h(
+    "li.stack.tight.arriving",
+    { "data-id": seen.id, "data-etag": seen.etag },
+    replay,
+    outcome,
   );
-  const track = h("li.stack.tight.arriving", { "data-id": seen.id }, replay, outcome);
   return track;
 }

@@ -1,3 +1,4 @@
+import { showEnrolment } from "../../components/enrolment-report.js";
 import { load } from "../../components/load.js";
 import { staleNotice } from "../../components/notices.js";
 import { avatar, badge, card, facts, notice, pageHeader } from "../../components/parts.js";
@@ -11,12 +12,14 @@ import { poll } from "../../core/timing.js";
 import { kindsInWords, nameOf } from "../../core/words.js";
 import { enrolmentState, EXPIRES_SOON_DAYS } from "../subjects.js";
 import { subjectActions } from "./actions.js";
+import { camerasCard } from "./cameras.js";
 import { doubtNotice } from "./doubt.js";
 import { enrolCard } from "./enrol.js";
 import { timelineCard } from "./timeline.js";
 import { walksCards } from "./walks.js";
 
-const DOUBT_MS = 4000;
+const FIT_MS = 4000;
+const SIGHTINGS = 200;
 
 export function subjectPage({ id, signal }) {
   let shown, enrol;
@@ -28,6 +31,12 @@ export function subjectPage({ id, signal }) {
     // This card is kept, so that its reports survive the reload after each upload.
     if (!isSamePerson) enrol = may("admin") && enrolCard(() => shown, page.reload);
     const [replays, measurements] = walksCards(subject, walks, page.reload);
+    const latest = sightingsOf(subject);
+    const enrolled = (enrolment) => {
+      page.reload();
+      showEnrolment(subject, enrolment, page.reload);
+    };
+    const cameras = camerasCard(subject, latest, enrolled);
     return h(
       ".stack",
       header(subject, page.reload, signal),
@@ -36,20 +45,20 @@ export function subjectPage({ id, signal }) {
       expiryWarning(subject),
       h(
         ".columns",
-        h(".stack", replays, timelineCard(subject)),
-        h(".stack", adviceCard(subject), enrol, recordCard(subject), measurements),
+        h(".stack", replays, timelineCard(subject, latest)),
+        h(".stack", adviceCard(subject), cameras, enrol, recordCard(subject), measurements),
       ),
     );
   };
   const page = load(() => Promise.all([api.get(address), allItems(`${address}/walks`)]), show);
-  // A new fit may raise or clear a doubt, and no event tells of it.
-  const followDoubt = async () => {
-    const { uid, doubt } = await api.get(address);
-    if (uid === shown?.uid && JSON.stringify(doubt) !== JSON.stringify(shown.doubt))
-      await page.reload();
+  // A new fit may change the doubt or the advice, and no event tells of it.
+  const fromFit = ({ doubt, advice }) => JSON.stringify([doubt, advice]);
+  const followFit = async () => {
+    const now = await api.get(address);
+    if (now.uid === shown?.uid && fromFit(now) !== fromFit(shown)) await page.reload();
   };
   const onStale = (stale) => fill(staleness, shown && staleNotice(stale));
-  poll(followDoubt, { everyMs: DOUBT_MS, firstAfterMs: DOUBT_MS, signal, onStale });
+  poll(followFit, { everyMs: FIT_MS, firstAfterMs: FIT_MS, signal, onStale });
   onEvents(["erasure"], (gone) => gone.subject_uid === shown?.uid && go(links.subjects()), signal);
   onEvents(
     ["merge"],
@@ -57,6 +66,19 @@ export function subjectPage({ id, signal }) {
     signal,
   );
   return page;
+}
+
+/** Returns a function that fetches the subject's latest sightings once, since that is audited. */
+function sightingsOf({ id }) {
+  let asked;
+  const forget = (error) => {
+    asked = null;
+    throw error;
+  };
+  return () =>
+    (asked ??= api
+      .get("/sightings", { subject: id, limit: SIGHTINGS })
+      .then((page) => page.items, forget));
 }
 
 function header(subject, reload, signal) {

@@ -5,6 +5,7 @@ import { deletionNotice } from "../../components/notices.js";
 import { card, empty, twoLines } from "../../components/parts.js";
 import { Player } from "../../components/player.js";
 import { api, path } from "../../core/api.js";
+import { cameraLabel } from "../../core/cameras.js";
 import { fill, h } from "../../core/dom.js";
 import { count, dateTime, day } from "../../core/format.js";
 import { may } from "../../core/session.js";
@@ -78,7 +79,10 @@ function walkRow(subject, walk, number, radio, reload) {
   // Several walks may come from files of one name, or from one camera.
   const title = `${number}. ${walkName(walk)}`;
   const about = `${directionInWords(quality)} · ${lengthInWords(quality)}`;
-  const origin = `${kindsInWords(quality.kinds)} · ${day(walk.created_at)}`;
+  const camera = walk.camera && !walk.sighting && cameraLabel(walk.camera);
+  const origin = [camera, kindsInWords(quality.kinds), day(walk.created_at)]
+    .filter(Boolean)
+    .join(" · ");
   const remove = () => removeWalk(subject, walk, [title, about], reload);
   const style = { iconName: "erase", kind: "plain", iconOnly: true };
   return h(
