@@ -31,7 +31,7 @@ def test_a_new_site_says_what_to_do_and_its_settings_can_be_changed(browser, emb
         console.sees("1 in 200")
         console.press("Save")
         console.sees("Saved.")
-        console.follow("Retention")
+        console.follow("Privacy")
         console.fill("Frames of live walks", "0")
         console.fill("Sightings of passers-by", "0")
         console.press("Save")

@@ -42,7 +42,8 @@ def test_a_key_is_offered_only_what_it_may_do(console, http, role):
     sighting = walk_past(http, role, walk_of(1))
     is_operator = role == "operator"
     console.sign_in(key=key_for(http, role)["key"])
-    pages = ["Live", "Sightings", *["Subjects", "Match a file"] * is_operator, "Settings"]
+    operators = ["Visitors", "Subjects", "Match a file"] * is_operator
+    pages = ["Live", "Alerts", "Presence", "Sightings", *operators, "Settings"]
     expect(console.page.get_by_role("navigation").get_by_role("link")).to_have_text(pages)
     console.press(f"About {role}")
     console.follow("Its sightings")
