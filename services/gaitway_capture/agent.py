@@ -26,6 +26,9 @@ BATCH_S = 0.2
 HEARTBEAT_S = 1.0
 RETRY_S = 1.0
 NO_TICKS_S = 5.0
+STARTING_S = 15.0
+"""How much longer the first tick may take: a process must start, and a stream open."""
+
 DRAIN_S = 10.0
 """How long a stopped agent goes on delivering."""
 
@@ -83,7 +86,8 @@ class Agent:
         self._outbox.next(time.monotonic())  # drops what has expired since the last run
         self._frames, self._reported_drops = self._outbox.unsent_frames, 0
         self._inherited_drops = self._outbox.dropped_frames
-        self._tick_s = self._cut_s = time.monotonic()
+        self._cut_s = time.monotonic()
+        self._tick_s = self._cut_s + STARTING_S
         self._finished_s: float | None = None
         self._exhausted = False
         self._problem: str | None = None

@@ -119,6 +119,7 @@ def test_a_source_that_fails_has_its_frames_delivered_first(redis_server, monkey
 
 def test_heartbeats_say_that_a_sensor_gives_nothing_and_stop_ends_them(redis_server, monkeypatch):
     monkeypatch.setattr(agent, "NO_TICKS_S", 0)
+    monkeypatch.setattr(agent, "STARTING_S", 0)
     sensor, stop = Sensor(), threading.Event()
     with open_link("door", url="", redis_url=redis_server.url) as link:
         running = threading.Thread(target=Agent(sensor, link, stop).run, daemon=True)
