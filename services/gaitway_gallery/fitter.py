@@ -7,7 +7,7 @@ from prometheus_client import Histogram
 
 from gaitway.runtime.replica import ReplicaSync
 from gaitway.runtime.service import Context
-from gaitway.store import models, state, walks
+from gaitway.store import models, state, subjects, walks
 from gaitway.store.locks import Lock, try_to_hold
 from gaitway.store.schema import now
 from gaitway.store.state import State
@@ -23,6 +23,7 @@ QUIETS_TO_WAIT_AT_MOST = 20
 REST_AFTER_A_FAILURE_S = 10
 
 MEASURED_AT_A_TIME = 50
+WALKS_BETWEEN_LOG_LINES = 500
 
 
 class Fitter:
@@ -59,7 +60,7 @@ class Fitter:
             if not try_to_hold(snapshot, Lock.FIT):
                 return
             fitted_on = state.read(snapshot)
-            fitted = models.fit_gallery(snapshot)
+            fitted = models.fit_gallery(snapshot, self._keep_samples)
             with self._database.write() as connection:
                 state.lock(connection)
                 # Another replica, or a restore, may have published since the snapshot was taken.
@@ -71,14 +72,24 @@ class Fitter:
         self._seconds.observe(fitted.fit_s)
         log.info("Fitted the model.", extra={"walks": fitted.walks, "seconds": fitted.fit_s})
 
+    def _keep_samples(self, walk_id: str, samples: bytes) -> None:
+        with self._database.write() as connection:
+            walks.keep_samples(connection, walk_id, samples)
+
     def _measure_outdated_walks(self) -> bool:
         """Measures some walks that an earlier release stored, and returns whether it found any."""
         with self._database.read() as connection:
             ids = walks.outdated(connection, MEASURED_AT_A_TIME)
             measured = [walks.measured_again(connection, walk_id) for walk_id in ids]
-        if measured:
-            with self._database.write() as connection:
-                state.advance(connection, walks_changed=True)
-                for walk in filter(None, measured):
-                    walks.update(connection, walk)
-        return bool(measured)
+        if not measured:
+            return False
+        with self._database.write() as connection:
+            state.advance(connection, walks_changed=True)
+            for walk in filter(None, measured):
+                walks.update(connection, walk)
+                if "signature" in walk.columns:
+                    subjects.note_changed_walks(connection, walk.subject_uid)
+            left = walks.count_outdated(connection)
+        if left % WALKS_BETWEEN_LOG_LINES < MEASURED_AT_A_TIME:
+            log.info("Measuring an earlier release's walks again.", extra={"walks_left": left})
+        return True

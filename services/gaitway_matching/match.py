@@ -8,10 +8,11 @@ from fastapi import APIRouter, Query
 
 from gaitway import limits
 from gaitway.documents.base import Label
-from gaitway.recognition import Method, Result, Signature, measure, refused
+from gaitway.recognition import Method, Result, Signature, Verdict, measure, refused
+from gaitway.recognition.results import Cause
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context, Shared
-from gaitway.store import audit, subjects
+from gaitway.store import audit, subjects, walks
 from gaitway.store.keys import Caller
 from gaitway.walk import Walk
 from gaitway.web.access import Operator
@@ -55,6 +56,17 @@ def _signature(method: Method, camera: str | None, walk: Walk, _file_name: str) 
     return measure(walk, [method]).at(camera)
 
 
+def _upgrade_progress(context: Context) -> str:
+    with context.database.read() as connection:
+        left = walks.count_outdated(connection)
+    step = (
+        f"Walks still to measure again: {left:,}. The candidates may lack their subjects."
+        if left
+        else "All are measured, and the model is being fitted."
+    )
+    return f"Nobody is named until Gaitway has taken over an earlier release's walks. {step}"
+
+
 def _match_and_audit(
     context: Context,
     caller: Caller,
@@ -71,6 +83,8 @@ def _match_and_audit(
             result = replica.match(passes.usable, method, top, claimed)
         else:
             result = replica.stamp(refused(passes.refusals[0], method))
+        if replica.awaits_refit and result.verdict == Verdict.UNKNOWN:
+            result = replace(result, reason=_upgrade_progress(context), cause=Cause.UNSURE)
         member = replica.members.get(claimed or result.subject or "")
         return result, member.uid if member else None
 

@@ -10,7 +10,9 @@ from gaitway_gallery import fitter
 from tests.servers import wait_for
 from tests.site import (
     enroll,
+    hand_over,
     items,
+    live_walk,
     match,
     ok,
     open_site,
@@ -18,6 +20,7 @@ from tests.site import (
     settled_model,
     sighted,
     upload_of,
+    walk_of,
 )
 
 
@@ -76,7 +79,9 @@ def test_matches_are_neither_held_up_nor_stale_while_a_new_index_is_built(site, 
     assert ranked(after) == ["bob"]
 
 
-def test_signatures_of_an_older_release_are_rebuilt_from_the_frames(settings):
+def test_an_older_releases_walks_are_measured_again_while_it_says_how_far_it_is(
+    settings, monkeypatch
+):
     with open_site(settings) as site:
         for person in (1, 2, 3):
             enroll(site, f"p{person}", person, takes=(0, 1))
@@ -89,12 +94,29 @@ def test_signatures_of_an_older_release_are_rebuilt_from_the_frames(settings):
         connection.execute(models.models.update().values(signature_version=0, data=b"of old"))
     database.close()
 
+    monkeypatch.setattr(fitter, "MEASURED_AT_A_TIME", 0)
+    monkeypatch.setattr(fitter.Fitter, "_fit", lambda _: None)
     with open_site(settings) as site:
-        assert sorted(ranked(match(site, 2))) == ["p1", "p2", "p3"]
+        report, meanwhile = ok(site.get("/model")), match(site, 2)
+        assert (report["pending"], report["outdated_walks"]) == (True, 6)
+        assert (meanwhile["verdict"], meanwhile["cause"]) == ("unknown", "unsure")
+        assert "still to measure again: 6." in meanwhile["reason"]
+        hand_over(site, passing := live_walk(walk_of(2, 99)))
+
+        monkeypatch.setattr(fitter, "MEASURED_AT_A_TIME", 4)
+        wait_for(lambda: ok(site.get("/model"))["outdated_walks"] == 0)
+        meanwhile = match(site, 2)
+        assert sorted(ranked(meanwhile)) == ["p1", "p2", "p3"]
+        assert "being fitted" in meanwhile["reason"]
+        assert items(site, "/sightings") == []
+
+        monkeypatch.undo()
         settled_model(site)
         assert match(site, 2)["candidates"] == before["candidates"]
+        [sighting] = wait_for(lambda: items(site, "/sightings"))
+        assert (sighting["id"], sighting["evidence"]) == (passing[0].id, before["evidence"])
         with site.context.database.read() as connection:
-            assert b"of old" not in set(connection.scalars(select(walks.c.samples)))
+            assert not {b"of old", None} & set(connection.scalars(select(walks.c.samples)))
             assert not state.read(connection).is_fit_due
 
 

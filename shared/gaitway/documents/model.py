@@ -55,6 +55,8 @@ class ModelReport(Document):
     version: int
     pending: bool
     """A fit is due, or a replica has yet to take up the latest. Matching goes on meanwhile."""
+    outdated_walks: int = 0
+    """Walks of an earlier release that have yet to be measured again. Nobody is named meanwhile."""
     fitted_at: datetime | None = None
     fit_s: float | None = None
     fitted_walks: int = 0

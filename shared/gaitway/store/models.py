@@ -1,5 +1,6 @@
 """The one fitted model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,12 +15,13 @@ from sqlalchemy import (
     select,
 )
 
-from gaitway.recognition import SIGNATURE_VERSION, Enrolled, Model, Signature, fit
+from gaitway.recognition import SIGNATURE_VERSION, Enrolled, Model, Signature, fit, measure_enrolled
 from gaitway.store import replicas, state
 from gaitway.store.schema import Instant, metadata, now
 from gaitway.store.state import gallery_state
 from gaitway.store.subjects import subjects
 from gaitway.store.walks import IS_CURRENT, outdated, walks
+from gaitway.walk import Walk
 
 models = Table(
     "models",
@@ -44,7 +46,10 @@ class Fit:
     data: bytes | None = None
 
 
-def fit_gallery(snapshot: Connection) -> Fit:
+def fit_gallery(
+    snapshot: Connection, keep_samples: Callable[[str, bytes], object] = lambda *_: None
+) -> Fit:
+    """keep_samples: is given a walk's id and its samples, if it had none stored."""
     started = now()
     query = select(subjects.c.id, walks.c.digest, walks.c.quality, walks.c.id)
     query = query.join_from(walks, subjects).where(IS_CURRENT, walks.c.signature.is_not(None))
@@ -56,6 +61,10 @@ def fit_gallery(snapshot: Connection) -> Fit:
     def load(walk: Enrolled) -> tuple[Signature, bytes]:
         wanted = select(*walks.c["signature", "samples", "camera"]).filter_by(id=ids[walk])
         signature, samples, camera = snapshot.execute(wanted).one()
+        if samples is None:
+            frames = snapshot.execute(select(walks.c.frames).filter_by(id=ids[walk])).scalar_one()
+            _, samples = measure_enrolled(Walk.from_bytes(frames))
+            keep_samples(ids[walk], samples)
         return Signature.from_bytes(signature).at(camera), samples
 
     data = fit(list(ids), load).to_bytes() if ids else None
@@ -94,9 +103,11 @@ def load(connection: Connection) -> Model | None:
 
 
 def is_outdated(connection: Connection) -> bool:
-    """Returns whether the stored model is an earlier release's, and so has to be fitted again."""
-    stored = models.c.data.is_not(None), models.c.signature_version < SIGNATURE_VERSION
-    return connection.scalar(select(models.c.version).where(*stored)) is not None
+    """Returns whether the gallery is an earlier release's, which this one has yet to fit."""
+    fitted = select(models.c.signature_version).where(models.c.data.is_not(None))
+    if (version := connection.scalar(fitted)) is None:
+        return bool(outdated(connection, 1))
+    return bool(version < SIGNATURE_VERSION)
 
 
 def last_fit(connection: Connection) -> Fit | None:

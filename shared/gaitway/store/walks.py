@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from itertools import groupby
@@ -67,10 +67,8 @@ SAME_TIME_S = 0.002
 """Times that differ by less are the same times, written with fewer digits."""
 
 IS_CURRENT = walks.c.signature_version == SIGNATURE_VERSION
-_SIGNATURE_OR_FRAMES = (
-    *walks.c["signature_version", "quality", "signature", "camera"],
-    case((~IS_CURRENT, walks.c.frames)).label("frames"),
-)
+_IS_OUTDATED = walks.c.signature_version < SIGNATURE_VERSION
+_SIGNATURE = walks.c["signature_version", "quality", "signature", "camera"]
 _FROM_A_CAMERA = "camera "
 _OLDEST_FIRST = (walks.c.created_at, walks.c.id)
 
@@ -89,7 +87,7 @@ class Remeasured(NamedTuple):
     """What this release derives from a walk that an earlier one stored."""
 
     id: str
-    digest: str
+    subject_uid: str
     columns: dict[str, Any]
 
 
@@ -102,7 +100,7 @@ class TiedWalk(NamedTuple):
 
 def prepare(walk: Walk, source: str, camera: str | None = None) -> PreparedWalk:
     signature, samples = measure_enrolled(walk)
-    columns = {"source": source, "frames": walk.to_bytes(), **_derived(signature, samples)}
+    columns = {"source": source, "frames": walk.to_bytes(), **derived(signature, samples)}
     return PreparedWalk(walk.digest(), signature.at(camera), columns)
 
 
@@ -234,7 +232,7 @@ def signatures(
     connection: Connection, subject_uids: Collection[str] | None
 ) -> Iterator[tuple[str, list[HeldWalk]]]:
     """Yields each subject's uid with its usable walks. None streams the whole gallery."""
-    query = select(*walks.c["subject_uid", "id", "settled"], *_SIGNATURE_OR_FRAMES)
+    query = select(*walks.c["subject_uid", "id", "settled"], *_SIGNATURE)
     query = query.order_by(walks.c.subject_uid, walks.c.digest)
     if subject_uids is None:
         query = query.execution_options(yield_per=250)
@@ -246,24 +244,39 @@ def signatures(
 
 
 def outdated(connection: Connection, limit: int) -> Sequence[str]:
-    old = walks.c.signature_version < SIGNATURE_VERSION
-    return connection.scalars(select(walks.c.id).where(old).limit(limit)).all()
+    return connection.scalars(select(walks.c.id).where(_IS_OUTDATED).limit(limit)).all()
+
+
+def count_outdated(connection: Connection) -> int:
+    return connection.execute(select(func.count()).where(_IS_OUTDATED)).scalar_one()
 
 
 def measured_again(connection: Connection, walk_id: str) -> Remeasured | None:
-    """Returns None if the walk is gone. One that this release finds unusable keeps its frames."""
-    columns = walks.c["digest", "signature_version", "quality", "frames"]
+    """Returns None if the walk is gone."""
+    columns = walks.c["subject_uid", "digest", "signature_version", "quality", "frames"]
     row = connection.execute(select(*columns).filter_by(id=walk_id)).first()
-    if row is None:
-        return None
-    if is_current(row.signature_version, row.quality["kinds"]):
-        return Remeasured(walk_id, row.digest, {"signature_version": SIGNATURE_VERSION})
-    walk = Walk.from_bytes(row.frames)
+    return Remeasured(walk_id, row.subject_uid, changes_due(row._asdict())) if row else None
+
+
+def changes_due(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the columns that bring another release's walk up to date.
+
+    Samples cost most and a fit uses few walks, so they are left until a fit asks for them. A walk
+    that this release finds unusable keeps its frames.
+    """
+    if is_current(row["signature_version"], row["quality"]["kinds"]):
+        return {"digest": row["digest"], "signature_version": SIGNATURE_VERSION}
+    walk = Walk.from_bytes(row["frames"])
     try:
-        return Remeasured(walk_id, walk.digest(), _derived(*measure_enrolled(walk)))
+        return {"digest": walk.digest(), **derived(measure(walk), None)}
     except UnusableWalkError:
         unusable = {"signature_version": SIGNATURE_VERSION, "signature": None, "samples": None}
-        return Remeasured(walk_id, walk.digest(), unusable)
+        return {"digest": walk.digest(), **unusable}
+
+
+def keep_samples(connection: Connection, walk_id: str, samples: bytes) -> None:
+    """Stores the samples that a fit took, unless an enrolment has replaced the walk meanwhile."""
+    connection.execute(walks.update().filter_by(id=walk_id, samples=None).values(samples=samples))
 
 
 def update(connection: Connection, walk: Remeasured) -> None:
@@ -271,11 +284,11 @@ def update(connection: Connection, walk: Remeasured) -> None:
 
     If another walk of the subject has the new digest, this one keeps its old one, and both stay.
     """
-    twin = walks.alias("twin")
-    taken = select(1).where(twin.c.subject_uid == walks.c.subject_uid, twin.c.digest == walk.digest)
-    digest = case((taken.exists(), walks.c.digest), else_=walk.digest)
+    twin, new = walks.alias("twin"), walk.columns["digest"]
+    taken = select(1).where(twin.c.subject_uid == walks.c.subject_uid, twin.c.digest == new)
+    digest = case((taken.exists(), walks.c.digest), else_=new)
     still_outdated = walks.update().where(walks.c.id == walk.id, ~IS_CURRENT)
-    connection.execute(still_outdated.values(**walk.columns, digest=digest))
+    connection.execute(still_outdated.values(walk.columns | {"digest": digest}))
 
 
 def measurements_of(signature: Signature | None) -> dict[str, float]:
@@ -290,7 +303,7 @@ def _have_the_same_times(stored: bytes, offered: bytes) -> bool:
     return all(np.ptp(a.times_s - b.times_s) < SAME_TIME_S for a, b in pairs)
 
 
-def _derived(signature: Signature, samples: bytes) -> dict[str, Any]:
+def derived(signature: Signature, samples: bytes | None) -> dict[str, Any]:
     return {
         "quality": asdict(signature.quality),
         "signature_version": SIGNATURE_VERSION,
@@ -300,13 +313,10 @@ def _derived(signature: Signature, samples: bytes) -> dict[str, Any]:
 
 
 def _signature(row: Row[Any]) -> Signature | None:
-    """Measures on the spot what another release stored, so that an upgrade hides no subject."""
-    if is_current(row.signature_version, row.quality["kinds"]):
-        return Signature.from_bytes(row.signature).at(row.camera) if row.signature else None
-    try:
-        return measure(Walk.from_bytes(row.frames)).at(row.camera)
-    except UnusableWalkError:
-        return None
+    """Returns None for a walk that is unusable, or that has yet to be measured again."""
+    if row.signature and is_current(row.signature_version, row.quality["kinds"]):
+        return Signature.from_bytes(row.signature).at(row.camera)
+    return None
 
 
 def _described(connection: Connection, **equal: str) -> list[EnrolledWalk]:
@@ -314,7 +324,7 @@ def _described(connection: Connection, **equal: str) -> list[EnrolledWalk]:
         *walks.c["id", "source", "created_at", "settled"],
         walks.c.sighting_id.label("sighting"),
     )
-    query = select(*columns, *_SIGNATURE_OR_FRAMES).filter_by(**equal).order_by(*_OLDEST_FIRST)
+    query = select(*columns, *_SIGNATURE).filter_by(**equal).order_by(*_OLDEST_FIRST)
     return [
         EnrolledWalk(**row._asdict(), measurements=measurements_of(_signature(row)))
         for row in connection.execute(query)
