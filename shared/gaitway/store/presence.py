@@ -1,8 +1,10 @@
 """Where each subject was last seen. It is read from the sightings, so it expires with them."""
 
+from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, ScalarSelect, select, tuple_
+from sqlalchemy import ColumnElement, Connection, RowMapping, ScalarSelect, Select, select, tuple_
 
 from gaitway.documents.sightings import Crossing, Direction, Presence
 from gaitway.store.sightings import BASES, sightings
@@ -20,7 +22,22 @@ def latest(
     limit: int,
 ) -> list[Presence]:
     """Lists the subjects who have a sighting, the one seen last coming first."""
-    query = (
+    query = _everyone().where(*has_words(text)).order_by(_last.c.ended_at.desc(), _last.c.id.desc())
+    if direction is not None:
+        query = query.where(_crossed.c.direction == direction)
+    if before is not None:
+        query = query.where(tuple_(_last.c.ended_at, _last.c.id) < before)
+    return [_described(row) for row in connection.execute(query.limit(limit)).mappings()]
+
+
+def of_subjects(connection: Connection, uids: Collection[str]) -> list[Presence]:
+    """Takes 1,000 uids at most."""
+    rows = connection.execute(_everyone().where(subjects.c.uid.in_(uids)))
+    return [_described(row) for row in rows.mappings()]
+
+
+def _everyone() -> Select[Any]:
+    return (
         select(
             subjects.c.id.label("subject"),
             subjects.c.name,
@@ -30,14 +47,7 @@ def latest(
         )
         .join_from(subjects, _last, _last.c.id == _latest_id())
         .outerjoin(_crossed, _crossed.c.id == _latest_id(sightings.c.direction.is_not(None)))
-        .where(*has_words(text))
-        .order_by(_last.c.ended_at.desc(), _last.c.id.desc())
     )
-    if direction is not None:
-        query = query.where(_crossed.c.direction == direction)
-    if before is not None:
-        query = query.where(tuple_(_last.c.ended_at, _last.c.id) < before)
-    return [_described(row) for row in connection.execute(query.limit(limit)).mappings()]
 
 
 def _latest_id(*conditions: ColumnElement[bool]) -> ScalarSelect[str]:
