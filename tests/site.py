@@ -14,7 +14,8 @@ from gaitway.recognition import SIGNATURE_VERSION, Candidate, Result, Verdict, m
 from gaitway.recordings import to_json
 from gaitway.simulation import Person, simulate_walk
 from gaitway.store import live_walks, subjects, verdicts
-from gaitway.store.backup import open_backup, write_backup
+from gaitway.store.backup import write_backup
+from gaitway.store.backup_file import open_backup
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.restore import restore_backup
 from gaitway.store.schema import now

@@ -11,7 +11,7 @@ from gaitway.documents.keys import AuditFilter
 from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import Subject
 from gaitway.recordings import to_json
-from gaitway.store import history, live_walks, sightings, snapshots, walks
+from gaitway.store import alerts, history, live_walks, sightings, snapshots, walks
 from gaitway.store.schema import now
 from gaitway.walk import Walk
 
@@ -28,6 +28,7 @@ def gather(snapshot: Connection, subject: Subject) -> Export:
             for walk in walks.of_subject(snapshot, subject.uid)
         ],
         sightings=[_for_this_subject(snapshot, sighting, subject) for sighting in seen],
+        alerts=alerts.on_subject(snapshot, subject.uid),
         candidacies=[place for place in places if place.sighting_id not in own],
         audit=history.latest(snapshot, AuditFilter(subject=subject.id), None, None),
     )

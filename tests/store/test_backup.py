@@ -21,6 +21,7 @@ from tests.site import (
     restore,
     settled_model,
     sighted,
+    upload_of,
 )
 
 
@@ -39,6 +40,8 @@ def test_a_site_moves_between_stores_with_the_same_matches(
         for person in (1, 2, 3, 4):
             details = {"name": "Zoë", "attributes": {"n": [1.5]}, "expires_at": "2999-01-01T00:00Z"}
             enroll(old, f"p{person}", person, takes=(0, 1), **details)
+        ok(old.post("/subjects/p2/walks?camera=yard", files=upload_of(2)), 201)
+        ok(old.post("/rules", json={"name": "p2", "on": "subject", "subjects": ["p2"]}), 201)
         ok(old.patch("/settings", json={"false_alarm_rate": 0.05}))
         viewer_key = ok(old.post("/keys", json={"role": "viewer"}), 201)["key"]
         expected = answers(old)
@@ -48,9 +51,9 @@ def test_a_site_moves_between_stores_with_the_same_matches(
         assert answers(new) == expected
         restored, kept = ([s | {"etag": ""} for s in items(at, "/subjects")] for at in (new, old))
         assert restored == kept
-        for path in ("/subjects/p2/walks", "/settings"):
+        for path in ("/subjects/p2/walks", "/settings", "/rules"):
             assert ok(new.get(path)) == ok(old.get(path))
-        assert len(items(new, "/audit", action="enroll")) == 8
+        assert len(items(new, "/audit", action="enroll")) == 9
         with http_client(new.base_url, viewer_key) as viewer:
             assert ok(viewer.get("/me"))["role"] == "viewer"
     assert (tmp_path / "backup").stat().st_mode & 0o077 == 0

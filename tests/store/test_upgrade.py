@@ -1,11 +1,12 @@
-"""A store that release 0.2.0 wrote, on SQLite and copied to Postgres.
+"""Stores that releases 0.2.0 and 0.3.0 wrote, on SQLite and copied to Postgres.
 
-Its people are simulated. The file must never be made again.
+Their people are simulated. The files must never be made again.
 """
 
 import gzip
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,8 @@ from alembic.config import Config
 from sqlalchemy import MetaData, select
 
 from gaitway.store import migrations, models, walks
-from gaitway.store.backup import open_backup, write_backup
+from gaitway.store.backup import write_backup
+from gaitway.store.backup_file import open_backup
 from gaitway.store.database import SQLITE_FILE, Database
 from gaitway.store.restore import Restored
 from gaitway.store.schema import Instant, now
@@ -35,11 +37,17 @@ from tests.site import (
     who,
 )
 
+BACKUP_OF_0_3 = Path(__file__).with_name("format-2.gaitway")
+
 
 @pytest.fixture
 def old_settings(settings, embedded_settings):
+    return unpacked("release-0.2.db.gz", settings, embedded_settings)
+
+
+def unpacked(name, settings, embedded_settings):
     embedded_settings.data_dir.mkdir()
-    packed = Path(__file__).with_name("release-0.2.db.gz").read_bytes()
+    packed = Path(__file__).with_name(name).read_bytes()
     (embedded_settings.data_dir / SQLITE_FILE).write_bytes(gzip.decompress(packed))
     if settings.database_url:
         with closing(Database(embedded_settings)) as file, closing(Database(settings)) as server:
@@ -52,7 +60,8 @@ def copy_tables(source, target):
     config.set_main_option("script_location", str(Path(migrations.__file__).parent))
     with source.read() as reading, target.write() as writing:
         config.attributes["connection"] = writing
-        command.upgrade(config, "0002")
+        migration = reading.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        command.upgrade(config, migration)
         tables.reflect(reading)
         for table in tables.sorted_tables:
             for column in table.c:
@@ -110,6 +119,7 @@ def test_it_opens_whole_and_its_records_are_put_right(old_settings, tmp_path):
             assert ranked(ok(site.post("/match", json=frames)))[0] == subject
 
         [walk] = items(site, "/subjects/wanda/walks")
+        assert walk["camera"] == "lobby"
         ok(site.delete(f"/subjects/wanda/walks/{walk['id']}"), 204)
         assert who(site, "enrolled") is None
         ok(review(site, "missed", "unreviewed"))
@@ -120,6 +130,53 @@ def test_it_opens_whole_and_its_records_are_put_right(old_settings, tmp_path):
         assert items(site, "/subjects/di/walks") == []
 
         assert restore(site, tmp_path / "before") == Restored(5, 5, 1, 0)
+
+
+def cameras_of_walks(site):
+    return {
+        subject["id"]: [walk["camera"] for walk in items(site, f"/subjects/{subject['id']}/walks")]
+        for subject in items(site, "/subjects")
+    }
+
+
+# Ada's walk came from a file named "camera roll".
+CAMERAS_IN_0_3 = {"ada": [None], "bob": ["yard"], "max": ["hall"]}
+
+
+def test_a_store_of_0_3_opens_whole_and_its_walks_learn_their_cameras(
+    settings, embedded_settings, tmp_path
+):
+    with closing(Database(unpacked("release-0.3.db.gz", settings, embedded_settings))) as database:
+        write_backup(database, tmp_path / "before", lambda steps, _: steps)
+    # Going back to 0.3.0 means restoring this file with it.
+    with open_backup(tmp_path / "before") as ours, open_backup(BACKUP_OF_0_3) as theirs:
+        assert ours.manifest == replace(theirs.manifest, created_at=ours.manifest.created_at)
+        assert ours.rows(walks.walks) == theirs.rows(walks.walks)
+
+    with open_site(settings) as site:
+        assert cameras_of_walks(site) == CAMERAS_IN_0_3
+        seen = {s["id"]: (who(site, s["id"]), s["direction"]) for s in items(site, "/sightings")}
+        assert seen == {
+            "enrolled": (("bob", "confirmed"), None),
+            "refreshed": (("max", "confirmed"), None),
+            "unknown": (None, None),
+        }
+        assert settled_model(site)["fitted_walks"] == 3
+        for subject, sighting in (("bob", "enrolled"), ("max", "refreshed")):
+            frames = ok(site.get(f"/sightings/{sighting}/frames"))
+            assert ranked(ok(site.post("/match", json=frames)))[0] == subject
+
+
+def test_a_backup_of_0_3_restores_whole_and_undoes_no_camera(embedded_site):
+    site = embedded_site
+    assert restore(site, BACKUP_OF_0_3) == Restored(3, 3, 0, 0)
+    assert cameras_of_walks(site) == CAMERAS_IN_0_3
+    [walk] = items(site, "/subjects/ada/walks")
+    frames = ok(site.get(f"/subjects/ada/walks/{walk['id']}/frames"))
+    ok(site.post("/subjects/ada/walks?camera=porch", json=frames), 201)
+    restore(site, BACKUP_OF_0_3)
+    assert cameras_of_walks(site) == CAMERAS_IN_0_3 | {"ada": ["porch"]}
+    assert settled_model(site)["subjects_by_kind"] == {"kinect-v2": 2, "silhouette": 1}
 
 
 def test_its_backup_leaves_walks_tied_to_their_sightings(old_settings, tmp_path):

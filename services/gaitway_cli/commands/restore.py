@@ -9,7 +9,7 @@ import typer
 
 from gaitway.errors import ConflictError
 from gaitway.settings import load_settings
-from gaitway.store.backup import open_backup
+from gaitway.store.backup_file import open_backup
 from gaitway.store.database import Database
 from gaitway.store.migrations import migrate
 from gaitway.store.restore import restore_backup, subjects_missing_from

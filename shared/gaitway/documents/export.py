@@ -3,8 +3,11 @@
 from datetime import datetime
 from typing import Any
 
+from pydantic import Field
+
 from gaitway.documents.base import Document
 from gaitway.documents.keys import AuditEntry
+from gaitway.documents.rules import ExportedAlert
 from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import EnrolledWalk, Subject
 
@@ -36,5 +39,6 @@ class Export(Document):
     subject: Subject
     walks: list[ExportedWalk]
     sightings: list[ExportedSighting]
+    alerts: list[ExportedAlert] = Field([])
     candidacies: list[Candidacy]
     audit: list[AuditEntry]

@@ -3,20 +3,25 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, Table, func, select
 
 from gaitway.documents.policy import Policy
+from gaitway.documents.subjects import SubjectId
+from gaitway.errors import InvalidInputError
 from gaitway.recognition import SIGNATURE_VERSION
 from gaitway.store import audit, models, policy, removals, state
-from gaitway.store.backup import Backup, Progress, Rows
+from gaitway.store.backup_file import Backup, Progress, Rows
 from gaitway.store.database import Database
 from gaitway.store.keys import keys
+from gaitway.store.rules import rules
 from gaitway.store.schema import in_batches, upsert
 from gaitway.store.subjects import search_text, subjects
 from gaitway.store.walks import infer_cameras, misfiled_walks, walks
 from gaitway.store.webhooks import webhooks
 
 _removals = removals.removals
+_SUBJECT_ID: TypeAdapter[str] = TypeAdapter(SubjectId)
 _ORIGIN = ("sighting_id", "camera")
 
 
@@ -35,18 +40,20 @@ def subjects_missing_from(connection: Connection, backup: Backup) -> set[str]:
 
 
 def restore_backup(database: Database, backup: Backup, progress: Progress) -> Restored:
+    everyone = backup.rows(subjects)
+    for row in everyone:
+        _require_usable_id(row["id"])
     with database.write(long=True) as connection:
         removals.begin(connection)
-        # In a store that is in use, old keys and webhooks would undo an admin's revocations.
+        # In a store that is in use, old keys, webhooks and rules would undo an admin's revocations.
         if _never_had_a_subject(connection):
             _restore_site(connection, backup)
         missing, erased = subjects_missing_from(connection, backup), _left_out(connection, backup)
         for uid in missing:
             removals.remove(connection, uid)
-        policy.write(connection, Policy.model_validate(backup.manifest.policy))
+        policy.write(connection, _policy(connection, backup))
         revision = state.advance(connection, walks_changed=True)
         _join_removals(connection, backup, revision)
-        everyone = backup.rows(subjects)
         people = [row for row in everyone if row["uid"] not in erased]
         _replace_subjects(connection, people, revision)
         walk_count = _replace_walks(connection, backup, erased, progress)
@@ -58,12 +65,33 @@ def restore_backup(database: Database, backup: Backup, progress: Progress) -> Re
     return done
 
 
+def _require_usable_id(subject_id: str) -> None:
+    """The library takes ids that no route could name, and so no admin could erase."""
+    try:
+        _SUBJECT_ID.validate_python(subject_id)
+    except ValidationError as error:
+        raise _refusal(f"the subject {subject_id!r}", error) from None
+
+
+def _policy(connection: Connection, backup: Backup) -> Policy:
+    """A setting that the backup lacks stays as it is."""
+    try:
+        return Policy.model_validate(policy.read(connection).model_dump() | backup.manifest.policy)
+    except ValidationError as error:
+        raise _refusal(f"this {error.errors()[0]['loc'][0]}", error) from None
+
+
+def _refusal(what: str, error: ValidationError) -> InvalidInputError:
+    cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+    return InvalidInputError(f"A server cannot take {what}: {cause}. Nothing was changed.")
+
+
 def _never_had_a_subject(connection: Connection) -> bool:
     return not any(connection.scalar(select(t.c.uid).limit(1)) for t in (subjects, _removals))
 
 
 def _restore_site(connection: Connection, backup: Backup) -> None:
-    for table in (keys, webhooks):
+    for table in (keys, webhooks, rules):
         _insert(connection, table, backup.rows(table))
     for batch in backup.batches(audit.audit):
         renumbered = [{name: row[name] for name in row.keys() - {"id"}} for row in batch]
@@ -125,7 +153,7 @@ def _replace_walks(
     count = 0
     for batch in progress(backup.batches(walks), backup.batch_count(walks)):
         kept = [
-            _with_origin(row, known.get(row["id"], {}))
+            _for_this_store(row, known.get(row["id"], {}))
             for row in batch
             if row["subject_uid"] not in erased and row["id"] not in misfiled
         ]
@@ -135,8 +163,11 @@ def _replace_walks(
     return count
 
 
-def _with_origin(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
-    return row | {name: row.get(name) or stored.get(name) for name in _ORIGIN}
+def _for_this_store(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    """Fills in the walk's origin, and has a later release's signature measured again."""
+    origin = {name: row.get(name) or stored.get(name) for name in _ORIGIN}
+    version = row["signature_version"]
+    return row | origin | {"signature_version": version if version <= SIGNATURE_VERSION else 0}
 
 
 def _replace_model(
