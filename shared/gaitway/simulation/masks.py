@@ -7,6 +7,8 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats
 from gaitway.silhouette.alignment import align, stack
+from gaitway.simulation.person import Person
+from gaitway.simulation.sensor import simulate_walk
 from gaitway.skeleton.joints import Joint
 from gaitway.walk import Walk
 
@@ -54,3 +56,9 @@ def with_masks(walk: Walk, girth: float = 1.0) -> Walk:
         if (silhouette := align(draw_body(joints_m, girth))) and not silhouette.cut_off
     }
     return replace(walk, masks=stack(list(frames), list(frames.values())))
+
+
+def simulate_masks(person: int, seed: int, heading_deg: float = 90.0) -> Walk:
+    """Simulates the silhouettes alone of one walk. `person` is the seed of the body and its girth."""
+    walk = simulate_walk(Person.random(person), seed, heading_deg=heading_deg, distance_m=4)
+    return Walk(masks=with_masks(walk, np.random.default_rng(person).uniform(0.8, 1.25)).masks)
