@@ -8,16 +8,14 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from paho.mqtt.client import Client, MQTTv5, topic_matches_sub
+from paho.mqtt.client import Client, topic_matches_sub
 from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.packettypes import PacketTypes
-from paho.mqtt.properties import Properties
 
 from tests.servers import Process, free_port, install_from_conda_forge, wait_for
 
 
 class Mosquitto(Process):
-    """It keeps retained messages and sessions through a `stop` and a `start`.
+    """It keeps retained messages through a `stop` and a `start`.
 
     `settings` are further lines of its configuration, such as those of another listener.
     """
@@ -57,7 +55,7 @@ class Mosquitto(Process):
 
     @contextmanager
     def listener(self):
-        """Yields a `Listener` to all topics. Its session outlasts a restart of the broker."""
+        """Yields a `Listener` to all topics. Make a new one after the broker restarts."""
         listener = Listener(self.port)
         try:
             yield listener
@@ -76,21 +74,17 @@ class Mosquitto(Process):
 
 class Listener:
     def __init__(self, port):
-        self.heard, subscribed = [], []
-        self.client = Client(CallbackAPIVersion.VERSION2, f"test-{free_port()}", protocol=MQTTv5)
-        heard = self.heard
+        heard, subscribed = [], []
+        self.heard, self.client = heard, Client(CallbackAPIVersion.VERSION2)
         self.client.on_message = lambda _, __, message: heard.append(message)
         self.client.on_subscribe = lambda *_: subscribed.append(True)
-        self.client.reconnect_delay_set(0.05, 0.2)
-        lasting = Properties(PacketTypes.CONNECT)
-        lasting.SessionExpiryInterval = 600
-        self.client.connect("127.0.0.1", port, properties=lasting)
+        self.client.connect("127.0.0.1", port)
         self.client.subscribe("#", qos=1)
         self.client.loop_start()
         wait_for(lambda: subscribed, "the subscription")
 
-    def say(self, topic, payload):
-        self.client.publish(topic, payload, qos=1).wait_for_publish(30)
+    def say(self, topic, payload, retain=False):
+        self.client.publish(topic, payload, 1, retain).wait_for_publish(30)
 
     def on(self, topics):
         """The payloads so far on a topic or a filter, as text."""

@@ -30,6 +30,12 @@ class EventStream(StreamingResponse):
     media_type = "text/event-stream"
 
 
+_EACH_MESSAGE = {
+    "model": Event,
+    "content": {EventStream.media_type: {"schema": {"type": "object"}}},
+}
+
+
 @dataclass(frozen=True)
 class EventQuery:
     type: Annotated[list[EventType] | None, Query(description="Only these types.")] = None
@@ -50,7 +56,7 @@ class LatestEventId:
             self.id = events.latest_id(connection)
 
 
-@router.get("/events", response_class=EventStream, responses={200: {"model": Event}})
+@router.get("/events", response_class=EventStream, responses={200: _EACH_MESSAGE})
 def stream_events(
     _: Viewer,
     context: Shared,

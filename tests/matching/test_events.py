@@ -1,4 +1,22 @@
-from tests.site import client_with_role, enroll, listening, ok, open_site, ranked, sighted
+import json
+from contextlib import ExitStack
+from operator import itemgetter
+
+from gaitway.documents.events import EventType
+from tests.alerting import add_rule, add_subjects, passes
+from tests.matching.test_webhooks import receiving
+from tests.servers import wait_for
+from tests.site import (
+    client_with_role,
+    enroll,
+    items,
+    listening,
+    ok,
+    open_site,
+    ranked,
+    review,
+    sighted,
+)
 
 
 def test_each_kind_of_change_is_a_typed_event(site):
@@ -49,3 +67,46 @@ def test_a_revoked_key_hears_nothing_more(embedded_site):
         ok(embedded_site.delete(f"/keys/{viewer.key_id}"), 204)
         sighted(embedded_site)
         assert list(events) == []
+
+
+def test_the_stream_and_webhooks_are_filtered_alike(site):
+    add_subjects(site, "ada", "bob", "twin")
+    rule = add_rule(site, subjects=["bob"])
+    filters = [{"camera": ["door", "attic"]}, {"subject": ["twin"]}, {"rule": [rule]}]
+    with receiving() as receiver, ExitStack() as stack:
+        streams = [stack.enter_context(listening(site, **query)) for query in filters]
+        for number, query in enumerate(filters):
+            hook = {f"{name}s": values for name, values in query.items()}
+            ok(site.post("/webhooks", json={"url": f"{receiver.url}/{number}", **hook}), 201)
+        ok(site.post("/subjects/ada/merge", json={"other": "twin"}))
+        passes(site, camera="door")
+        adas = passes(site, "ada")
+        expected = [[], [], []]
+
+        def check(*more):
+            for stream, types, later in zip(streams, expected, more, strict=True):
+                assert [next(stream).type for _ in later] == later
+                types += later
+            wait_for(lambda: len(receiver.got) >= sum(map(len, expected)))
+            for number, types in enumerate(expected):
+                got = [json.loads(g["body"]) for g in receiver.got if g["path"][-1] == str(number)]
+                assert [event["type"] for event in sorted(got, key=itemgetter("id"))] == types
+
+        check(["merge", "sighting"], ["merge", "sighting"], ["merge"])
+        ok(review(site, adas, "wrong", "bob"))
+        check([], ["review"], ["alert"])
+        assert items(site, "/webhooks")[1]["subjects"] == ["ada"]
+        ok(site.delete("/subjects/ada"), 204)
+        check(["erasure"], ["erasure"], ["erasure"])
+        passes(site, "bob", camera="attic")
+        check(["sighting", "alert"], [], ["alert"])
+    assert items(site, "/webhooks")[1]["subjects"] == []
+    for query in ({"subject": "ada"}, {"rule": "nosuch"}):
+        assert site.get("/events", params=query).status_code == 404
+
+
+def test_the_description_gives_each_type_of_event_a_schema(embedded_site):
+    answers = ok(embedded_site.get("/openapi.json"))["paths"]["/events"]["get"]["responses"]
+    schema = answers["200"]["content"]["text/event-stream"]["schema"]
+    assert set(schema["discriminator"]["mapping"]) == set(EventType)
+    assert schema["type"] == "object"

@@ -18,7 +18,10 @@ router = APIRouter(tags=["webhooks"])
 
 @router.post("/webhooks", status_code=201)
 def create_webhook(caller: Admin, context: Shared, new: NewWebhook) -> IssuedWebhook:
-    """Has later events posted to `url`, signed as Standard Webhooks describes."""
+    """Has later events posted to `url`, signed as Standard Webhooks describes.
+
+    The body of each post is an event, with the schema that `GET /events` gives.
+    """
     # A name that does not resolve yet is checked, as all are, before each delivery.
     with suppress(UnavailableError):
         allowed_addresses(new.url)
@@ -31,8 +34,8 @@ def create_webhook(caller: Admin, context: Shared, new: NewWebhook) -> IssuedWeb
 @router.get("/webhooks")
 def list_webhooks(_: Admin, context: Shared, paging: Paging) -> Page[Webhook]:
     """Lists webhooks, each with how many events are waiting and its last error."""
-    with context.database.read() as connection:
-        found = webhooks.every(connection)
+    with context.database.snapshot() as snapshot:
+        found = webhooks.every(snapshot)
     return paging.page_of_all(found, lambda hook: (hook.created_at, hook.id), tuple[Moment, Label])
 
 

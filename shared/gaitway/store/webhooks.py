@@ -15,6 +15,7 @@ from sqlalchemy import (
     Connection,
     Index,
     Integer,
+    Row,
     Table,
     Text,
     func,
@@ -23,7 +24,7 @@ from sqlalchemy import (
 
 from gaitway.documents.events import IssuedWebhook, NewWebhook, Webhook
 from gaitway.errors import NotFoundError
-from gaitway.store import feed, removals, rules
+from gaitway.store import cursors, feed, removals, rules
 from gaitway.store.events import Entry
 from gaitway.store.schema import Instant, link, metadata, now, random_id
 
@@ -71,10 +72,14 @@ def create(connection: Connection, new: NewWebhook) -> IssuedWebhook:
     return IssuedWebhook(**vars(_described(connection, row)), secret=secret)
 
 
-def every(connection: Connection) -> list[Webhook]:
-    waiting = select(func.count()).where(deliveries.c.webhook_id == webhooks.c.id)
-    query = select(webhooks, waiting.label("waiting")).order_by(webhooks.c.created_at)
-    return [_described(connection, row) for row in connection.execute(query).mappings().all()]
+def every(snapshot: Connection) -> list[Webhook]:
+    queued = select(func.count()).where(deliveries.c.webhook_id == webhooks.c.id)
+    query = select(webhooks, queued.label("queued")).order_by(webhooks.c.created_at)
+    unread, _ = cursors.unread(snapshot, cursors.WEBHOOKS)
+    return [
+        _described(snapshot, row._asdict(), row.queued + len(_wanted(snapshot, row, unread)))
+        for row in snapshot.execute(query).all()
+    ]
 
 
 def delete(connection: Connection, webhook_id: str) -> Webhook:
@@ -85,15 +90,11 @@ def delete(connection: Connection, webhook_id: str) -> Webhook:
 
 
 def enqueue(connection: Connection, entries: Sequence[Entry]) -> None:
-    """Queues each event for the webhooks that want it, and that were there when it was written."""
     listeners = select(webhooks).with_for_update(read=True, key_share=True)
     rows = [
         {"webhook_id": hook.id, "event_id": entry.id, "attempts": 0, "due_at": now()}
         for hook in connection.execute(listeners).all()
-        for entry in feed.Filter(hook.events, hook.cameras, hook.subject_uids, hook.rules).apply(
-            connection, entries
-        )
-        if entry.at >= hook.created_at
+        for entry in _wanted(connection, hook, entries)
     ]
     if rows:
         connection.execute(deliveries.insert(), rows)
@@ -133,7 +134,12 @@ def settle(
         _put_off(connection, delivery, retry_in)
 
 
-def _described(connection: Connection, row: Mapping[Any, Any]) -> Webhook:
+def _wanted(connection: Connection, hook: Row[Any], entries: Sequence[Entry]) -> list[Entry]:
+    wanted = feed.Filter(hook.events, hook.cameras, hook.subject_uids, hook.rules)
+    return wanted.apply(connection, [entry for entry in entries if entry.at >= hook.created_at])
+
+
+def _described(connection: Connection, row: Mapping[Any, Any], waiting: int = 0) -> Webhook:
     """Hides the address's password. A user name without a password may be a token, so it is too."""
     url, shown = httpx.URL(row["url"]), row["url"]
     if url.userinfo:
@@ -143,7 +149,7 @@ def _described(connection: Connection, row: Mapping[Any, Any]) -> Webhook:
     uids = row["subject_uids"]
     subjects = uids and rules.subject_ids(connection, removals.with_merged(connection, uids))
     name = row["name"] or url.netloc.decode()
-    return Webhook.model_validate({**row, "url": shown, "name": name, "subjects": subjects})
+    return Webhook(**{**row, "url": shown, "name": name}, subjects=subjects, waiting=waiting)
 
 
 def _put_off(connection: Connection, delivery: Delivery, delay: timedelta) -> None:
