@@ -1,3 +1,4 @@
+import gc
 import json
 from contextlib import ExitStack
 from unittest import mock
@@ -137,6 +138,8 @@ def test_one_replica_publishes_and_another_takes_over(postgres_settings, broker)
         assert heard.on("annexe/status") == ["online", "offline", "online"]
 
 
+# The library leaves the socket of a failed handshake to the garbage collector.
+@pytest.mark.filterwarnings("ignore:unclosed <ssl.SSLSocket:ResourceWarning")
 def test_a_broker_must_prove_its_name_and_refusals_are_named(broker, tmp_path, monkeypatch, caplog):
     certificate, _ = certificate_for("localhost", tmp_path)
     (tmp_path / "acl").write_text("user door\ntopic gaitway/status\n")
@@ -164,6 +167,7 @@ def test_a_broker_must_prove_its_name_and_refusals_are_named(broker, tmp_path, m
         assert connected.publish([WILL])
         assert not connected.publish([Message("gaitway/events/sighting", "{}")] * 2)
         connected.close()
+    gc.collect()
     assert caplog.text.count("forbids publishing to topics under gaitway/events") == 1
 
 
