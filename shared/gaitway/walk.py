@@ -11,7 +11,8 @@ import numpy as np
 
 from gaitway.arrays import Bools, Bytes, Floats, pack, unpack
 from gaitway.errors import InvalidInputError
-from gaitway.skeleton.joints import Joint, SkeletonModel
+from gaitway.skeleton.joints import Joint
+from gaitway.skeleton.trackers import SkeletonModel
 
 MASK_SIZE_PX = 64
 SILHOUETTE = "silhouette"

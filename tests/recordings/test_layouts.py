@@ -12,7 +12,7 @@ import pytest
 from gaitway import Gallery
 from gaitway.recognition import measure
 from gaitway.recordings import read_walks, to_json
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.walk import Skeletons, Walk
 from tests.data import real_data
 from tests.recordings.writers import (

@@ -58,7 +58,7 @@ OVERSIZED = {
     "npy without values": lambda: npy_header((10**18, 0, 3)),
     "npz": lambda: zipped([npy_header((10**9, 25, 3))]),
     "rows": lambda: (b"1," * 74 + b"1\n") * (limits.FRAMES + 1),
-    "joint rows": lambda: b"0,1,2,3\n" * (33 * limits.FRAMES),
+    "joint rows": lambda: b"0,1,2,3\n" * (39 * limits.FRAMES),
     "columns": lambda: b"1," * limits.COLUMNS + b"1\n",
     "one line": lambda: b"1," * 10**7,
     "NTU": lambda: b"1\n" + b"0\n" * (30 * limits.FRAMES),
@@ -92,7 +92,7 @@ def test_too_many_ids_are_refused(walk):
 
 
 def test_a_pickle_is_never_loaded():
-    with pytest.raises(UnreadableRecordingError, match="not plain numbers"):
+    with pytest.raises(UnreadableRecordingError, match="This is a Python pickle"):
         read_walks(npy(np.array([{}], object)))
 
 

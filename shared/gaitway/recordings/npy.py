@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import tokenize
 from typing import IO
 
@@ -10,6 +11,21 @@ import numpy as np
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.archives import ZIP_MAGIC, check_unpacked, open_zip
 from gaitway.recordings.quiet import without_warnings
+
+_PICKLE = re.compile(rb"\x80[\x02-\x05]")
+
+
+def refuse_pickles(data: bytes) -> None:
+    """PyTorch's files are archives with a pickle in them."""
+    if _PICKLE.match(data) or (data.startswith(ZIP_MAGIC) and b"/data.pkl" in data[:512]):
+        raise _pickle_error()
+
+
+def _pickle_error() -> UnreadableRecordingError:
+    return UnreadableRecordingError(
+        "This is a Python pickle, which Gaitway never opens, since that can run any code. If you"
+        " trust it, load it yourself and save its joints or masks as plain numbers with numpy.save."
+    )
 
 
 def is_numpy(data: bytes) -> bool:
@@ -44,6 +60,8 @@ def _read_npz(data: bytes) -> np.ndarray:
 
 def _read_npy(file: IO[bytes]) -> np.ndarray:
     shape, _, dtype = _header(file)
+    if dtype.hasobject:
+        raise _pickle_error()
     if dtype.kind not in "biuf" or min(shape, default=0) < 0:
         raise ValueError(f"it holds {dtype} in the shape {shape}, and not plain numbers")
     check_unpacked(math.prod(max(length, 1) for length in shape) * dtype.itemsize)

@@ -5,20 +5,26 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from gaitway import limits
 from gaitway.continuity import split_by_person
 from gaitway.errors import GaitwayError, InvalidInputError, TooLargeError, UnreadableRecordingError
 from gaitway.recordings import archives, npy
-from gaitway.recordings.json.decoding import check_json, decode, is_json, with_nulls
-from gaitway.recordings.json.frame_format import FrameFile, read_frames
-from gaitway.recordings.json.other_tools import read_azure, read_kinectron
+from gaitway.recordings.json.decoding import (
+    RAW_DOCUMENT,
+    as_one_document,
+    check_json,
+    decode,
+    is_json,
+    with_nulls,
+)
+from gaitway.recordings.json.frame_format import FrameFile, is_frame_file, read_frames
+from gaitway.recordings.json.other_tools import read_tracker_json, stated_fps
 from gaitway.recordings.ntu import is_ntu, read_ntu
-from gaitway.recordings.skeletons.anatomy import find_joint_columns
+from gaitway.recordings.skeletons.arrays import read_joint_array
 from gaitway.recordings.skeletons.assembly import Reading, assemble
-from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.skeletons.rows import Rows
 from gaitway.recordings.tables.layouts import read_delimited
 from gaitway.video.containers import is_video
 from gaitway.walk import Walk
@@ -98,6 +104,7 @@ def _read_bytes(data: bytes, fps: float | None, body: str | None) -> RecordingCo
     _check_upload(len(data))
     if data.startswith(archives.GZIP_MAGIC):
         data = archives.gunzip(data)
+    npy.refuse_pickles(data)
     if npy.is_numpy(data):
         return _read_array(npy.load_array(data), fps, body)
     is_zip = data.startswith(archives.ZIP_MAGIC)
@@ -123,16 +130,11 @@ def _read_video(source: Path | bytes, fps: float | None, body: str | None) -> Re
 
 
 def _read_array(array: np.ndarray, fps: float | None, body: str | None) -> RecordingContents:
-    if array.ndim != 3 or array.shape[2] != 3:
-        from gaitway.recordings.pictures.masks import read_mask_stack
+    if rows := read_joint_array(array):
+        return _walker_in(rows, fps, body)
+    from gaitway.recordings.pictures.masks import read_mask_stack
 
-        return RecordingContents(read_mask_stack(array, fps, body), Reading("NumPy array of masks"))
-    check_frames(len(array))
-    joints = in_sdk_order(array.shape[1])
-    numbers = array.reshape(len(array), joints.columns.size).astype(float)
-    if len(numbers):
-        find_joint_columns(numbers, [joints])
-    return _walker_in(Rows("NumPy array of joints", numbers, joints), fps, body)
+    return RecordingContents(read_mask_stack(array, fps, body), Reading("NumPy array of masks"))
 
 
 def _read_text(data: bytes, fps: float | None, body: str | None) -> RecordingContents:
@@ -146,14 +148,14 @@ def _read_text(data: bytes, fps: float | None, body: str | None) -> RecordingCon
 
 
 def _read_json(data: bytes, fps: float | None, body: str | None) -> RecordingContents:
-    check_json(data)
+    check_json(data := as_one_document(data))
     data = with_nulls(data)
-    if data[:_HEAD_BYTES].lstrip().startswith(b"["):
-        return _walker_in(read_kinectron(decode(data, list[msgspec.Raw], "This JSON")), fps, body)
-    file = decode(data, FrameFile, "This JSON")
-    if file.version is None and b'"bodies"' in data:
-        return _walker_in(read_azure(file.frames), fps, body)
-    return _split(*read_frames(file, fps, body))
+    document = decode(data, RAW_DOCUMENT, "This JSON")
+    if is_frame_file(document):
+        return _split(*read_frames(decode(data, FrameFile, "This JSON"), fps, body))
+    if fps is None and (stated := stated_fps(data)) and FPS_RANGE[0] <= stated <= FPS_RANGE[1]:
+        fps = stated
+    return _walker_in(read_tracker_json(document), fps, body)
 
 
 def _walker_in(rows: Rows, fps: float | None, body: str | None) -> RecordingContents:

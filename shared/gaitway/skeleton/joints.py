@@ -1,18 +1,11 @@
 """The joints of a skeleton, in the order of the Kinect v2 SDK."""
 
-from enum import IntEnum, StrEnum
+from enum import IntEnum
 from itertools import pairwise
 
 import numpy as np
 
-
-class SkeletonModel(StrEnum):
-    """The tracker that placed the joints. Each places them differently, so none is compared with
-    another."""
-
-    KINECT_V1 = "kinect-v1"
-    KINECT_V2 = "kinect-v2"
-    AZURE_KINECT = "azure-kinect"
+from gaitway.skeleton.trackers import SkeletonModel as SkeletonModel
 
 
 class TrackingState(IntEnum):

@@ -8,7 +8,7 @@ import pytest
 
 from gaitway.errors import SeveralPeopleError, UnreadableRecordingError
 from gaitway.recordings import read_walks, to_json
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.walk import Masks, Walk
 from tests.recordings.writers import frames_json
 
@@ -77,16 +77,16 @@ def test_several_bodies_of_masks_can_be_chosen_as_one_person_s_passes(masks):
 @pytest.mark.parametrize(
     ("document", "message"),
     [
-        ({"frames": []}, "this has none"),
+        ({"skeleton": "kinect-v2", "frames": []}, "this has none"),
         ({"version": 2, "frames": []}, "this has 2"),
         ({"version": 1}, "missing required field `frames`"),
         ({"version": 1, "skeleton": "kinect-v3", "frames": []}, "kinect-v3"),
-        ({"version": 1, "frames": [{"joints": [[1, 2, 3]] * 17}]}, "has 17 joints"),
+        ({"version": 1, "frames": [{"joints": [[1, 2, 3]] * 16}]}, "has 16 joints"),
         ({"version": 1, "frames": [{}, {"joints": [[1, 2]] * 25}]}, r"Frame 2 .*joints\[0\]"),
         ({"version": 1, "frames": [{"joints": [None] * 25, "states": [2]}]}, "but 1 states"),
         ({"version": 1, "skeleton": "kinect-v2", "frames": [{"joints": [None] * 20}]}, "20 joints"),
         ({"version": 1, "frames": [{"mask": {"pixels": "AAAA"}}]}, "has 3 pixels"),
-        ([{"name": "ada"}], "no Kinectron body"),
+        ([{"name": "ada"}], "no joints that Gaitway can find, only 'name'"),
     ],
 )
 def test_mistakes_are_named(document, message):

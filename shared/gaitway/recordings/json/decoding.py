@@ -1,7 +1,7 @@
 """Decodes JSON, with its nesting and length checked before anything is built from it."""
 
 import re
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -11,16 +11,29 @@ from gaitway.errors import InvalidInputError, TooLargeError, UnreadableRecording
 
 T = TypeVar("T")
 
+Document = list[msgspec.Raw] | dict[str, msgspec.Raw]
+"""A list or an object whose items are still encoded."""
+RAW_DOCUMENT: Any = Document
+
 _BLOCK_BYTES = 2**20
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
 _NOT_NUMBERS = re.compile(rb"(?<=[\s,:\[])(?:NaN|-?Infinity)(?=[\s,\]}])")
 
 
+def as_one_document(data: bytes) -> bytes:
+    """Turns JSON Lines, which has a frame on each line, into a list."""
+    first = data[: data.find(b"\n", 0, limits.JSON_FRAME_BYTES) + 1].strip()
+    opened, closed = (sum(map(first.count, marks)) for marks in (b"[{", b"]}"))
+    if not opened or opened != closed or b"\n" not in (data := data.strip()):
+        return data
+    return b"[" + re.sub(rb"\n\s*", b",", data) + b"]"
+
+
 def check_json(data: bytes) -> None:
-    """Refuses deep nesting, and more items on the top two levels than a recording has frames."""
+    """Refuses deep nesting, and a list or object with more items than a recording has frames."""
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    depth = quotes = items = 0
+    depth = quotes = items = members = 0
     for start in range(0, len(data), _BLOCK_BYTES):
         block = data[start : start + _BLOCK_BYTES].translate(None, _NOT_STRUCTURE)
         marks = np.frombuffer(block, np.uint8)
@@ -33,10 +46,11 @@ def check_json(data: bytes) -> None:
         if depths.max(initial=0) > limits.JSON_DEPTH:
             raise InvalidInputError(f"This JSON is nested more than {limits.JSON_DEPTH} deep.")
         depth += int(moves.sum())
-        # A list of frames is the document itself, or a member of it.
-        level = 1 if data[:256].lstrip().startswith(b"[") else 2
-        items += int(np.count_nonzero((marks == ord(",")) & (depths <= level)))
-        if items > limits.FRAMES + limits.COLUMNS:
+        commas = depths[marks == ord(",")]
+        ends = np.flatnonzero(commas[commas <= 2] < 2)
+        counts = np.diff(ends, prepend=-items - 1, append=np.count_nonzero(commas <= 2))
+        items, members = int(counts[-1]) - 1, members + len(ends)
+        if max(counts.max(), members) > limits.FRAMES + limits.COLUMNS:
             raise TooLargeError(f"This JSON lists more than {limits.FRAMES:,} frames: split it.")
 
 

@@ -1,5 +1,6 @@
 """Gaitway's own JSON frame format, described in docs/recordings.md."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,12 +12,13 @@ import numpy as np
 from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import SeveralPeopleError, TooLargeError, UnreadableRecordingError
-from gaitway.recordings.json.decoding import decode_frame
+from gaitway.recordings.json.decoding import Document, decode_frame
 from gaitway.recordings.json.samples import Point, Sample, label, rows_of
 from gaitway.recordings.skeletons.assembly import Reading, assemble
 from gaitway.recordings.skeletons.bodies import Body, describe, named
 from gaitway.recordings.skeletons.clock import KINECT_FPS
-from gaitway.skeleton.joints import Joint, SkeletonModel
+from gaitway.skeleton.joints import Joint
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 
 VERSION = 1
@@ -41,7 +43,7 @@ class Frame(msgspec.Struct, omit_defaults=True):
 
 
 class FrameFile(msgspec.Struct, omit_defaults=True, kw_only=True):
-    """One recording, with its frames still encoded. Azure's JSON has this shape, and no version."""
+    """One recording, with its frames still encoded."""
 
     version: int | None = None
     skeleton: SkeletonModel | None = None
@@ -83,6 +85,18 @@ _Masked = list[tuple[float | None, str, Mask]]
 """Each mask with its time and its body."""
 
 
+def is_frame_file(document: Document) -> bool:
+    """Tells by the name of a `skeleton`, or by a whole `version` and frames of no other kind."""
+    if isinstance(document, list):
+        return False
+    version, skeleton, frames = (
+        bytes(memoryview(document.get(name, b""))[:4096])
+        for name in ("version", "skeleton", "frames")
+    )
+    is_foreign = re.search(rb'andmarks|keypoint|"bodies"', frames) and b'"joints"' not in frames
+    return skeleton.startswith(b'"') or (version.isdigit() and not is_foreign)
+
+
 def read_frames(file: FrameFile, fps: float | None, body: str | None) -> tuple[list[Walk], Reading]:
     if file.version != VERSION:
         raise UnreadableRecordingError(
@@ -93,7 +107,7 @@ def read_frames(file: FrameFile, fps: float | None, body: str | None) -> tuple[l
     first = list(islice(samples, 1))
     if masked and not first:
         return _walks_of_masks(masked, fps, body), Reading(LAYOUT)
-    rows = rows_of(LAYOUT, chain(first, samples), "seconds", trust_ids=True)
+    rows = rows_of(LAYOUT, chain(first, samples))
     count = len(rows.joints.columns)
     if count != len(Joint) and file.skeleton not in (None, rows.joints.joint_map.model):
         raise UnreadableRecordingError(f"A {file.skeleton} skeleton does not have {count} joints.")

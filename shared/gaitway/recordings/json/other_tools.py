@@ -1,63 +1,132 @@
-"""The JSON that other tools write: Azure's `offline_processor`, and Kinectron."""
+"""Reads the JSON that programs make of a tracker's results: frames in a list, or by their times."""
 
-from collections.abc import Iterator
+import re
+from typing import Any
 
 import msgspec
+import numpy as np
 
-from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.json.decoding import decode_frame
-from gaitway.recordings.json.samples import Point, Sample, rows_of
-from gaitway.recordings.skeletons.rows import Rows
+from gaitway import limits
+from gaitway.arrays import Floats
+from gaitway.errors import GaitwayError, SeveralPeopleError, TooLargeError, UnreadableRecordingError
+from gaitway.recordings.json.bodies import (
+    Labels,
+    bodies_in,
+    holders_among,
+    is_empty_frame,
+    number_in_key,
+)
+from gaitway.recordings.json.decoding import RAW_DOCUMENT, Document, decode, decode_frame
+from gaitway.recordings.skeletons.anatomy import JointColumns, find_joint_columns, no_body_error
+from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.tables.header import BODY_NAMES
+from gaitway.recordings.tables.times_and_ids import Columns, with_times_and_ids
+from gaitway.skeleton.conversion import map_joints, map_order
+
+_VALUES = 4
+"""Each joint's x, y, z and state."""
+_FRAME_LISTS = ("frames", "data", "results", "instance_info")
+_FPS = re.compile(rb'"(?:fps|frame_?rate)"\s*:\s*(\d+(?:\.\d+)?)', re.IGNORECASE)
+_PLACE = "framecounter"
+_Row = tuple[tuple[str, ...] | None, Floats, Labels]
 
 
-class _AzureBody(msgspec.Struct):
-    joint_positions: list[Point | None]
-    body_id: str | int | None = None
+def read_tracker_json(document: Document) -> Rows:
+    rows: list[_Row] = []
+    frames, bodies_by_frame = _frames(document), []
+    for number, (labels, raw) in enumerate(frames, start=1):
+        found = list(bodies_in(decode_frame(raw, Any, number)))
+        labels = labels | {_PLACE: number}
+        rows += [(b.names, _numbers(b.points, number), b.labels | labels) for b in found]
+        check_frames(len(rows))
+        bodies_by_frame.append(len(found))
+    if not rows:
+        raise _no_joints_error(document, frames)
+    numbers, joints = _side_by_side(rows)
+    # Where each item is one body, two bodies of one instant are two items.
+    others = _columns([labels for *_, labels in rows], has_frames=set(bodies_by_frame) != {1})
+    model = joints.joint_map.model
+    read = Rows(f"{model} JSON", numbers, joints, numbers[:, _VALUES - 1 :: _VALUES])
+    read = with_times_and_ids(read, others)
+    if model.tracker.hip_centred and read.ids is None and max(bodies_by_frame) > 1:
+        raise SeveralPeopleError(
+            f"Frame {np.argmax(bodies_by_frame) + 1} has several poses, and nothing tells which is"
+            ' whose from frame to frame. Save one pose a frame, or give each an "id".'
+        )
+    return read
 
 
-class _AzureFrame(msgspec.Struct):
-    bodies: list[_AzureBody]
-    timestamp_usec: float | None = None
+def stated_fps(data: bytes) -> float | None:
+    """Returns the frame rate that a document gives before its frames or after them."""
+    found = _FPS.search(data[:4096] + data[-4096:])
+    return float(found[1]) if found else None
 
 
-def read_azure(frames: list[msgspec.Raw]) -> Rows:
-    decoded = (decode_frame(raw, _AzureFrame, n) for n, raw in enumerate(frames, start=1))
-    samples = (
-        Sample(body.joint_positions, None, frame.timestamp_usec, body.body_id)
-        for frame in decoded
-        for body in frame.bodies
+def _frames(document: Document) -> list[tuple[Labels, msgspec.Raw]]:
+    """Returns each frame, still encoded, with the time or number that its key gives."""
+    if isinstance(document, list):
+        return [({}, raw) for raw in document]
+    for key in (*_FRAME_LISTS, *holders_among(tuple(document))):
+        if bytes(memoryview(document.get(key, b""))[:1]) in (b"[", b"{"):
+            return _frames(decode(document[key], RAW_DOCUMENT, f"The member {key!r}"))
+    keys = [key for key in document if re.search(r"\d", key)]
+    numbers = {key: number for key in keys if (number := number_in_key(key)) is not None}
+    if len(numbers) == len(keys) > 0:  # A program that sorts its keys puts "10" before "2".
+        return [
+            ({"": numbers[key]}, document[key]) for key in sorted(keys, key=numbers.__getitem__)
+        ]
+    return [({"": key}, document[key]) for key in keys]
+
+
+def _numbers(points: list[tuple[Any, ...]], frame: int) -> Floats:
+    if len(points) * _VALUES > limits.COLUMNS:
+        raise TooLargeError(f"A body in frame {frame} has {len(points):,} joints.")
+    try:
+        return np.array(points, float).reshape(len(points), _VALUES)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise UnreadableRecordingError(
+            f"A joint in frame {frame} has something else than numbers for its x, y and z."
+        ) from error
+
+
+def _side_by_side(rows: list[_Row]) -> tuple[Floats, JointColumns]:
+    """Returns a row of numbers for each body. A named joint may be left out of some frames."""
+    namings = dict.fromkeys(names for names, _, _ in rows)
+    if None in namings:
+        counts = sorted({len(values) for _, values, _ in rows})
+        map_order(counts[0])
+        if len(counts) > 1 or len(namings) > 1:
+            raise UnreadableRecordingError(f"Frames here have {counts[0]} or {counts[-1]} joints.")
+        numbers = np.array([values.ravel() for _, values, _ in rows])
+        joints = in_sdk_order(counts[0], stride=_VALUES)
+        return numbers, find_joint_columns(numbers, [joints])
+    every = tuple(dict.fromkeys(name for names in namings for name in names or ()))
+    places = {names: [every.index(name) for name in names or ()] for names in namings}
+    numbers = np.full((len(rows), len(every), _VALUES), np.nan)
+    for row, (names, values, _) in zip(numbers, rows, strict=True):
+        row[places[names]] = values
+    columns = _VALUES * np.arange(len(every))[:, None] + np.arange(3)
+    return numbers.reshape(len(rows), -1), JointColumns(map_joints(every), columns)
+
+
+def _columns(labels: list[Labels], *, has_frames: bool) -> Columns:
+    names = [name for name in labels[0] if has_frames or name != _PLACE]
+    return [(name, _column(name, [each.get(name) for each in labels])) for name in names]
+
+
+def _column(name: str, values: list[float | str | None]) -> np.ndarray:
+    if name in BODY_NAMES or any(isinstance(value, str) for value in values):
+        texts = ("" if value is None else str(value)[: limits.TEXT_LENGTH] for value in values)
+        return np.array([text.encode() for text in texts])
+    return np.array(values, float)
+
+
+def _no_joints_error(document: Document, frames: list[tuple[Labels, msgspec.Raw]]) -> GaitwayError:
+    first = decode_frame(frames[0][1], Any, 1) if frames else document
+    if not first or is_empty_frame(first):
+        return no_body_error()
+    found = ", ".join(map(repr, first)) if isinstance(first, dict) else "a list of something else"
+    return UnreadableRecordingError(
+        f"This JSON has no joints that Gaitway can find, only {found:.120}. Save a list of frames,"
+        ' each with "joints": a list of [x, y, z] in its tracker\'s order.'
     )
-    return rows_of("Azure Kinect offline_processor JSON", samples, "timestampusec")
-
-
-class _KinectronJoint(msgspec.Struct, rename="camel"):
-    camera_x: float | None
-    camera_y: float | None
-    camera_z: float | None
-    tracking_state: float | None = None
-
-
-class _KinectronBody(msgspec.Struct, rename="camel"):
-    """A body, or a frame that holds several."""
-
-    joints: list[_KinectronJoint] | None = None
-    bodies: list["_KinectronBody"] | None = None
-    tracked: bool | None = None
-    tracking_id: str | int | None = None
-    timestamp_ms: float | None = msgspec.field(default=None, name="record_timestamp")
-
-
-def read_kinectron(frames: list[msgspec.Raw]) -> Rows:
-    return rows_of("Kinectron JSON", _kinectron_samples(frames), "timems")
-
-
-def _kinectron_samples(frames: list[msgspec.Raw]) -> Iterator[Sample]:
-    for number, raw in enumerate(frames, start=1):
-        frame = decode_frame(raw, _KinectronBody, number)
-        if frame.joints is None and frame.bodies is None and frame.tracked is None:
-            raise UnreadableRecordingError(f"Item {number} of this list is no Kinectron body.")
-        for body in frame.bodies or [frame]:
-            if body.joints and body.tracked is not False:
-                points = [(each.camera_x, each.camera_y, each.camera_z) for each in body.joints]
-                states = [each.tracking_state for each in body.joints]
-                yield Sample(points, states, frame.timestamp_ms, body.tracking_id)

@@ -1,4 +1,4 @@
-"""Converts the bodies of a JSON recording, whichever tool wrote it, to rows of numbers."""
+"""Converts the bodies in Gaitway's frame format to rows of numbers."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -9,8 +9,8 @@ import numpy as np
 from gaitway import limits
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.skeletons.anatomy import no_body_error
-from gaitway.recordings.skeletons.joint_names import sdk_joint_map
 from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
+from gaitway.skeleton.conversion import map_order
 
 Point = tuple[float | None, float | None, float | None]
 
@@ -24,10 +24,8 @@ class Sample(NamedTuple):
     body: str | int | None
 
 
-def rows_of(
-    layout: str, samples: Iterable[Sample], stamp_name: str, *, trust_ids: bool = False
-) -> Rows:
-    """trust_ids: if every sample has an id, each id is taken as one person."""
+def rows_of(layout: str, samples: Iterable[Sample]) -> Rows:
+    """If every sample has an id, each id is taken as one person."""
     numbers, states, stamps = [], [], []
     ids: list[str | int | None] = []
     count = 0
@@ -48,9 +46,9 @@ def rows_of(
         in_sdk_order(count),
         states=np.array(states),
         stamps=np.array(stamps, float),
-        stamp_name=stamp_name,
+        stamp_name="seconds",
         ids=np.array(labels) if any(labels) else None,
-        ids_are_people=trust_ids and None not in ids,
+        ids_are_people=None not in ids,
     )
 
 
@@ -59,7 +57,7 @@ def label(body: str | int | None) -> str:
 
 
 def _check_joints(sample: Sample, expected: int) -> None:
-    sdk_joint_map(count := len(sample.joints))
+    map_order(count := len(sample.joints))
     if count != expected:
         raise UnreadableRecordingError(f"Frames here have {expected} or {count} joints.")
     if (states := sample.states) is not None and len(states) != count:

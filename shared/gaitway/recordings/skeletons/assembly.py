@@ -5,7 +5,7 @@ from math import hypot
 
 import numpy as np
 
-from gaitway.arrays import Bytes, Floats, Ints
+from gaitway.arrays import Floats, Ints
 from gaitway.errors import UnusableWalkError
 from gaitway.recordings.skeletons import bodies as tracking
 from gaitway.recordings.skeletons import clock
@@ -13,7 +13,8 @@ from gaitway.recordings.skeletons.anatomy import FARTHEST, UNITS_M, unit_of_leng
 from gaitway.recordings.skeletons.bodies import Body
 from gaitway.recordings.skeletons.clock import KINECT_FPS
 from gaitway.recordings.skeletons.rows import Rows, check_frames
-from gaitway.skeleton.joints import SkeletonModel, TrackingState
+from gaitway.skeleton.conversion import HALF_TURN
+from gaitway.skeleton.joints import Joint
 from gaitway.walk import Skeletons
 
 
@@ -42,7 +43,7 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     if not total:
         raise UnusableWalkError("This recording has no frames.", "too-short")
     unit = unit_of_length(rows.numbers, rows.joints)
-    joints_m = _joints_m(rows, UNITS_M[unit])
+    joints_m, turn = _joints_m(rows, UNITS_M[unit])
     stamps, step = (None, 0.0) if rows.stamps is None else clock.unwrapped(rows.stamps)
     if stamps is None or not step or np.count_nonzero(np.isnan(stamps)) > total / 2:
         stamps, step = None, 1.0
@@ -50,8 +51,9 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     chosen = tracking.choose(bodies, joints_m, body)
     kept = np.sort(np.concatenate([each.rows for each in chosen]))
     kept, times_s, time = _timed(kept, stamps, rows.stamp_name, bodies, joints_m, fps)
-    model, floor = rows.model or rows.joints.joint_map.model, _floor(rows, UNITS_M[unit])
-    skeletons = Skeletons(model, times_s, joints_m[kept], _states(rows, joints_m)[kept], floor)
+    joint_map, floor = rows.joints.joint_map, _floor(rows, UNITS_M[unit], turn)
+    states = joint_map.states(rows.states, joints_m)[kept]
+    skeletons = Skeletons(rows.model or joint_map.model, times_s, joints_m[kept], states, floor)
     used = tuple(each.name for each in chosen)
     counts = tuple((each.name, len(each.rows)) for each in bodies)
     reading = Reading(
@@ -60,33 +62,31 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     return skeletons, kept, reading
 
 
-def _joints_m(rows: Rows, unit_m: float) -> Floats:
-    joint_map, columns = rows.joints.joint_map, rows.joints.columns
-    joints = rows.numbers.take(rows.joints.by_joint, axis=1)
-    for joint, other, share in joint_map.blends:
-        joints[:, joint] += share * (rows.numbers[:, columns[other]] - joints[:, joint])
-    if joint_map.model is SkeletonModel.AZURE_KINECT:
-        joints[..., :2] *= -1  # Its y points down. This gives the Kinect v2's camera space.
-    joints *= unit_m
-    joints_m = joints.astype(np.float32)
-    joints_m[~(np.abs(joints_m) < FARTHEST).all(axis=2) | (joint_map.sources < 0)] = np.nan
-    return joints_m
+def _joints_m(rows: Rows, unit_m: float) -> tuple[Floats, Ints]:
+    """Returns the joints in the Kinect v2's camera space, and the signs that turned each axis."""
+    joints_m = (rows.joints.joints(rows.numbers) * unit_m).astype(np.float32)
+    if not (is_sound := np.abs(joints_m) < FARTHEST).all():
+        joints_m[~(is_sound[..., 0] & is_sound[..., 1] & is_sound[..., 2])] = np.nan
+    turn = _turn(rows, joints_m)
+    return (joints_m * turn.astype(np.float32) if turn.min() < 0 else joints_m), turn
 
 
-def _states(rows: Rows, joints_m: Floats) -> Bytes:
-    """A joint that has a position and no state counts as tracked."""
-    given = np.nan if rows.states is None else rows.states[:, rows.joints.joint_map.sources]
-    states = np.fmin(given, TrackingState.TRACKED).clip(0)
-    return np.where(np.isnan(joints_m[..., 0]), 0, states).astype(np.uint8)
+def _turn(rows: Rows, joints_m: Floats) -> Ints:
+    joint_map = rows.joints.joint_map
+    if joint_map.is_y_down(joints_m):
+        return HALF_TURN
+    # OpenGL's z points backwards. A ZED's samples use those axes.
+    depths_m = joints_m[:, Joint.HIP_LEFT, 2]
+    is_behind = joint_map.model.tracker.y_down is None and np.fmax.reduce(depths_m) < 0
+    return np.array([-1, 1, -1] if is_behind else [1, 1, 1])
 
 
-def _floor(rows: Rows, unit_m: float) -> tuple[float, float, float, float] | None:
+def _floor(rows: Rows, unit_m: float, turn: Ints) -> tuple[float, float, float, float] | None:
     """Converts the floor as the joints are converted. A Kinect that finds none reports zeros."""
     if rows.floor is None or not 0.9 < hypot(*rows.floor[:3]) < 1.1:
         return None
-    x, y, z, distance = rows.floor
-    turn = -1 if rows.joints.joint_map.model is SkeletonModel.AZURE_KINECT else 1
-    return (turn * x, turn * y, z, distance * unit_m) if abs(distance) < FARTHEST else None
+    (x, y, z), distance = (turn * rows.floor[:3]).tolist(), rows.floor[3]
+    return (x, y, z, distance * unit_m) if abs(distance) < FARTHEST else None
 
 
 def _bodies(rows: Rows, joints_m: Floats, frames: np.ndarray) -> list[Body]:

@@ -1,6 +1,7 @@
 """What every skeleton reader produces: one body at one instant in each row, as the file has it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,8 +9,12 @@ from gaitway import limits
 from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError
 from gaitway.recordings.skeletons.anatomy import JointColumns
-from gaitway.recordings.skeletons.joint_names import sdk_joint_map
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.skeleton.conversion import map_order
+from gaitway.skeleton.trackers import ORDERS, SkeletonModel
+
+MOST_OTHER_COLUMNS = 8
+"""Columns that may stand beside the joints: a time, a frame number, a body id, a floor plane."""
+MOST_VALUES_OF_A_JOINT = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +43,19 @@ class Rows:
 
 def in_sdk_order(count: int, first: int = 0, stride: int = 3) -> JointColumns:
     xs = first + stride * np.arange(count)
-    return JointColumns(sdk_joint_map(count), xs[:, None] + np.arange(3))
+    return JointColumns(map_order(count), xs[:, None] + np.arange(3))
+
+
+@lru_cache(maxsize=16)
+def sdk_orders(width: int) -> tuple[JointColumns, ...]:
+    """Returns every way in which a row of this many values may hold a tracker's joints in order."""
+    return tuple(
+        in_sdk_order(count, first, stride)
+        for count in ORDERS
+        for stride in range(3, min(width // count, MOST_VALUES_OF_A_JOINT) + 1)
+        if (spare := width - count * stride) <= MOST_OTHER_COLUMNS
+        for first in range(spare + stride - 2)
+    )
 
 
 def check_frames(count: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
+from string import digits
 
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.skeletons.clock import is_frame_number, is_time
@@ -21,7 +22,8 @@ BODY_NAMES = tuple(
 )
 
 _FILLERS = re.compile(
-    "k4abt|jointtype|joints?|position|pos|camera(space)?|world|coord(inate)?|body|skeleton|3d"
+    "k4abt|jointtype|joints?|(pose)?landmarks?|keypoints?|(18|34|38)parts|position|pos"
+    "|camera(space)?|world|coord(inate)?|body|skeleton|3d"
     "|(?<=[xyz])(in)?(mm|cm|m)$"
 )
 
@@ -30,10 +32,12 @@ _FILLERS = re.compile(
 class Header:
     """names: each column's label, as a `bare_name`.
     joints: for each joint that has an x, a y and a z, its columns by field.
+    is_2d: whether the columns are named as an x and a y, and none as a z.
     """
 
     names: tuple[str, ...]
     joints: dict[str, dict[str, int]]
+    is_2d: bool = False
 
     @cached_property
     def times_and_ids(self) -> dict[int, str]:
@@ -55,9 +59,9 @@ def read_header(preamble: list[list[str]]) -> Header:
     return max(headers, key=_count_named, default=NO_HEADER)
 
 
-def _count_named(header: Header) -> tuple[int, int]:
+def _count_named(header: Header) -> tuple[int, bool, int]:
     axes = sum(field_of(name) in AXES for name in header.names)
-    return len(header.joints), len(header.times_and_ids) + axes
+    return len(header.joints), header.is_2d, len(header.times_and_ids) + axes
 
 
 def field_of(name: str) -> str:
@@ -80,6 +84,7 @@ def _candidates(rows: list[list[str]]) -> Iterator[tuple[str, ...]]:
 @lru_cache(maxsize=32)
 def _parse(labels: tuple[str, ...]) -> Header:
     """This is cached, because a site's files share one header, which costs as much as the rest."""
+    labels = _without_picture_axes(labels)
     joints: dict[str, dict[str, int]] = {}
     for column, label in enumerate(labels):
         if found := find_joint(label):
@@ -92,7 +97,19 @@ def _parse(labels: tuple[str, ...]) -> Header:
             fields[field] = column
     joints = {joint: _without_prefix(fields) for joint, fields in joints.items()}
     whole = {joint: fields for joint, fields in joints.items() if fields.keys() >= set(AXES)}
-    return Header(tuple(map(bare_name, labels)), whole)
+    names = tuple(map(bare_name, labels))
+    named = {field_of(name).strip(digits) for name in names}.union(*joints.values())
+    is_2d = named >= {"x", "y"} and not any(field.endswith(("z", "depth")) for field in named)
+    return Header(names, whole, is_2d and not whole)
+
+
+def _without_picture_axes(labels: tuple[str, ...]) -> tuple[str, ...]:
+    """Where a table has both `nose_x` and `nose_world_x`, the first is a place in the picture."""
+    names = [bare_name(label) for label in labels]
+    doubled = {name.replace("world", "") for name in names if "world" in name}
+    return tuple(
+        "picture" if n in doubled else label for label, n in zip(labels, names, strict=True)
+    )
 
 
 def _without_prefix(fields: dict[str, int]) -> dict[str, int]:

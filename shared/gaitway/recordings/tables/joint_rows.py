@@ -6,12 +6,13 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.errors import UnreadableRecordingError
-from gaitway.recordings.skeletons.joint_names import SDK_ORDERS, find_joint
+from gaitway.recordings.skeletons.joint_names import find_joint
 from gaitway.recordings.skeletons.rows import check_frames
 from gaitway.recordings.tables.header import field_of
 from gaitway.recordings.tables.table import Table, Texts
+from gaitway.skeleton.trackers import ORDERS
 
-_FIRST_JOINTS = ("spinebase", "hipcenter", "pelvis", "head")
+_FIRST_JOINTS = {"head", *(order[0] for _, order in ORDERS.values())}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +55,12 @@ def _joint_column(table: Table) -> tuple[int, tuple[str, ...], Ints]:
         numbers = table.numbers[:, column]
         if numbers[0] % 1 == 0 and numbers.min() in (0, 1) and not (numbers % 1).any():
             count = int(min(numbers.max() - numbers.min(), 99)) + 1
-            if count in SDK_ORDERS and (numbers[1:] != numbers[:-1]).mean() > 0.9:
-                return column, tuple(SDK_ORDERS[count]), (numbers - numbers.min()).astype(int)
+            if count in ORDERS and (numbers[1:] != numbers[:-1]).mean() > 0.9:
+                return column, ORDERS[count][1], (numbers - numbers.min()).astype(int)
     raise UnreadableRecordingError(
         f"This is no recording that Gaitway reads. As a table, its {table.width} columns are too"
         " few for a skeleton in each row, and none of them names or numbers a joint in each row,"
-        " with the rows of a frame together."
+        " with the rows of a frame together. 2-D keypoints are not read."
     )
 
 

@@ -7,22 +7,22 @@ import numpy as np
 from gaitway.arrays import Floats
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.skeletons.anatomy import JointColumns, find_joint_columns
-from gaitway.recordings.skeletons.joint_names import SDK_ORDERS, map_joints
-from gaitway.recordings.skeletons.rows import Rows, in_sdk_order
+from gaitway.recordings.skeletons.rows import MOST_OTHER_COLUMNS, Rows, sdk_orders
 from gaitway.recordings.tables.dialect import SEPARATORS, WIDE
 from gaitway.recordings.tables.header import AXES, NO_HEADER, STATES, Header, field_of, read_header
 from gaitway.recordings.tables.joint_rows import gather_frames
 from gaitway.recordings.tables.states import as_states, unnamed_states
 from gaitway.recordings.tables.table import Table, read_table
 from gaitway.recordings.tables.times_and_ids import candidate_columns, with_times_and_ids
-
-_MOST_OTHER_COLUMNS = 8
-"""Columns that may stand beside the joints: a time, a frame number, a body id, a floor plane."""
+from gaitway.skeleton.conversion import map_joints
+from gaitway.skeleton.picture_points import keypoints_2d_error
 
 
 def read_delimited(data: bytes) -> Rows:
     table = read_table(data)
     header = read_header(table.dialect.preamble)
+    if header.is_2d:
+        raise keypoints_2d_error()
     if header.joints:
         rows = _named_columns(table, header)
     elif table.width >= WIDE:
@@ -55,14 +55,14 @@ def _shifts(table: Table, header: Header) -> range:
     push the values right; a leading "#" or a label with a space pushes the labels right."""
     labels = max(column for column, name in enumerate(header.names, start=1) if name)
     before_joints = min(min(fields.values()) for fields in header.joints.values())
-    leftmost = -min(max(labels - table.width, 0), before_joints, _MOST_OTHER_COLUMNS)
-    rightmost = min(max(table.width - len(header.names), 0), _MOST_OTHER_COLUMNS)
+    leftmost = -min(max(labels - table.width, 0), before_joints, MOST_OTHER_COLUMNS)
+    rightmost = min(max(table.width - len(header.names), 0), MOST_OTHER_COLUMNS)
     return range(leftmost, rightmost + 1)
 
 
 def _columns_of(joints: dict[str, dict[str, int]]) -> JointColumns:
     columns = np.array([[fields[axis] for axis in AXES] for fields in joints.values()])
-    return JointColumns(map_joints(list(joints)), columns)
+    return JointColumns(map_joints(tuple(joints)), columns)
 
 
 def _shifted(header: Header, shift: int, width: int) -> dict[str, dict[str, int]]:
@@ -74,19 +74,12 @@ def _shifted(header: Header, shift: int, width: int) -> dict[str, dict[str, int]
 
 
 def _sdk_order(table: Table, header: Header) -> Rows:
-    guesses = [
-        in_sdk_order(count, first, stride)
-        for count in SDK_ORDERS
-        for stride in range(3, min(table.width // count, 16) + 1)
-        if (spare := table.width - count * stride) <= _MOST_OTHER_COLUMNS
-        for first in range(spare + stride - 2)
-    ]
-    if not guesses:
+    if not (guesses := sdk_orders(table.width)):
         raise UnreadableRecordingError(
-            f"The {table.width} columns are not named after joints, and fit no Kinect's joints in"
+            f"The {table.width} columns are not named after joints, and fit no tracker's joints in"
             " its SDK's order. Name them in a header row, as in SpineBase_X, SpineBase_Y."
         )
-    inner = range(_MOST_OTHER_COLUMNS, table.width - _MOST_OTHER_COLUMNS)
+    inner = range(MOST_OTHER_COLUMNS, table.width - MOST_OTHER_COLUMNS)
     table.check_numbers(table.problems.bad_cells.keys() & inner)
     joints = find_joint_columns(table.numbers, guesses)
     table.check_numbers(joints.columns.ravel().tolist())

@@ -12,12 +12,12 @@ from gaitway.arrays import Floats
 from gaitway.errors import TooLargeError, UnreadableRecordingError
 from gaitway.recordings.tables.cells import Problems, parse_irregular, parse_regular
 from gaitway.recordings.tables.dialect import WIDE, Dialect, check_line, sniff, split
+from gaitway.skeleton.trackers import ORDERS
 
 Texts = NDArray[np.bytes_]
 
 _BLOCK_BYTES = 2**18
 """A table is parsed in blocks, so that memory stays small and other threads get a turn."""
-_MOST_JOINTS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def read_table(data: bytes) -> Table:
 
 
 def _check_size(lines: int, dialect: Dialect) -> None:
-    frames = (lines - 1) // (1 if dialect.width >= WIDE else _MOST_JOINTS)
+    frames = (lines - 1) // (1 if dialect.width >= WIDE else max(ORDERS))
     row_bytes = 8 * dialect.width + sum(dialect.text_widths.values())
     if frames > limits.FRAMES or lines * row_bytes > limits.UNPACKED_BYTES:
         raise TooLargeError(
