@@ -13,6 +13,7 @@ BENCHMARKS = {
     "fused": search.fused_rows,
     "match": serving.match_rows,
     "live": live.rows,
+    "live-alerts": live.watchful_rows,
     "enrolment": serving.enrolment_rows,
     "memory": serving.memory_rows,
     "reading": reading.rows,

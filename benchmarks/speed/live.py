@@ -8,7 +8,7 @@ Everything runs on this machine, the cameras too. It needs Linux, for each proce
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
@@ -22,6 +22,7 @@ from benchmarks.speed.rows import Row
 from benchmarks.speed.sites import durable_postgres
 from gaitway.client import Client
 from gaitway.simulation import Person, simulate_walk
+from gaitway.store import cursors
 from gaitway.streams.batch import Batch, Piece, encode
 from gaitway.streams.redis_publisher import FIELD, STREAM_PREFIX
 from gaitway_features.assembly import LONGEST_BREAK_S
@@ -37,14 +38,31 @@ SLICES = 4
 """Cameras are not in step: a quarter of them send at a time."""
 
 WARM_UP_S = 8
+WATCH_S = 0.05
+
+_NIGHT = {"start": "22:00", "end": "06:00", "time_zone": "Europe/London"}
+RULES = [
+    {"on": "stranger"},
+    {"on": "stranger", "cameras": [f"c{camera}" for camera in range(50)]},
+    {"on": "stranger", "hours": _NIGHT},
+    {"on": "subject", "cooldown_s": 60},
+    {"on": "subject", "cameras": ["c0", "c1"]},
+    {"on": "subject", "direction": "out", "hours": _NIGHT},
+    *({"on": "subject", "subjects": [f"p{number}"]} for number in range(4)),
+]
 
 
 @dataclass
 class Seen:
-    """(when, seconds) of each sighting's delay and of each reading of the workers' lag."""
+    """(when, seconds) of each reading of the workers' lag, and of each walk's delay.
 
-    delays: list[tuple[float, float]] = field(default_factory=list)
+    delays: by the type of an event, and then by its sighting, the time to the first such event.
+    """
+
     lags: list[tuple[float, float]] = field(default_factory=list)
+    delays: dict[str, dict[str, tuple[float, float]]] = field(
+        default_factory=lambda: {"sighting": {}, "update": {}, "alert": {}}
+    )
 
 
 def batch_of(walks: list, camera: int, number: int) -> bytes:
@@ -86,18 +104,19 @@ def send(url: str, cameras: int, subjects: int, duration_s: float) -> int:
 def watch(url: str, worker: Gaitway, seen: Seen, stop: threading.Event) -> None:
     """A sighting counts from when another connection can read its event."""
     query = (
-        "SELECT events.id, extract(epoch FROM ended_at)::float FROM events"
+        "SELECT events.id, type, sighting_id, extract(epoch FROM ended_at)::float FROM events"
         " JOIN sightings ON sightings.id = sighting_id WHERE events.id > %s ORDER BY events.id"
     )
     cursor = 0
     with psycopg.connect(url, autocommit=True, prepare_threshold=None) as connection:
         for turn in count():
-            if stop.wait(0.05):
+            if stop.wait(WATCH_S):
                 return
             rows = connection.execute(query, [cursor]).fetchall()
             cursor, now_s = rows[-1][0] if rows else cursor, time.time()
-            closed_s = [ended_s + BATCHES_TO_CLOSE * BATCH_S for _, ended_s in rows]
-            seen.delays += [(each, now_s - each) for each in closed_s]
+            for _, kind, sighting, ended_s in rows:
+                closed_s = ended_s + BATCHES_TO_CLOSE * BATCH_S
+                seen.delays.get(kind, {}).setdefault(sighting, (closed_s, now_s - closed_s))
             if turn % 20 == 0:
                 seen.lags.append((now_s, metric(worker, "gaitway_stream_lag")))
 
@@ -124,19 +143,52 @@ def enrol(gallery: Gaitway, subjects: int) -> None:
         wait_for(lambda: not client.model().pending, "the model", timeout_s=600)
 
 
-def judged(seen: Seen, start_s: float, end_s: float, work: str) -> Iterator[Row]:
-    def between(readings: list, low: float, high: float) -> list[float]:
+def turn_on_visitors_and_rules(gallery: Gaitway, matching: Gaitway) -> None:
+    gallery.http.patch("/settings", json={"link_visitors": True}).raise_for_status()
+    for number, rule in enumerate(RULES):
+        matching.http.post("/rules", json={"name": f"rule {number}", **rule}).raise_for_status()
+
+
+def wait_for_visitors_and_alerts(url: str) -> None:
+    """Otherwise the slowest would be missing from the delays."""
+    behind = (
+        "SELECT EXISTS (SELECT FROM sightings WHERE linking = 'new')"
+        " OR (SELECT event_id FROM cursors WHERE reader = %s) < (SELECT latest FROM event_counter)"
+    )
+    with psycopg.connect(url, autocommit=True) as connection:
+        wait_for(
+            lambda: not connection.execute(behind, [cursors.RULES]).fetchone()[0], "links", 600
+        )
+    time.sleep(2 * WATCH_S)
+
+
+def judged(seen: Seen, start_s: float, end_s: float, work: str, watchful: bool) -> Iterator[Row]:
+    def between(readings: Iterable, low: float, high: float) -> list[float]:
         low_s, high_s = np.interp([low, high], [0, 1], [start_s + WARM_UP_S, end_s])
         return [seconds for when_s, seconds in readings if low_s <= when_s < high_s] or [np.nan]
 
     early_s, late_s = (np.median(between(seen.lags, low, low + 1 / 3)) for low in (0, 2 / 3))
     beside = "that in the first third, plus one batch"
     yield Row(f"{work}: lag in the last third", beside, late_s, early_s + BATCH_S, "s", 1)
-    delay_s = np.percentile(between(seen.delays, 0, 1), 95)
-    yield Row(f"{work}: walk closed to sighting, p95", "one second", delay_s, 1, "s", 1)
+    p95_s = {
+        kind: np.percentile(between(delays.values(), 0, 1), 95)
+        for kind, delays in seen.delays.items()
+    }
+    yield Row(f"{work}: walk closed to sighting, p95", "one second", p95_s["sighting"], 1, "s", 1)
+    if watchful:
+        # The linker's `update` is a walk's only one, since no walk is closed early here.
+        for kind, name in (("update", "visitor"), ("alert", "alert")):
+            yield Row(f"{work}: walk closed to {name}, p95", "two seconds", p95_s[kind], 2, "s", 1)
 
 
-def rows(cameras: int = 500, seconds: int = 60, subjects: int = 100) -> Iterator[Row]:
+def watchful_rows(cameras: int = 500, seconds: int = 60, subjects: int = 100) -> Iterator[Row]:
+    """With visitors and ten rules on."""
+    return rows(cameras, seconds, subjects, watchful=True)
+
+
+def rows(
+    cameras: int = 500, seconds: int = 60, subjects: int = 100, *, watchful: bool = False
+) -> Iterator[Row]:
     with ExitStack() as stack:
         postgres = stack.enter_context(durable_postgres())
         database_url, broker = postgres.new_database(), stack.enter_context(Redis())
@@ -147,6 +199,8 @@ def rows(cameras: int = 500, seconds: int = 60, subjects: int = 100) -> Iterator
             for name in ("gallery", "matching", "features")
         ]
         enrol(gallery, subjects)
+        if watchful:
+            turn_on_visitors_and_rules(gallery, matching)
 
         parts = {"features": worker, "matching": matching, "Postgres": postgres, "Redis": broker}
         before_s = {name: cpu_s(part.process.pid) for name, part in parts.items()}
@@ -156,11 +210,13 @@ def rows(cameras: int = 500, seconds: int = 60, subjects: int = 100) -> Iterator
         stack.callback(watcher.join)
         stack.callback(stop.set)
         walks = send(broker.url, cameras, subjects, seconds)
-        wait_for(lambda: len(seen.delays) >= walks, "every sighting", timeout_s=600)
-        assert len(seen.delays) == walks
+        wait_for(lambda: len(seen.delays["sighting"]) >= walks, "every sighting", timeout_s=600)
+        assert len(seen.delays["sighting"]) == walks
+        if watchful:
+            wait_for_visitors_and_alerts(database_url)
 
-        work = f"{cameras} live cameras"
-        yield from judged(seen, start_s, start_s + seconds, work)
+        work = f"{cameras} live cameras" + (", visitors and ten rules" if watchful else "")
+        yield from judged(seen, start_s, start_s + seconds, work, watchful)
         for name, part in parts.items():
             used_s = cpu_s(part.process.pid) - before_s[name]
             yield Row(f"{work}: processor time of {name}", "real time", used_s, seconds, "s", 1)
