@@ -1,0 +1,62 @@
+"""A real server that holds 100,000 walks of simulated strangers: a search, and linking."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import timedelta
+from itertools import islice
+
+from benchmarks.speed import crowds
+from benchmarks.speed.rows import Row, median_ms
+from benchmarks.speed.serving import KERNELS_LOAD_S, Bare, upload
+from benchmarks.speed.sites import STORES, store
+from gaitway.linking import MOST_HELD
+from gaitway.recognition import SIGNATURE_VERSION, Cause, Result, Verdict
+from gaitway.recordings import to_json
+from gaitway.settings import Settings
+from gaitway.store import live_walks, verdicts
+from gaitway.store.database import Database
+from gaitway.store.live_walks import LiveWalk
+from gaitway.store.schema import now
+from gaitway.store.verdicts import Judged
+from tests.servers import Gaitway, wait_for
+
+CAMERAS = 20
+
+
+def hold_walks(database: Database, size: int) -> None:
+    """The newest walks, which the fit sees, are the simulated ones. The mixed have no frames."""
+    result = Result(Verdict.UNKNOWN, reason="Nobody is enrolled.", cause=Cause.NO_GALLERY)
+    crowd, latest = enumerate(crowds.crowd(size)), now()
+    while batch := list(islice(crowd, 1000)):
+        walks, judged = [], []
+        for number, (name, signature) in batch:
+            ended_at = latest - timedelta(seconds=number / 2)
+            times = ended_at - timedelta(seconds=2), ended_at, ended_at
+            measured = SIGNATURE_VERSION, signature.to_bytes(), None, None
+            walk = LiveWalk(name, 1, f"c{number % CAMERAS}", *times, *measured)
+            is_simulated = number < crowds.SIMULATED
+            walks.append((walk, crowds.walk_of(number).to_bytes() if is_simulated else b""))
+            judged.append(Judged(walk, result, signature.quality))
+        with database.write(long=True) as connection:
+            live_walks.put(connection, walks)
+            live_walks.claim(connection, len(walks))
+            verdicts.record(connection, judged, keep_passers_by=True)
+
+
+def similar_rows(size: int = MOST_HELD) -> Iterator[Row]:
+    recording = to_json(crowds.walk_of(0, seed=1))
+    for kind in STORES:
+        with store(kind, 0) as place:
+            with closing(Database(Settings(**place))) as database:
+                hold_walks(database, size)
+            with Gaitway("up", **place) as ours, Bare() as bare:
+                wait_for(lambda: ours.http.get("/sightings/p0/similar").is_success, timeout_s=600)
+                time.sleep(KERNELS_LOAD_S)
+                ours_ms, bare_ms = median_ms(
+                    range(400),
+                    lambda n: ours.http.get(f"/sightings/p{n}/similar").raise_for_status(),
+                    lambda _: upload(bare, "/match", recording),
+                )
+        work = f"`GET /sightings/{{id}}/similar`, {size:,} held walks, {kind}"
+        yield Row(work, "the bare route that `POST /match` is timed beside", ours_ms, bare_ms, "ms", 10)
