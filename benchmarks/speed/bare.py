@@ -1,4 +1,4 @@
-"""A FastAPI route that only receives an upload: `python -m benchmarks.speed.bare --port N`."""
+"""FastAPI routes that do next to nothing: `python -m benchmarks.speed.bare --port N`."""
 
 import sys
 
@@ -11,6 +11,11 @@ app = FastAPI()
 @app.post("/match")
 async def receive(file: UploadFile) -> dict[str, int]:
     return {"bytes": len(await file.read())}
+
+
+@app.get("/sightings/{sighting}/similar")
+def answer(sighting: str) -> dict[str, str]:
+    return {"sighting": sighting}
 
 
 if __name__ == "__main__":

@@ -1,18 +1,20 @@
-"""A real server that holds 100,000 walks of simulated strangers: a search, and linking."""
+"""A real server that holds 100,000 walks of simulated strangers, and searches among them."""
 
 import time
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from itertools import islice
+
+import httpx
 
 from benchmarks.speed import crowds
 from benchmarks.speed.rows import Row, median_ms
-from benchmarks.speed.serving import KERNELS_LOAD_S, Bare, upload
+from benchmarks.speed.serving import KERNELS_LOAD_S, Bare
 from benchmarks.speed.sites import STORES, store
 from gaitway.linking import MOST_HELD
 from gaitway.recognition import SIGNATURE_VERSION, Cause, Result, Verdict
-from gaitway.recordings import to_json
 from gaitway.settings import Settings
 from gaitway.store import live_walks, verdicts
 from gaitway.store.database import Database
@@ -44,19 +46,19 @@ def hold_walks(database: Database, size: int) -> None:
             verdicts.record(connection, judged, keep_passers_by=True)
 
 
-def similar_rows(size: int = MOST_HELD) -> Iterator[Row]:
-    recording = to_json(crowds.walk_of(0, seed=1))
+def ask(server: Gaitway | Bare, number: int) -> httpx.Response:
+    return server.http.get(f"/sightings/p{number}/similar")
+
+
+def request_rows(size: int = MOST_HELD) -> Iterator[Row]:
     for kind in STORES:
         with store(kind, 0) as place:
             with closing(Database(Settings(**place))) as database:
                 hold_walks(database, size)
             with Gaitway("up", **place) as ours, Bare() as bare:
-                wait_for(lambda: ours.http.get("/sightings/p0/similar").is_success, timeout_s=600)
+                wait_for(lambda: ask(ours, 0).is_success, "the index", timeout_s=600)
                 time.sleep(KERNELS_LOAD_S)
-                ours_ms, bare_ms = median_ms(
-                    range(400),
-                    lambda n: ours.http.get(f"/sightings/p{n}/similar").raise_for_status(),
-                    lambda _: upload(bare, "/match", recording),
-                )
+                assert len(ask(ours, 1).json()["items"]) == 10
+                ours_ms, bare_ms = median_ms(range(400), partial(ask, ours), partial(ask, bare))
         work = f"`GET /sightings/{{id}}/similar`, {size:,} held walks, {kind}"
-        yield Row(work, "the bare route that `POST /match` is timed beside", ours_ms, bare_ms, "ms", 10)
+        yield Row(work, "a route that does nothing", ours_ms, bare_ms, "ms", 10)
