@@ -3,7 +3,7 @@
 import threading
 from contextlib import contextmanager
 
-from gaitway.streams.batch import encode
+from gaitway.streams.batch import Snapshot, encode
 from gaitway_capture.replay import ticks_of
 from tests.cameras import batches_of, push
 from tests.live.site import sightings
@@ -14,10 +14,15 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 HOSTILE_ID = f"{HOSTILE} 100% #?&"
 
 
-def walk_past(http, camera, walk):
+def walk_past(http, camera, walk, setup=None, line_px=None, jpeg=None):
     """Returns the walk's sighting."""
     earlier = {sighting["id"] for sighting in sightings(http, camera=camera)}
     for batch in batches_of(ticks_of(walk, "walker", 0)):
+        batch.setup = setup
+        for piece in batch.pieces:
+            piece.line_px = line_px
+            if jpeg and piece.times_s and not piece.first_frame:
+                piece.snapshot = Snapshot(piece.times_s[0], jpeg)
         push(http, camera, encode(batch)).raise_for_status()
     return wait_for(lambda: [s for s in sightings(http, camera=camera) if s["id"] not in earlier])[
         0

@@ -58,6 +58,8 @@ def test_a_new_site_says_what_to_do_and_its_settings_can_be_changed(browser, emb
         console.press("New webhook")
         console.fill("Address", f"http://door:hunter2@127.0.0.1:{receiver.getsockname()[1]}/hook")
         console.page.get_by_role("checkbox", name="Sighting").uncheck()
+        console.dialog.locator("summary", has_text="Cameras").click()
+        console.page.get_by_role("checkbox", name="desk").check()
         console.press("Add the webhook")
         expect(secret).to_have_value(re.compile("^whsec_"))
         (webhook,) = items(http, "/webhooks")

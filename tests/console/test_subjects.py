@@ -7,11 +7,14 @@ import numpy as np
 from playwright.sync_api import expect
 
 from gaitway.recordings import to_json
+from gaitway.skeleton.joints import Joint, SkeletonModel
 from gaitway.walk import Walk
 from tests.console.browser import assert_moves, console_at, figure_in
 from tests.console.site import HOSTILE, review_of, wait_until_listed, walk_past
 from tests.servers import wait_for
 from tests.site import enroll, items, ok, path_of, walk_of
+
+LACKING_IN_COCO = [each for each in Joint if re.match("NECK|HAND|THUMB|FOOT", each.name)]
 
 
 def test_enrolling_a_stranger_from_a_sighting_and_then_at_a_camera(console, http):
@@ -120,11 +123,18 @@ def test_a_subject_from_adding_to_erasing(console, http):
     expect(console.page.get_by_role("row")).to_have_count(2)
 
 
-def test_a_walk_is_drawn_upright_whichever_axis_is_up(browser, server, http):
+def test_a_walk_is_drawn_upright_whichever_axis_is_up_and_whichever_joints_it_has(browser, server, http):
     body = walk_of(31).skeletons
     y_down, z_up = np.diag([1, -1, -1]), np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
     turned = [
         replace(body, joints_m=body.joints_m @ turn + 5, floor=None) for turn in (y_down, z_up)
+    ]
+    # MediaPipe measures from the hips. Like it, COCO has no neck, nor has it hands and feet.
+    centred, fewer = body.joints_m - body.joints_m[:, :1], body.joints_m.copy()
+    centred[:, Joint.NECK] = fewer[:, LACKING_IN_COCO] = np.nan
+    turned += [
+        replace(body, model=SkeletonModel.MEDIAPIPE, joints_m=centred, floor=None),
+        replace(body, model=SkeletonModel.COCO, joints_m=fewer, floor=None),
     ]
     boxes = []
     # With reduced motion, a replay waits at its first frame.

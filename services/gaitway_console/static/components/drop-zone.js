@@ -41,6 +41,7 @@ export function dropZone(title, onFiles, { moreOptions, resubmits } = {}) {
   const zone = h(
     "form.stack",
     { novalidate: true, onchange, onsubmit: (event) => event.preventDefault() },
+    cameraField(),
     h(
       "label.drop-zone",
       { ondragover: highlight(true), ondragleave: highlight(false), ondrop },
@@ -49,7 +50,6 @@ export function dropZone(title, onFiles, { moreOptions, resubmits } = {}) {
       h("strong", title),
       h("small", FORMATS),
     ),
-    cameraField(),
     h("details", h("summary", "Options"), h(".pair", moreOptions, readingOptions())),
   );
   return Object.assign(zone, { resubmit: submit });
@@ -63,10 +63,10 @@ function cameraField() {
   return field(
     "Recorded by the camera",
     [
-      input("camera", { list: "known-cameras", maxlength: 64, placeholder: "Not stated" }),
+      input("camera", { list: "known-cameras", maxlength: 200, placeholder: "Not stated" }),
       h("datalist", { id: "known-cameras" }, offered),
     ],
-    "Gaitway learns what each camera does to a walk, so name it if you can.",
+    "Naming it helps Gaitway to compare walks across cameras.",
   );
 }
 

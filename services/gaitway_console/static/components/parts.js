@@ -60,6 +60,10 @@ export function avatar(name, tone = "accent") {
   return h("span.avatar", { "data-tone": tone, "aria-hidden": "true" }, initials.toUpperCase());
 }
 
+/** Sets the words that a sentence of the API puts in backticks as code. */
+export const withCode = (text) =>
+  text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
+
 export const twoLines = (first, second) =>
   h("span.two-lines", h("strong", first), h("small", second));
 

@@ -21,7 +21,7 @@ export function samenessBadge({ same }) {
       : same < 0.01
         ? `Under ${percent(0.01)}`
         : percent(Number(same.toFixed(2)));
-  return badge({ label: `${chance} the same`, tone: isLikely({ same }) ? "info" : "quiet" });
+  return badge({ label: `${chance} likely`, tone: isLikely({ same }) ? "info" : "quiet" });
 }
 
 const NONE_SAME =

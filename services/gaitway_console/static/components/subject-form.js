@@ -40,6 +40,16 @@ export function subjectDialog(title, { subject = {}, save, ...parts }) {
   };
   const box = dialog(title, { ...parts, fields: fieldsFor(subject), submit, warnings });
   const before = new FormData(box.querySelector("form"));
+  if (!subject.id) suggestId(box.querySelector("form").elements);
+}
+
+/** Makes an id from the name as it is typed, until the user types one. */
+function suggestId({ name, id }) {
+  let suggested = "";
+  name.addEventListener("input", () => {
+    if (id.value !== suggested) return;
+    id.value = suggested = (name.value.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");
+  });
 }
 
 function fieldsFor({ id, name, consent, expires_at, attributes = {} }) {

@@ -9,7 +9,7 @@ const KINDS = {
   "azure-kinect": "Azure Kinect",
   mediapipe: "MediaPipe",
   zed: "ZED",
-  coco: "COCO",
+  coco: "COCO keypoints",
   silhouette: "Silhouette",
 };
 
@@ -38,11 +38,12 @@ export const nameOf = (subject) => subject.name || subject.id;
 
 export const nameInFull = ({ id, name }) => (name ? `${name} (${id})` : id);
 
-const LISTED = 3;
+export const NAMES_LISTED = 3;
 
 export function listInWords(names) {
-  const more = names.length > LISTED ? ` and ${number(names.length - LISTED)} more` : "";
-  return names.length ? names.slice(0, LISTED).join(", ") + more : "None";
+  const more =
+    names.length > NAMES_LISTED ? ` and ${number(names.length - NAMES_LISTED)} more` : "";
+  return names.length ? names.slice(0, NAMES_LISTED).join(", ") + more : "None";
 }
 
 /** The start of its id is enough to tell a visitor from the others on a page. */

@@ -38,7 +38,13 @@ function visibleBones(bones, points) {
   return bones.map((bone) => bone.map(end)).filter((ends) => ends.every(Boolean));
 }
 
-const onScreen = (pose, project) => pose.map((joint) => joint && project(joint));
+const onScreen = (pose, project) => withNeck(pose).map((joint) => joint && project(joint));
+
+/** Some trackers give no neck, without which the head would float. */
+function withNeck(pose) {
+  const [neck, top, head] = [SPINE.neck, SPINE.top, SPINE.head].map((joint) => pose[joint]);
+  return neck || !top || !head ? pose : pose.with(SPINE.neck, between(top, head, 0.5));
+}
 
 export function drawFigure(context, project, pose, colour, opacity = 1) {
   const shadow = onScreen(pose, ([x, y, z]) => project([x - 0.3 * y, 0, z + 0.3 * y]));

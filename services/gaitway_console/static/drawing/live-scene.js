@@ -1,7 +1,7 @@
 import { drawTrail, drawFigure } from "./figure.js";
 import { boxOf, drawMask, drawMaskInset } from "./mask.js";
 import { drawFieldOfView, drawFloor } from "./room.js";
-import { between, hasFloor, mean, minus, projector } from "./space.js";
+import { between, hasFloor, mean, minus, plus, projector } from "./space.js";
 import { COLOURS } from "./canvas.js";
 import { Track } from "./track.js";
 
@@ -17,6 +17,7 @@ const PICTURE_SHARE = 0.8;
 const VIEW = { yaw: 1.15, pitch: 0.22 };
 /** The viewpoint follows people who are farther than this from the middle of the view. */
 const ROOM_M = 1.7;
+const APART_M = 1;
 
 /** Buffers and draws what one camera sees. */
 export class LiveScene {
@@ -65,19 +66,34 @@ export class LiveScene {
   }
 
   #paintRoom(context, size, tracks, timeS) {
-    if (tracks.length) this.#follow(mean(tracks.map((track) => track.centreAt(timeS))));
+    const placed = tracks.filter((track) => track.hasPlace);
+    if (placed.length) this.#follow(mean(placed.map((track) => track.centreAt(timeS))));
     const pixelsPerM = Math.min(size.height / 2.6, size.width / 3.7);
     const project = projector(size, { ...VIEW, target: this.#target, pixelsPerM });
     drawFloor(context, project, this.#target);
     if (hasFloor(this.#floor)) drawFieldOfView(context, project);
-    for (const track of tracks) {
-      const opacity = Math.min(1, Math.max(0, 1 - (timeS - track.endS) / FADE_S));
+    const opacityOf = (track) => Math.min(1, Math.max(0, 1 - (timeS - track.endS) / FADE_S));
+    const unplaced = tracks.filter((track) => !track.hasPlace);
+    unplaced.forEach((track, place) => {
+      const spot = this.#inRow(place - (unplaced.length - 1) / 2);
+      const pose = track.poseAt(timeS).map((joint) => joint && plus(joint, spot));
+      drawFigure(context, project, pose, COLOURS.seen, opacityOf(track));
+    });
+    for (const track of placed) {
+      const opacity = opacityOf(track);
       for (const agoS of TRAIL_AGO_S) {
         const earlier = track.poseAt(timeS - agoS);
         if (earlier) drawTrail(context, project, earlier, COLOURS.seen, (0.05 / agoS) * opacity);
       }
       drawFigure(context, project, track.poseAt(timeS), COLOURS.seen, opacity);
     }
+  }
+
+  /** Returns a spot on the floor, in a row across the view, for a body that has no place. */
+  #inRow(place) {
+    const [x, , z] = this.#target;
+    const acrossM = place * APART_M;
+    return [x - acrossM * Math.cos(VIEW.yaw), 0, z + acrossM * Math.sin(VIEW.yaw)];
   }
 
   #follow([x, , z]) {

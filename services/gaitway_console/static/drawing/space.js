@@ -4,6 +4,7 @@ import { isPoint, SIDES, SPINE } from "./joints.js";
 
 const SOLE_M = 0.03;
 
+export const plus = (a, b) => a.map((value, axis) => value + b[axis]);
 export const minus = (a, b) => a.map((value, axis) => value - b[axis]);
 export const between = (a, b, share) => a.map((value, axis) => value + (b[axis] - value) * share);
 export const mean = (points) =>

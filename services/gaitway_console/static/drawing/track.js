@@ -1,4 +1,4 @@
-import { isPoint } from "./joints.js";
+import { isPoint, SPINE } from "./joints.js";
 import { between, roomTransform, mean } from "./space.js";
 
 /** A body is not drawn across a longer gap in its frames. */
@@ -35,6 +35,11 @@ export class Track {
   forgetBefore(timeS) {
     this.skeletons = this.skeletons.filter((frame) => frame.time_s >= timeS);
     this.masks = this.masks.filter((frame) => frame.time_s >= timeS);
+  }
+
+  /** Some trackers, such as MediaPipe, measure from the hips, and never say where the body is. */
+  get hasPlace() {
+    return !this.skeletons[0]?.joints[SPINE.base]?.every((metres) => Math.abs(metres) < 0.05);
   }
 
   get startS() {

@@ -78,9 +78,8 @@ export function matchPage({ query, signal }) {
     ".stack",
     pageHeader("Match a file", {
       about: "Ask who a recording shows, or where else they were seen. Nothing of it is stored.",
-      actions: segments("Question", QUESTIONS, choose, isSearch ? "where" : ""),
     }),
-    h(".card", zone),
+    h(".card", segments("Question", QUESTIONS, choose, isSearch ? "where" : ""), zone),
     outcome,
   );
 }

@@ -55,7 +55,9 @@ export function presencePage({ query, signal }) {
           setUpButton(),
         );
   const list = pagedTable("/presence", { columns: COLUMNS, query: bar.read, whenEmpty });
-  const keepUp = keepingUp(list, changes, signal);
+  const reloadOrOffer = keepingUp(list, changes, signal);
+  // A search by name is audited, so only the user repeats it.
+  const keepUp = () => (bar.elements.q.value.trim() ? changes.offer() : reloadOrOffer());
   onEvents(["sighting", "update"], (seen) => seen.who && keepUp(), signal);
   onEvents(["review"], keepUp, signal);
   onEvents(["merge", "erasure"], changes.take, signal);

@@ -1,7 +1,7 @@
 import { field, input, select } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
 import { camerasPicker, subjectsPicker } from "../../components/list-picker.js";
-import { notice } from "../../components/parts.js";
+import { notice, withCode } from "../../components/parts.js";
 import { api, path } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { count, duration, shortDateTime, timeZone } from "../../core/format.js";
@@ -127,6 +127,6 @@ function previewInWords({ alerts, fitting, examined, since, latest, problem }) {
         : "No sighting is held to try it on.",
     ),
     latest.slice(0, EXAMPLES_SHOWN).map(example),
-    problem && notice("warn", problem),
+    problem && notice("warn", withCode(problem)),
   ];
 }

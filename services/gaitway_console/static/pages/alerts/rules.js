@@ -2,7 +2,8 @@ import { button } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
 import { load } from "../../components/load.js";
 import { deletionNotice } from "../../components/notices.js";
-import { badge, card, empty } from "../../components/parts.js";
+import { badge, card, empty, withCode } from "../../components/parts.js";
+import { subjectNames } from "../../components/subject-names.js";
 import { table } from "../../components/table.js";
 import { allItems, api, path } from "../../core/api.js";
 import { cameraLabel } from "../../core/cameras.js";
@@ -55,7 +56,7 @@ function columns(reload) {
         ".rule",
         h("strong", rule.name),
         h("small.muted", conditionsInWords(rule)),
-        rule.problem && h("small.toned", { "data-tone": "warn" }, rule.problem),
+        rule.problem && h("small.toned", { "data-tone": "warn" }, withCode(rule.problem)),
       ),
     State: ({ enabled }) =>
       badge(enabled ? { label: "On", tone: "good" } : { label: "Paused", tone: "quiet" }),
@@ -68,14 +69,14 @@ function columns(reload) {
 
 function conditionsInWords({ on, subjects, cameras, direction, hours, cooldown_s }) {
   return [
-    on === "stranger" ? "A stranger" : subjects ? listInWords(subjects) : "Any subject",
+    on === "stranger" ? "A stranger" : subjects ? subjectNames(subjects) : "Any subject",
     WAYS[direction],
     `at ${cameras ? listInWords(cameras.map(cameraLabel)) : "any camera"}`,
     hours && `from ${hours.start} to ${hours.end} in ${hours.time_zone}`,
     cooldown_s > 0 && `at most once in ${duration(cooldown_s)} for each person`,
   ]
     .filter(Boolean)
-    .join(", ");
+    .map((part, place) => [place > 0 && ", ", part]);
 }
 
 function actions(rule, reload) {

@@ -5,7 +5,7 @@ import { card, figures, notice, pageHeader } from "../../components/parts.js";
 import { setUpButton } from "../../components/set-up.js";
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { number } from "../../core/format.js";
+import { count, number } from "../../core/format.js";
 import { links, rememberQuery } from "../../core/router.js";
 import { poll } from "../../core/timing.js";
 import { cameraWall } from "./cameras.js";
@@ -20,17 +20,17 @@ export function livePage({ query, signal }) {
     rememberQuery({ wall: isWall ? "yes" : "" });
   };
   const toReview = links.sightings({ verdict: "match", review: "unreviewed" });
-  const setUp = h(".set-up", { hidden: true }, notice("info", NOBODY_ENROLLED, setUpButton()));
+  const [whyNoNames, onModel] = readiness();
   const page = h(
     ".live",
     pageHeader("Live", {
       about: "A name is a candidate until a person confirms it.",
       actions: [
-        trafficFigures(setUp, signal),
+        trafficFigures(onModel, signal),
         button("Wall screen", switchWall, { iconName: "wall", iconOnly: true }),
       ],
     }),
-    setUp,
+    whyNoNames,
     h(
       ".live-columns",
       load(() => cameraWall(signal)),
@@ -41,11 +41,30 @@ export function livePage({ query, signal }) {
   return page;
 }
 
-function trafficFigures(setUp, signal) {
+/** Returns a place that says why no walk can be named, and a function that keeps it true. */
+function readiness() {
+  const measuring = h("span");
+  const [upgrade, setUp] = [
+    notice("warn", measuring),
+    notice("info", NOBODY_ENROLLED, setUpButton()),
+  ];
+  const place = h(".slot.readiness");
+  const follow = ({ subjects, outdated_walks: left }) => {
+    fill(
+      measuring,
+      `After the upgrade, ${count(left, "enrolled walk")} must still be measured again. Live walks wait until then.`,
+    );
+    const wanted = left ? upgrade : subjects ? null : setUp;
+    if (wanted !== place.firstChild) fill(place, wanted);
+  };
+  return [place, follow];
+}
+
+function trafficFigures(onModel, signal) {
   const [shown, staleness] = [h(""), h("small.slot", { "data-tone": "warn" })];
   const refresh = async () => {
-    const { traffic, subjects } = await api.get("/model");
-    setUp.hidden = subjects > 0;
+    const { traffic, subjects, outdated_walks } = await api.get("/model");
+    onModel({ subjects, outdated_walks });
     fill(
       shown,
       figures([

@@ -14,13 +14,13 @@ import { headline, stateOf, whoWalked } from "../../core/who.js";
 import { directionInWords, kindsInWords, lengthInWords, placeInWords } from "../../core/words.js";
 import { newCameraNotice } from "./new-camera.js";
 import { reviewBar } from "./review.js";
-import { whereElseCard } from "./where-else.js";
+import { whereElse } from "./where-else.js";
 
 /** The query holds the filters of the list that the sighting was opened from. */
 export function sightingPage({ id, query: filters, signal }) {
   const [heading, bar, offer, below] = [h(""), h(""), h(".slot", { role: "status" }), h("")];
-  const whereElse = whereElseCard(() => sighting, signal);
-  const whole = h(".stack", heading, bar, offer, below, whereElse);
+  const elsewhere = whereElse(() => sighting, signal);
+  const whole = h(".stack", heading, bar, offer, below, elsewhere);
   let sighting, compared, chosen;
   const showBar = () => fill(bar, reviewBar(sighting, chosen, onReviewed, signal));
   // The answer is shown at once, so that a double click does not send the old ETag again.
@@ -43,10 +43,9 @@ export function sightingPage({ id, query: filters, signal }) {
       compared.follow(fresh);
     }
     sighting = fresh;
-    fill(heading, header(sighting, filters, signal));
+    fill(heading, header(sighting, elsewhere.search, filters, signal));
     showBar();
     if (isRankedAnew) fill(below, compared);
-    whereElse.hidden = !may("operator") || fresh.verdict === "unusable";
     // The offer is a shortcut for "Enrol as…", so it is left out if it cannot be loaded.
     newCameraNotice(fresh, page.reload)
       .catch(() => null)
@@ -59,9 +58,16 @@ export function sightingPage({ id, query: filters, signal }) {
   return page;
 }
 
-function header(sighting, filters, signal) {
+function header(sighting, search, filters, signal) {
+  const { back, actions } = navigation(sighting, filters, signal);
+  const maySearch = may("operator") && sighting.verdict !== "unusable";
   return pageHeader(headline(sighting), {
-    ...navigation(sighting, filters, signal),
+    back,
+    actions: [
+      visitorLink(sighting),
+      maySearch && button("Where else?", search, { iconName: "search" }),
+      actions,
+    ],
     lead: resultAvatar(sighting),
     beside: badge(stateOf(sighting)),
     about: `${placeInWords(sighting)} · ${dateTime(sighting.started_at)}`,
@@ -80,10 +86,7 @@ function navigation(sighting, filters, signal) {
   const next = () => goToNext(sighting, filters, signal);
   return {
     back: { href: links.sightings({ ...filters, at: sighting.started_at }), label: "Sightings" },
-    actions: [
-      visitorLink(sighting),
-      may("operator") && button("Next to review", next, { iconName: "next" }),
-    ],
+    actions: may("operator") && button("Next to review", next, { iconName: "next" }),
   };
 }
 

@@ -7,11 +7,15 @@ import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { join } from "../visitors/join.js";
 
-const ABOUT = "Searches the held sightings, of subjects and of strangers. The search is audited.";
+const ABOUT =
+  "The held sightings that are most alike, with the chance that each is the same person.";
 
-/** Searches only when asked to. `shown()` returns the sighting as the page shows it at that time. */
-export function whereElseCard(shown, signal) {
-  const found = h(".slot", { "aria-live": "polite" });
+/**
+ * Returns a place for the answer, whose `search()` asks, since each search is audited. `shown()`
+ * returns the sighting as the page shows it at that time.
+ */
+export function whereElse(shown, signal) {
+  const found = h(".slot.answer", { tabindex: -1 });
   const joinButton = ({ visitor: other }) => {
     const { visitor } = shown();
     if (!visitor || !other || other === visitor) return null;
@@ -29,9 +33,12 @@ export function whereElseCard(shown, signal) {
       return empty("walk", "This walk cannot be searched for", error.message);
     }
   };
-  const search = () => fill(found, load(request));
+  const search = () => {
+    fill(found, card("Where else was this person?", { about: ABOUT }, load(request)));
+    found.focus({ preventScroll: true });
+    found.scrollIntoView();
+  };
   // A result may name whoever is gone, and searching again would be audited as the user's act.
   onEvents(["erasure", "merge"], () => fill(found), signal);
-  const actions = button("Search", search, { iconName: "search" });
-  return card("Where else was this person?", { about: ABOUT, actions }, found);
+  return Object.assign(found, { search });
 }

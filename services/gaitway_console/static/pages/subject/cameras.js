@@ -13,7 +13,7 @@ import { may } from "../../core/session.js";
 import { isEnrollable, isReviewed } from "../../core/who.js";
 import { enrolSighting } from "../sighting/review.js";
 
-const ABOUT = "A camera tells a person best once it has one of their walks.";
+const ABOUT = "A camera does best with one of their walks.";
 /** A large site lists only this many of the cameras that have no walk. */
 const UNTAUGHT_SHOWN = 6;
 
@@ -41,7 +41,7 @@ export function camerasCard(subject, latest, onEnrolled) {
         ),
         twoLines(cameraLabel(camera), [
           walks ? count(walks, "walk") : "No walk",
-          about && ` · ${about}`,
+          about && `\n${about}`,
         ]),
         isNext && badge({ label: "Would help most", tone: "info" }),
         step ?? (about === null && online.has(camera) && captureLink(subject, camera)),
@@ -76,11 +76,11 @@ function nextStep(subject, camera, sightings = [], onEnrolled) {
   const when = shortDateTime(seen.started_at);
   if (!isReviewed(seen)) {
     const href = links.sighting(seen.id, { subject: subject.id, camera });
-    return [`a candidate at ${when}`, linkButton("Review it", href)];
+    return [`A candidate at ${when}`, linkButton("Review it", href)];
   }
   const add = async () => onEnrolled(await enrolSighting(subject, seen));
   const style = { iconName: "add", fullLabel: `Add it: the sighting at ${cameraLabel(camera)}` };
-  return [`confirmed at ${when}`, may("admin") && button("Add it", add, style)];
+  return [`Confirmed at ${when}`, may("admin") && button("Add it", add, style)];
 }
 
 const captureLink = ({ id }, camera) =>

@@ -5,7 +5,7 @@ import { empty, twoLines } from "../../components/parts.js";
 import { Player } from "../../components/player.js";
 import { samenessBadge } from "../../components/similar.js";
 import { toast } from "../../components/toast.js";
-import { api, path } from "../../core/api.js";
+import { api, nullIfNotFound, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { shortDateTime } from "../../core/format.js";
 import { placeInWords, visitorName } from "../../core/words.js";
@@ -38,7 +38,7 @@ export function join(visitor, done, otherId) {
     return api.post(path`/visitors/${visitor.id}/join`, body, { ifUnchanged: visitor });
   };
   dialog("Are these one person?", {
-    about: `All their sightings become those of ${visitorName(visitor.id)}. Gaitway does not undo that.`,
+    about: `All their sightings become those of ${visitorName(visitor.id)}. Only a split parts them again.`,
     fields: [
       h(".replay", h(".screens.low", screen(visitor), beside), player.controls()),
       !otherId && picker(visitor, choose),
@@ -57,7 +57,7 @@ function picker(visitor, choose) {
   const seen = latestWalk(visitor);
   const request = () =>
     Promise.all([
-      seen ? api.get(path`/sightings/${seen.id}/similar`, { top: SEARCHED }) : { items: [] },
+      seen && api.get(path`/sightings/${seen.id}/similar`, { top: SEARCHED }).catch(nullIfNotFound),
       api.get("/visitors", { order: "latest", limit: SEARCHED }),
     ]);
   const show = ([similar, latest]) => {
@@ -68,7 +68,7 @@ function picker(visitor, choose) {
     });
     const recent = (each) => ({ id: each.id, about: lastSeenInWords(each) });
     const byId = Map.groupBy(
-      [...similar.items.map(alike), ...latest.items.map(recent)],
+      [...(similar?.items ?? []).map(alike), ...latest.items.map(recent)],
       (each) => each.id,
     );
     const others = [...byId.values()]

@@ -19,7 +19,7 @@ import { linkingCard, nothingToLink } from "./switch.js";
 const ABOUT = "People who are not enrolled, and whose sightings have been linked to each other.";
 const ORDERS = { "": "Most often seen", latest: "Latest seen" };
 const LEAST_SIGHTINGS = { "": "Twice or more", 1: "Once or more", 5: "5 times or more" };
-const STEPS_SHOWN = 4;
+const STEPS_SHOWN = 3;
 
 const SETTING_UP = [
   ["Turn linking on", "Gaitway then notices when the same stranger passes again."],
@@ -89,16 +89,18 @@ function list(policy, cameras, query, signal) {
 function entry(visitor, player, reload) {
   const name = visitorName(visitor.id);
   const href = links.visitor(visitor.id);
-  const steps = visitor.way.slice(-STEPS_SHOWN).map(({ camera }) => cameraLabel(camera));
+  const passed = visitor.way.map(({ camera }) => camera);
+  const moves = passed.filter((camera, place) => camera !== passed[place - 1]);
+  const steps = moves.slice(-STEPS_SHOWN).map(cameraLabel);
   const nameThem = () => nameVisitor(visitor, { onChange: reload });
   return [
     visitorScreen(player, visitor, twoLines(h("a", { href }, name), lastSeenInWords(visitor))),
     h("strong", visitsInWords(visitor)),
-    way(visitor.sightings > STEPS_SHOWN ? ["…", ...steps] : steps),
+    way(moves.length > STEPS_SHOWN ? ["…", ...steps] : steps),
     h(
       ".row.even.last",
       may("admin") && button("Name", nameThem, { iconName: "add", fullLabel: `Name ${name}` }),
-      linkButton("All their walks", href),
+      linkButton("All walks", href),
     ),
   ];
 }

@@ -100,7 +100,6 @@ function walksCard(visitor, reload) {
   });
   const submit = async (values) => {
     const sightings = values.getAll("sightings");
-    if (!sightings.length) throw new Error("Tick the walks that are somebody else's.");
     const split = await api.post(
       path`/visitors/${visitor.id}/split`,
       { sightings },
@@ -111,12 +110,10 @@ function walksCard(visitor, reload) {
   };
   const about =
     maySplit &&
-    "Walks that you split off become one new visitor, and Gaitway does not link them back.";
-  return card(
-    "Their walks",
-    { about },
-    form({ fields: grid, action: maySplit && "Split off", kind: null, submit }),
-  );
+    "Tick any that are somebody else's. They become one new visitor, and are not linked back.";
+  const splitting = form({ fields: grid, action: "Split off", submit });
+  splitting.classList.add("splitting");
+  return card("Their walks", { about }, splitting);
 }
 
 function erase(visitor, signal) {
