@@ -35,6 +35,7 @@ def agree(result, served):
     assert [vars(each) for each in result.candidates] == served["candidates"]
 
 
+@pytest.mark.parametrize("settings", ["postgres"], indirect=True)
 def test_a_saved_gallery_answers_the_same_when_loaded_and_on_a_server(site, tmp_path):
     (path := tmp_path / "bob.json").write_bytes(to_json(walk_of(2)))
     gallery, file = Gallery(0.05), tmp_path / "saved"

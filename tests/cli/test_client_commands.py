@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gaitway.recognition import Index
 from gaitway.recordings import to_json
 from gaitway_cli.commands import enroll as enroll_command
 from gaitway_gallery import fitter
@@ -145,3 +146,27 @@ def test_errors_are_one_line(gaitway, write_csv, tmp_path):
         assert (code, errors.count("\n")) == (1, 1), errors
         assert words in errors
     assert not (tmp_path / "mistyped").exists()
+
+
+def test_the_camera_comes_from_the_manifest_or_else_the_option(
+    gaitway, embedded_site, write_csv, monkeypatch
+):
+    rows = [("1-0.json", "door", "090"), ("1-1.json", "", "left diagonal"), ("1-2.json", "", "")]
+    write_csv("m.csv", ("path", "camera", "view", "subject"), *((*row, "ada") for row in rows))
+    assert gaitway("enroll", "--manifest", "m.csv", "--camera", "yard")[0] == 0
+    assert "were corrected: 1." in gaitway("enroll", "ada", "1-0.json", "--camera", "hall")[1]
+    walks = items(embedded_site, "/subjects/ada/walks")
+    cameras = {walk["source"]: walk["camera"] for walk in walks}
+    assert cameras == {"1-0.json": "hall", "1-1.json": "left diagonal", "1-2.json": "yard"}
+
+    asked, plain_match = [], Index.match
+
+    def noting_match(index, probe, *options):
+        asked.append(probe[0].camera)
+        return plain_match(index, probe, *options)
+
+    monkeypatch.setattr(Index, "match", noting_match)
+    gaitway("match", "2-0.json", "--camera", "gate")
+    assert asked == ["gate"]
+    gaitway("identify", "--gallery", "m.csv", "--probes", "m.csv", "--camera", "gate")
+    assert asked[1:] == ["door", "left diagonal", "gate"]

@@ -5,9 +5,11 @@ from typing import Self
 
 from gaitway.client.cameras import CameraMethods
 from gaitway.client.events import EventMethods
+from gaitway.client.rules import RuleMethods
 from gaitway.client.sightings import SightingMethods
 from gaitway.client.site import SiteMethods
 from gaitway.client.subjects import SubjectMethods
+from gaitway.client.visitors import VisitorMethods
 from gaitway.client.walks import WalkMethods
 from gaitway.connection import connect
 
@@ -17,7 +19,14 @@ _ANY_KEY = (
 
 
 class Client(
-    SubjectMethods, WalkMethods, SightingMethods, EventMethods, CameraMethods, SiteMethods
+    SubjectMethods,
+    WalkMethods,
+    SightingMethods,
+    VisitorMethods,
+    RuleMethods,
+    EventMethods,
+    CameraMethods,
+    SiteMethods,
 ):
     """A thread-safe client of a running Gaitway. It raises the errors of `gaitway.errors`.
 

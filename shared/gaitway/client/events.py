@@ -5,13 +5,33 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, get_args
 
 from gaitway.client.requests import Requests, parameters, parse, route
 from gaitway.connection import raise_problem, reaching
 from gaitway.documents.base import Page
-from gaitway.documents.events import IssuedWebhook, Webhook
+from gaitway.documents.events import (
+    CameraOffline,
+    CameraOnline,
+    Erased,
+    Event,
+    IssuedWebhook,
+    Merged,
+    Webhook,
+)
+from gaitway.documents.rules import Alert
+from gaitway.documents.sightings import Sighting
 from gaitway.errors import UnavailableError
+
+EventData = Sighting | Alert | Merged | Erased | CameraOnline | CameraOffline
+Names = str | Sequence[str] | None
+
+_DOCUMENTS: dict[str, type[EventData]] = {
+    name: event.model_fields["data"].annotation
+    for event in get_args(get_args(Event)[0])
+    for name in get_args(event.model_fields["type"].annotation)
+}
 
 
 @dataclass(frozen=True)
@@ -20,18 +40,30 @@ class StreamedEvent:
     type: str
     data: dict[str, Any]
 
+    @cached_property
+    def document(self) -> EventData | None:
+        """`data` as its type in `gaitway.documents`; None for a later release's kind of event."""
+        kind = _DOCUMENTS.get(self.type)
+        return kind.model_validate(self.data) if kind else None
+
 
 class EventMethods(Requests):
     def events(
         self,
         after: int | None = None,
         *,
-        camera: str | None = None,
-        types: Sequence[str] | None = None,
+        types: Names = None,
+        camera: Names = None,
+        subject: Names = None,
+        rule: Names = None,
     ) -> Iterator[StreamedEvent]:
-        """Yields events without end. After an outage it resumes where it was."""
+        """Yields events without end. After an outage it resumes where it was.
+
+        Each filter takes one value or several.
+        """
+        wanted = {"type": types, "camera": camera, "subject": subject, "rule": rule}
         while True:
-            query = parameters({"after": after, "camera": camera, "type": types})
+            query = parameters({"after": after, **wanted})
             with (
                 suppress(UnavailableError),
                 reaching(self.http.base_url),

@@ -46,6 +46,7 @@ class SiteMethods(Requests):
         return self._get(Key, "/me")
 
     def create_key(self, role: Role | str, name: str = "", camera: str | None = None) -> IssuedKey:
+        """`camera` is the camera that a camera key speaks for, or several as `front,back`."""
         document = {"role": role, "name": name, "camera": camera}
         return parse(IssuedKey, self._send("POST", "/keys", document))
 
