@@ -62,6 +62,9 @@ services:
   matching:
     <<: *service
     command: [serve, matching, --host, 0.0.0.0]
+    environment:
+      <<: *settings
+      GAITWAY_MQTT_URL: ${GAITWAY_MQTT_URL:-}
 
   features:
     <<: *service

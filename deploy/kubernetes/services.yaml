@@ -40,6 +40,9 @@ spec:
       containers:
         - name: main
           args: [serve, matching, --host, 0.0.0.0]
+          env:
+            - name: GAITWAY_MQTT_URL
+              valueFrom: {secretKeyRef: {name: gaitway, key: GAITWAY_MQTT_URL, optional: true}}
 ---
 apiVersion: v1
 kind: Service

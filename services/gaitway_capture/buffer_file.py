@@ -9,6 +9,7 @@ import hashlib
 import logging
 import os
 import sqlite3
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -31,6 +32,8 @@ RESERVED_BYTES = 2**18
 
 _PAGE_BYTES = 512
 _OPENING_S = 30.0
+# The lock on a file keeps out other processes, but not the other cameras of this one.
+_opening = threading.Lock()
 _INSERT = "INSERT INTO batches (made_s, data) VALUES (?, ?)"
 # The last is "no such table", in the file of an agent that was killed as it started.
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
@@ -149,7 +152,7 @@ def open_buffer_file(
     with ExitStack() as stack:
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            with _one_at_a_time(folder):
+            with _opening, _one_at_a_time(folder):
                 others = sorted(folder.glob(f"*{SUFFIX}"))
                 file = stack.enter_context(closing(BufferFile(folder, prefix)))
                 for other in others:

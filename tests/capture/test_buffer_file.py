@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 """Undelivered frames outlive their agent."""
 
 import json
@@ -265,3 +267,17 @@ def test_the_last_frames_of_a_walk_are_cut_though_nothing_is_being_sent():
     batcher = Batcher()
     ticks = ticks_with(seen(walk_of(), "a"), after=31)
     assert sum(batch.frames for tick in ticks for batch in batcher.add(tick)) == 75
+
+
+def test_cameras_that_start_together_in_one_process_keep_their_files(tmp_path, caplog):
+    together = threading.Barrier(8)
+
+    def start(camera):
+        together.wait()
+        with open_buffer_file(tmp_path, f"c{camera}", "server") as file:
+            together.wait(10)
+            return file.path.exists()
+
+    with ThreadPoolExecutor(8) as threads:
+        assert all(threads.map(start, range(8)))
+    assert not caplog.text
