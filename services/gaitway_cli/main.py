@@ -17,6 +17,7 @@ COMMANDS = {
     "enroll": "Enrol walks on a running server.",
     "match": "Ask a running server who is walking.",
     "identify": "Recognise walks against a gallery of files, with no server.",
+    "group": "Say which recordings show the same person, with nobody enrolled.",
     "evaluate": "Measure accuracy on your own labelled walks.",
     "inspect": "Show what is read and measured in a recording.",
     "models": "Fetch the models that video needs, and list them.",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gaitway.client import Client as Client
     from gaitway.errors import GaitwayError as GaitwayError
     from gaitway.gallery import Gallery as Gallery
+    from gaitway.groups import group as group
     from gaitway.recognition.results import Candidate as Candidate
     from gaitway.recognition.results import Method as Method
     from gaitway.recognition.results import Result as Result
@@ -35,6 +36,7 @@ _MODULES = {
     "Skeletons": "walk",
     "Verdict": "recognition.results",
     "Walk": "walk",
+    "group": "groups",
     "read_walks": "recordings",
 }
 __all__ = list(_MODULES)

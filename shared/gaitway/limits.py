@@ -33,6 +33,9 @@ JSON_FRAME_BYTES = 2**20
 MANIFEST_BYTES = 64 * 2**20
 """A manifest: about a million rows."""
 
+GROUPED = 5_000
+"""Recordings that are sorted into people at once. Each one's line lists all the others."""
+
 TOP = 1_000
 """Candidates in one result."""
 

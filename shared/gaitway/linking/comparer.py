@@ -2,28 +2,55 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.recognition.cosines import Embedding
-from gaitway.recognition.evidence import ImpostorModel
-from gaitway.recognition.methods import KindFeatures
+from gaitway.linking.discovery import Discovery, discover
+from gaitway.linking.vectors import distances_between, vectors_of
+from gaitway.recognition.cosines import CosineScorer
+from gaitway.recognition.kinds import Kind
+from gaitway.recognition.methods import Arrays, Example
+from gaitway.recognition.results import Method
+
+_NOT_FITTED = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Comparer:
-    """A vector is a unit embedding followed by the factor that its distances are multiplied by."""
+    """places: where each fitted walk lies in `found`, by its fingerprint. A vector ends with it."""
 
-    embedding: Embedding
-    impostors: ImpostorModel
+    scorer: CosineScorer
+    found: Discovery
+    places: dict[bytes, int]
 
-    def vectors(self, walks: Sequence[KindFeatures]) -> Floats:
-        units = self.embedding.unit(self.embedding.embed([walk.features for walk in walks]))
-        return np.column_stack([units, np.ones(len(units), np.float32)])
+    @property
+    def width(self) -> int:
+        return int(self.scorer.embedding.edges[-1]) + 2
 
-    def compare(self, first: Floats, second: Floats) -> Floats:
-        """Returns (2, first, second): the evidence, and the odds of one person as a power of 10."""
-        distances = self.embedding.distances(self.embedding.cosines(first, second))
-        evidence = self.impostors.evidence(distances * first[:, -1:] * second[:, -1])
-        return np.array([evidence, evidence - 1])
+    def vectors(self, walks: Sequence[Arrays]) -> Floats:
+        places = [self.places.get(_fingerprint(walk), _NOT_FITTED) for walk in walks]
+        return np.column_stack([vectors_of(self.scorer, walks), places]).astype(np.float32)
+
+    def evidence(self, first: Floats, second: Floats) -> Floats:
+        """Returns (first, second). Two fitted walks keep the evidence of fits that had not seen
+        them, since the last one would only repeat what it was told."""
+        evidence = self.found.impostors.evidence(distances_between(self.scorer, first, second))
+        rows, columns = (np.flatnonzero(each[:, -1] != _NOT_FITTED) for each in (first, second))
+        places = np.ix_(first[rows, -1].astype(int), second[columns, -1].astype(int))
+        evidence[np.ix_(rows, columns)] = self.found.evidence[places]
+        return evidence
+
+
+def fit_comparer(kind: Kind, examples: Sequence[Example]) -> Comparer:
+    """The same examples give the same comparer, in any order and with any repeated."""
+    distinct = dict(sorted({_fingerprint(each.whole.features): each for each in examples}.items()))
+    fit = kind.methods[Method.FUSED].prepare_fit(list(distinct.values()))
+    found = discover(kind, fit, [each.whole.features for each in distinct.values()])
+    places = {fingerprint: place for place, fingerprint in enumerate(distinct)}
+    return Comparer(kind.fused(fit(found.people)), found, places)
+
+
+def _fingerprint(walk: Arrays) -> bytes:
+    return sha256(b"".join(walk[name].tobytes() for name in sorted(walk))).digest()

@@ -3,7 +3,7 @@
 from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from math import nan
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats
 from gaitway.linking.model import LinkModel
+from gaitway.linking.odds import chance
 from gaitway.linking.table import WalkTable
 from gaitway.recognition import Signature
 
@@ -82,8 +83,8 @@ class LinkIndex:
                 self._counts.update(kinds)
             for kind, table in self._tables.items():
                 if own := [each for each in batch.values() if kind in each.signature.parts]:
-                    vectors = table.comparer.vectors([each.signature.parts[kind] for each in own])
-                    table.add([each.id for each in own], vectors)
+                    features = [each.signature.parts[kind].features for each in own]
+                    table.add([each.id for each in own], table.comparer.vectors(features))
 
     def remove(self, ids: Iterable[str]) -> None:
         """Ids that are not held are passed over."""
@@ -107,29 +108,31 @@ class LinkIndex:
         probe = {
             kind: table.comparer.vectors(own)
             for kind, table in self._tables.items()
-            if (own := [each.parts[kind] for each in passes if kind in each.parts])
+            if (own := [each.parts[kind].features for each in passes if kind in each.parts])
         }
         return self._search(probe, top)
 
-    def odds(self, ids: Sequence[str]) -> Floats:
-        """Returns (ids, ids): the odds of one person, as a power of 10. They are NaN for walks that
-        share no kind."""
-        odds = np.full((len(ids), len(ids)), nan, np.float32)
+    def odds(self, first: Sequence[str], second: Sequence[str]) -> Floats:
+        """Returns (first, second): the odds of one person as a power of 10, by the kind that gives
+        the best. They are NaN for walks that share no kind."""
+        odds = np.full((len(first), len(second)), nan, np.float32)
         for table in self._tables.values():
-            own = [n for n, walk_id in enumerate(ids) if walk_id in table]
-            vectors, pairs = table[[ids[n] for n in own]], np.ix_(own, own)
-            odds[pairs] = np.fmax(odds[pairs], table.comparer.compare(vectors, vectors)[1])
+            rows, columns = ([each in table for each in ids] for ids in (first, second))
+            vectors = table[list(compress(first, rows))], table[list(compress(second, columns))]
+            pairs = np.ix_(rows, columns)
+            odds[pairs] = np.fmax(odds[pairs], table.odds(table.comparer.evidence(*vectors)))
         return odds
 
     def together(self, first: Sequence[str], second: Sequence[str]) -> Bools:
-        """Returns (first, second): whether one camera saw the two walks at the same moment."""
+        """Returns (first, second): whether they are two walks that one camera saw at one moment."""
         together = np.zeros((len(first), len(second)), bool)
         others = [self._held[walk_id] for walk_id in second]
-        cameras = np.array([each.camera for each in others], object)
+        ids, cameras = np.array(second, object), np.array([each.camera for each in others], object)
         started_s, ended_s = np.reshape([each[2:] for each in others], (-1, 2)).T
-        for row, own in enumerate(self._held[walk_id] for walk_id in first):
+        for row, walk_id in enumerate(first):
+            own = self._held[walk_id]
             overlap = (started_s < own.ended_s) & (own.started_s < ended_s)
-            together[row] = overlap & (cameras == own.camera)
+            together[row] = overlap & (cameras == own.camera) & (ids != walk_id)
         return together
 
     def _search(self, probe: Mapping[str, Floats], top: int) -> list[Similar]:
@@ -138,11 +141,9 @@ class LinkIndex:
         for kind, vectors in probe.items():
             table = self._tables[kind]
             ids = sorted({found for vector in vectors for found in table.nearest(vector, top)})
-            scores = table.comparer.compare(vectors, table[ids]).mean(axis=1)
-            for found, evidence, odds in zip(ids, *scores.tolist(), strict=True):
-                best[found] = max(best.get(found, (odds, evidence)), (odds, evidence))
+            evidence = table.comparer.evidence(vectors, table[ids]).mean(axis=0)
+            scores = zip(chance(table.odds(evidence)).tolist(), evidence.tolist(), strict=True)
+            for found, score in zip(ids, scores, strict=True):
+                best[found] = max(best.get(found, score), score)
         ranked = sorted(best.items(), key=lambda each: each[1], reverse=True)[:top]
-        return [
-            Similar(found, max(evidence, 0), 1 / (1 + 10**-odds))
-            for found, (odds, evidence) in ranked
-        ]
+        return [Similar(found, max(evidence, 0), same) for found, (same, evidence) in ranked]

@@ -1,17 +1,20 @@
-"""The rule by which a new walk joins a visitor."""
+"""The rule by which a walk joins a visitor: average linkage, taken one walk at a time."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import TypeVar
 
-import numpy as np
-
+from gaitway.linking.clustering import LEAST_ODDS, bounded
 from gaitway.linking.index import LinkIndex
 
 Key = TypeVar("Key", bound=Hashable)
 
 NEIGHBOURS = 20
 MOST_SCORED = 50
-LEAST_ODDS = -2.5
+"""Only so many of a group's newest walks are compared."""
+LEAD = 1.0
+"""The odds by which a group must beat a rival that is known to be somebody else."""
+
+_LEAST_SAME = 1 / (1 + 10**-LEAST_ODDS)
 
 
 def join(
@@ -19,19 +22,29 @@ def join(
     walk_id: str,
     groups_of: Callable[[list[str]], Mapping[Key, Collection[str]]],
 ) -> list[Key]:
-    """Returns the groups that show one person with a held walk, likeliest first.
+    """Returns the other groups that show one person with a held walk and its own, likeliest first.
 
-    groups_of: takes the nearest walks' ids, and returns the linkable groups that hold any of them,
-        each with its newest walk last.
+    groups_of: takes the ids of the alike walks, and returns the linkable groups that hold any of
+        them or the walk itself, each with its newest walk last.
     """
-    groups = groups_of([each.id for each in index.similar(walk_id, NEIGHBOURS)])
-    joined, keys = [walk_id], []
-    for key, walks in groups.items():
-        own = [each for each in walks if each in index and each != walk_id]
-        if not own or index.together(joined, own).any():
-            continue
-        odds = index.odds(joined + own[-MOST_SCORED:])[: len(joined), len(joined) :]
-        if np.nan_to_num(odds).mean() >= LEAST_ODDS:
-            joined += own
-            keys.append(key)
-    return keys
+    alike = [each.id for each in index.similar(walk_id, NEIGHBOURS) if each.same >= _LEAST_SAME]
+    groups = {
+        key: held
+        for key, walks in groups_of(alike).items()
+        if (held := [each for each in walks if each in index])
+    }
+    own = next((groups.pop(key) for key in list(groups) if walk_id in groups[key]), [walk_id])
+
+    def odds(key: Key) -> float:
+        pairs = index.odds(own[-MOST_SCORED:], groups[key][-MOST_SCORED:])
+        return float(bounded(pairs).mean())
+
+    first = {key: odds(key) for key in groups if not index.together(own, groups[key]).any()}
+    likely = sorted((key for key in first if first[key] >= LEAST_ODDS), key=lambda k: -first[k])
+    joined = []
+    for key in likely:
+        rivals = [each for k in likely if first[k] > first[key] - LEAD for each in groups[k]]
+        if odds(key) >= LEAST_ODDS and not index.together(groups[key], own + rivals).any():
+            own = groups[key] + own
+            joined.append(key)
+    return joined

@@ -1,23 +1,22 @@
 """The fit with no labels. It is made of passers-by, so it is never stored."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from gaitway.linking.comparer import Comparer
+from gaitway.linking.comparer import Comparer, fit_comparer
 from gaitway.measured import Pass
 from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.model import _example, _one_thread
-from gaitway.recognition.results import Method
 
 if TYPE_CHECKING:
     from gaitway.linking.index import LinkIndex
 
 MOST_FITTED = 400
 """A fit sees no more walks of each kind than these, so its time and memory stop growing."""
+GROWTH = 1.2
+"""Up to there, a new fit pays once the walks have grown by this factor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ class LinkModel:
     def is_outgrown(self, index: "LinkIndex") -> bool:
         """Returns whether the index holds so many more walks that a new fit would be better."""
         return any(
-            (fitted := len(self.fitted.get(kind, ()))) < MOST_FITTED and count >= 1.5 * fitted
+            (fitted := len(self.fitted.get(kind, ()))) < MOST_FITTED and count >= GROWTH * fitted
             for kind, count in index.counts().items()
         )
 
@@ -48,13 +47,7 @@ def fit(passes: Iterable[Pass]) -> LinkModel:
                 chosen[kind].setdefault(each.digest, each)
     with _one_thread():
         comparers = {
-            kind: _fit_kind(kind, [own[digest] for digest in sorted(own)])
+            kind: fit_comparer(KINDS[kind], [_example("", kind, *p.load()) for p in own.values()])
             for kind, own in chosen.items()
         }
     return LinkModel(comparers, {kind: frozenset(own) for kind, own in chosen.items()})
-
-
-def _fit_kind(kind: str, passes: Sequence[Pass]) -> Comparer:
-    spec = KINDS[kind].methods[Method.FUSED]
-    fit = spec.prepare_fit([_example(each.digest, kind, *each.load()) for each in passes])
-    return Comparer(KINDS[kind].fused(fit(np.arange(len(passes)))).embedding, spec.built_in)

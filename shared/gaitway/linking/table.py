@@ -7,7 +7,6 @@ import numpy as np
 from gaitway.arrays import Floats, Ints
 from gaitway.linking.comparer import Comparer
 from gaitway.recognition.search import kernels_are_ready
-from gaitway.recognition.search.quantised import QuantisedSearch
 from gaitway.recognition.search.storage import with_room
 from gaitway.recognition.table import SHORTLIST_FROM_ROWS
 
@@ -17,9 +16,8 @@ class WalkTable:
 
     def __init__(self, comparer: Comparer) -> None:
         self.comparer = comparer
-        embedding = comparer.embedding
-        self._search = QuantisedSearch(embedding.edges, embedding.shares, embedding.cues)
-        self._vectors: Floats = np.zeros((0, embedding.edges[-1] + 1), np.float32)
+        self._search = comparer.scorer.search()
+        self._vectors: Floats = np.zeros((0, comparer.width), np.float32)
         self._ids: list[str] = []
         self._rows: dict[str, int] = {}
 
@@ -54,8 +52,11 @@ class WalkTable:
         if self._can_shortlist():
             rows = self._search.shortlist(held, vector, top, np.inf)
             held = held[rows]
-        _, [odds] = self.comparer.compare(vector[None], held)
-        return [self._ids[row] for row in rows[np.argpartition(-odds, top - 1)[:top]].tolist()]
+        [evidence] = self.comparer.evidence(vector[None], held)
+        return [self._ids[row] for row in rows[np.argpartition(-evidence, top - 1)[:top]].tolist()]
+
+    def odds(self, evidence: Floats) -> Floats:
+        return self.comparer.found.mixture.odds(evidence, held=len(self._ids))
 
     def _write(self, rows: Ints, vectors: Floats) -> None:
         self._vectors[rows] = vectors

@@ -1,0 +1,29 @@
+"""Sorts walks into people, by average linkage on the odds of each pair."""
+
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
+
+LEAST_ODDS = 0.7
+"""Two groups of walks show one person from these mean odds on, which are five to one."""
+MOST_ODDS = 3.0
+"""No pair counts for more than this either way, so that one cannot decide for a whole group."""
+
+
+def bounded(odds: Floats) -> Floats:
+    """Walks that cannot be compared have odds of NaN, which count against them."""
+    return np.nan_to_num(odds, nan=-MOST_ODDS).clip(-MOST_ODDS, MOST_ODDS)
+
+
+def cluster(odds: Floats, least: float = LEAST_ODDS) -> Ints:
+    """Takes (walks, walks), and returns each walk's person, numbered from 0 as they come."""
+    if len(odds) < 2:
+        return np.zeros(len(odds), int)
+    from sklearn.cluster import AgglomerativeClustering
+
+    linkage = AgglomerativeClustering(
+        None, metric="precomputed", linkage="average", distance_threshold=MOST_ODDS - least
+    )
+    labels = linkage.fit_predict(MOST_ODDS - bounded(odds)).tolist()
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    return np.array([numbers[label] for label in labels])

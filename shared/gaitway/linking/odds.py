@@ -1,0 +1,70 @@
+"""From distances between unlabelled walks to evidence, and from evidence to the odds of one person.
+
+Odds are powers of 10 throughout: 1 means ten to one. Nothing here may feed back on itself without
+a bound, since a fit that has merged some people would then go on to merge everybody.
+"""
+
+from dataclasses import dataclass
+from math import log10
+
+import numpy as np
+
+from gaitway.arrays import Floats
+from gaitway.recognition.evidence import ImpostorModel
+
+BUILT_IN_WORTH_PEOPLE = 5
+"""With this many people, their pairs count as much as the built-in impostor model."""
+ANCHOR_SHARE = 0.25
+"""Strangers' distances are scaled at this quantile. One person's pairs that were missed hardly
+move it, and only towards caution."""
+SLOPE = 1.2
+"""What one more of evidence adds to the odds."""
+LEAST_NEUTRAL, NEUTRAL_BASE, NEUTRAL_RISE = 1.4, 0.5, 0.2
+"""The evidence that speaks neither way rises with what one person's pairs usually reach."""
+MOST_USUAL = 12
+MOST_SHARE = 0.5
+GUESSED_SHARE, GUESSED_USUAL, GUESS_WORTH_PAIRS = 0.3, 5.0, 5
+"""What is assumed of the pairs, before any has been looked at."""
+
+
+def impostor_model(distances: Floats, people: int, built_in: ImpostorModel) -> ImpostorModel:
+    """Scales `built_in` to the distances between the walks of at least so many people."""
+    if not distances.size:
+        return built_in
+    trust = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2)
+    scale = float(np.quantile(distances, ANCHOR_SHARE)) / built_in.distance_for(
+        -log10(ANCHOR_SHARE)
+    )
+    return ImpostorModel(built_in.distance * scale**trust, built_in.power)
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Among so many `walks`, this `share` of the pairs show one person, with `usual` evidence."""
+
+    walks: int
+    share: float = GUESSED_SHARE
+    usual: float = GUESSED_USUAL
+
+    def odds(self, evidence: Floats, held: int = 0) -> Floats:
+        """held: how many walks there are by now. The further ones are taken to be strangers'."""
+        share = self.share * min(self.walks / max(held, 1), 1)
+        neutral = max(NEUTRAL_BASE + NEUTRAL_RISE * self.usual, LEAST_NEUTRAL)
+        return np.asarray(log10(share / (1 - share)) + SLOPE * (evidence - neutral))
+
+
+def mixture_of(evidence: Floats) -> Mixture:
+    """Fits a mixture to (walks, walks) of evidence, by expectation-maximisation."""
+    pairs = evidence[np.triu_indices(len(evidence), 1)].clip(0, MOST_USUAL)
+    mixture, guessed = Mixture(len(evidence)), GUESSED_SHARE * GUESS_WORTH_PAIRS
+    for _ in range(10):
+        chances = chance(mixture.odds(pairs))
+        own = float(chances.sum()) + guessed
+        share = min(own / (len(pairs) + GUESS_WORTH_PAIRS), MOST_SHARE)
+        usual = (float(chances @ pairs) + GUESSED_USUAL * guessed) / own
+        mixture = Mixture(len(evidence), share, usual)
+    return mixture
+
+
+def chance(odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + 10 ** -odds.clip(-30, 30)))
