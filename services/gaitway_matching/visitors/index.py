@@ -30,8 +30,9 @@ log = logging.getLogger(__name__)
 KEPT_AFTER_A_SEARCH_S = 600
 BUILD_WAIT_S = 30
 CHECKED_AT_A_TIME = 5_000
+ENOUGH_TO_GO_ON = 16
 RESTS_PER_BUILD = 10
-"""Where fitted walks keep expiring, building takes no more than a tenth of the time."""
+"""Building takes a tenth of the time at most, except after an erasure and on a new site."""
 REST_AFTER_A_FAILURE_S = 10
 
 
@@ -61,8 +62,8 @@ class _Build:
 
     @property
     def is_ready(self) -> bool:
-        """While walks are few, a better model is worth the short wait for it."""
-        return len(self.index) > linking.MOST_FITTED or not self.is_outgrown
+        """A model of very few walks is worth the short wait for its successor."""
+        return len(self.model.seen) >= ENOUGH_TO_GO_ON or not self.is_outgrown
 
 
 class HeldIndex:
@@ -126,11 +127,11 @@ class HeldIndex:
         if (build := self._build) is None:
             return True
         build.catch_up(connection)
-        if build.has_lost_walks:
-            is_erasure = state.read(connection).erased_at != build.erased_at
-            if is_erasure or now_s > self._rest_until_s:
-                return True
-        return build.is_outgrown
+        is_rested = now_s > self._rest_until_s
+        if build.has_lost_walks and (is_rested or state.read(connection).erased_at != build.erased_at):
+            return True
+        is_new = len(build.model.seen) < linking.MOST_FITTED
+        return build.is_outgrown and (is_rested or is_new)
 
     def _replace(self) -> None:
         """Builds a new index while the old one goes on answering."""

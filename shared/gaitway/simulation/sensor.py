@@ -7,7 +7,8 @@ import numpy as np
 from gaitway.arrays import Bools, Floats
 from gaitway.simulation.motion import pose
 from gaitway.simulation.person import Person
-from gaitway.skeleton.joints import OPPOSITES, Joint, SkeletonModel, TrackingState
+from gaitway.skeleton.joints import OPPOSITES, Joint, TrackingState
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.walk import Skeletons, Walk
 
 _DAY_TO_DAY = 0.2
