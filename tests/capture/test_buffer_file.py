@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 """Undelivered frames outlive their agent."""
 
 import json
@@ -8,6 +6,7 @@ import sqlite3
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -269,15 +268,22 @@ def test_the_last_frames_of_a_walk_are_cut_though_nothing_is_being_sent():
     assert sum(batch.frames for tick in ticks for batch in batcher.add(tick)) == 75
 
 
-def test_cameras_that_start_together_in_one_process_keep_their_files(tmp_path, caplog):
-    together = threading.Barrier(8)
+def test_a_camera_leaves_alone_the_file_that_another_thread_has_just_made(tmp_path, monkeypatch):
+    made, mkstemp = threading.Event(), buffer_file.mkstemp
 
-    def start(camera):
-        together.wait()
-        with open_buffer_file(tmp_path, f"c{camera}", "server") as file:
-            together.wait(10)
-            return file.path.exists()
+    def slowly(suffix, prefix, folder):
+        new = mkstemp(suffix, prefix, folder)
+        made.set()
+        time.sleep(0.2 * prefix.startswith("door"))
+        return new
 
-    with ThreadPoolExecutor(8) as threads:
-        assert all(threads.map(start, range(8)))
-    assert not caplog.text
+    def has_a_file(camera):
+        with open_buffer_file(tmp_path, camera, "server") as file:
+            return file is not None and file.path.exists()
+
+    monkeypatch.setattr(buffer_file, "mkstemp", slowly)
+    with ThreadPoolExecutor() as threads:
+        door = threads.submit(has_a_file, "door")
+        made.wait()
+        assert has_a_file("hall")
+        assert door.result()
