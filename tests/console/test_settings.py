@@ -64,6 +64,7 @@ def test_a_new_site_says_what_to_do_and_its_settings_can_be_changed(browser, emb
         expect(secret).to_have_value(re.compile("^whsec_"))
         (webhook,) = items(http, "/webhooks")
         assert "sighting" not in webhook["events"]
+        assert (webhook["cameras"], webhook["subjects"]) == (["desk"], None)
         console.press("Close")
         console.sees("Not yet tried")
         assert "hunter2" not in console.page.content()
