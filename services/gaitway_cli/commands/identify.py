@@ -9,13 +9,13 @@ import typer
 from gaitway import limits
 from gaitway.errors import InvalidInputError
 from gaitway.gallery import Gallery, Reader, measure_files
-from gaitway.measured import Measured
 from gaitway.recognition.index import DEFAULT_FALSE_ALARM_RATE
 from gaitway.recognition.results import Method
-from gaitway.recordings import BadRow, ManifestRow, read_manifest, read_walks
+from gaitway.recordings import read_manifest, read_walks
 from gaitway_cli.options import BodyOption, Fps
 from gaitway_cli.output import AsJson, warn, with_progress
 from gaitway_cli.results import print_result
+from gaitway_cli.rows import measure_rows, rows_of
 
 app = typer.Typer(add_completion=False)
 
@@ -47,33 +47,15 @@ def identify(
     if not (files or probes):
         raise InvalidInputError("Name the probes: give files, or a CSV file with --probes.")
     known = Gallery(false_alarm_rate)
-    asked = _probes_in(probes) if probes else []
-    asked += [ManifestRow(0, file, Path(file)) for file in files or ()]
+    asked = rows_of(probes, files)
     read = partial(read_walks, fps=fps, body=body)
     _enrol(known, gallery, read)
     for subject in known.subjects:
         if known.doubt(subject, method):
             warn(f"{gallery}: the walks of {subject} are unlike each other, so some give no name.")
-    paths = [row.path for row in asked if isinstance(row, ManifestRow)]
-    measured = measure_files(paths, read, enrolling=False)
-    for row in with_progress(asked, len(asked), "Matching"):
-        probe = (
-            _refused(row)
-            if isinstance(row, BadRow)
-            else next(measured).at(row.camera or camera or None)
-        )
+    measured = measure_rows(asked, read, camera, enrolling=False)
+    for row, probe in zip(with_progress(asked, len(asked), "Matching"), measured, strict=True):
         print_result(row.given, known.match(probe, method, top), as_json=as_json)
-
-
-def _probes_in(path: Path) -> list[ManifestRow | BadRow]:
-    """Bad rows keep their places, so that results pair up with the file's rows."""
-    manifest = read_manifest(path, needs_subject=False)
-    rows: list[ManifestRow | BadRow] = [*manifest.rows, *manifest.bad_rows]
-    return sorted(rows, key=lambda row: row.line)
-
-
-def _refused(row: BadRow) -> Measured:
-    return Measured([], [InvalidInputError(str(row))])
 
 
 def _enrol(gallery: Gallery, path: Path, read: Reader) -> None:
