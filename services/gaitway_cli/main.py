@@ -19,6 +19,7 @@ COMMANDS = {
     "identify": "Recognise walks against a gallery of files, with no server.",
     "group": "Say which recordings show the same person, with nobody enrolled.",
     "evaluate": "Measure accuracy on your own labelled walks.",
+    "features": "Write each walk's quality and features to a spreadsheet.",
     "inspect": "Show what is read and measured in a recording.",
     "models": "Fetch the models that video needs, and list them.",
     "keys": "Create, list and revoke keys.",

@@ -170,6 +170,11 @@ def test_a_cameras_joints_are_converted_as_a_files_are(tracker):
         converted(SkeletonModel.KINECT_V1, joints, None)
 
 
+def test_a_zeds_three_formats_give_one_skeleton():
+    saved = (npy(as_tracker(TRUE_M, NAMES[f"zed {count}"])) for count in (18, 34, 38))
+    assert len({read_walks(each)[0].digest() for each in saved}) == 1
+
+
 def test_no_two_orders_have_one_number_of_joints():
     assert len(ORDERS) == sum(len(model.tracker.orders) for model in SkeletonModel)
 
@@ -190,6 +195,7 @@ def without(names, *words):
     [
         (without(ZED_34, "heel"), "zed"),
         (without(ZED_34, "spine"), "zed"),
+        (without(ZED_34, "nose", "eye", "ear"), "zed"),
         ([*AZURE, "HEEL_LEFT", "HEEL_RIGHT"], "zed"),
         (without(AZURE, "eye", "ear", "nose", "hand", "thumb"), "azure-kinect"),
         (without(MEDIAPIPE, "eye", "mouth", "pinky", "thumb"), "mediapipe"),

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from itertools import product
@@ -15,26 +14,25 @@ from pydantic_core import to_json
 
 from gaitway import evaluation
 from gaitway.errors import InvalidInputError
-from gaitway.evaluation import Experiment
-from gaitway.gallery import Reader, measure_files
 from gaitway.recognition import Method
 from gaitway.recognition.silhouettes import aei_ami
-from gaitway.recordings import ManifestRow
 from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.evaluating import tables
-from gaitway_cli.evaluating.outcome import Outcome, document, spreadsheet
+from gaitway_cli.evaluating.outcome import Outcome, distances, document, spreadsheet
+from gaitway_cli.evaluating.printing import print_figures, print_grouping
 from gaitway_cli.evaluating.recordings import (
-    LabelledRecording,
+    GALLERY,
+    PROBE,
     design_of,
-    labels_from,
-    mark_left_out,
+    listed,
+    measure_all,
     read,
 )
 from gaitway_cli.options import BodyOption, Fps
-from gaitway_cli.output import AsJson, print_json, print_table, say, warn, with_progress
+from gaitway_cli.output import AsJson, print_json, say, with_progress
 
 FILES = ("report.html", "results.json", "recordings.csv")
-FEATURES_PRINTED = 5
+DISTANCES = "distances.csv"
 
 app = typer.Typer(add_completion=False)
 
@@ -48,13 +46,17 @@ class Heading(StrEnum):
 @app.command()
 def evaluate(
     source: Annotated[
-        str,
+        str | None,
         typer.Argument(
-            metavar="MANIFEST_OR_PATTERN",
+            metavar="[MANIFEST_OR_PATTERN]",
             help="A CSV file with path, subject and perhaps view and event; or a pattern such as"
             " '{subject}/{view}_{take}.csv'.",
         ),
-    ],
+    ] = None,
+    gallery: Annotated[
+        str | None, typer.Option(help="For a split of your own: what to enrol, given likewise.")
+    ] = None,
+    probes: Annotated[str | None, typer.Option(help="What to match against --gallery.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="A folder for the files.", show_default="./evaluation")
     ] = None,
@@ -71,36 +73,42 @@ def evaluate(
     body: BodyOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure accuracy on your own labelled walks, and write a report, JSON and a spreadsheet."""
+    """Measure accuracy on your own labelled walks, and write a report, JSON and spreadsheets."""
     sweep, directions = _sweep(strips, components), [str(each) for each in direction or ()]
-    folder = _folder(out, overwrite)
-    manifest = labels_from(source)
-    for bad_row in manifest.bad_rows:
-        warn(bad_row)
-    if not manifest.rows:
-        raise InvalidInputError(f"{source} lists no recording.")
+    sources = _sources(source, gallery, probes)
+    names = (*FILES, DISTANCES) if gallery else FILES
+    folder = _folder(out, overwrite, names)
+    rows, roles, bad_rows = listed(sources)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        _print_grouping(design_of(manifest.rows))
-        recordings = _measure(
-            manifest.rows, partial(read, fps=fps, body=body, directions=directions)
+        print_grouping(design_of(rows, roles))
+        recordings = measure_all(
+            rows, roles, partial(read, fps=fps, body=body, directions=directions)
         )
         taking_part = [each for each in recordings if not each.left_out]
-        design = design_of([each.row for each in taking_part])
+        design = design_of([each.row for each in taking_part], [each.role for each in taking_part])
         if len(taking_part) < len(recordings):
             say(f"Left out: {len(recordings) - len(taking_part)}. {tables.grouping(design)[0]}")
     measured = [each.measured for each in taking_part]
     progress = partial(with_progress, description="Fitting and matching")
     found = evaluation.evaluate(design, measured, method or (), sweep, progress)
-    title = source.encode(errors="replace").decode()
-    bad_rows = [str(row) for row in manifest.bad_rows]
+    title = " against ".join(reversed(sources.values())).encode(errors="replace").decode()
     outcome = Outcome(title, directions, sweep, recordings, bad_rows, design, found)
     if as_json:
         print_json(document(outcome))
     else:
-        _print_figures(outcome)
+        print_figures(outcome)
     _write(outcome, folder)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        say(f"Wrote {', '.join(str(folder / name) for name in FILES)}.")
+        say(f"Wrote {', '.join(str(folder / name) for name in names)}.")
+
+
+def _sources(source: str | None, gallery: str | None, probes: str | None) -> dict[str, str]:
+    """Returns each manifest or pattern by the role of its recordings, the gallery's first."""
+    if source and not (gallery or probes):
+        return {"": source}
+    if gallery and probes and not source:
+        return {GALLERY: gallery, PROBE: probes}
+    raise InvalidInputError("Give one manifest or pattern, or else both --gallery and --probes.")
 
 
 def _sweep(strips: str, components: str) -> list[tuple[int, int]]:
@@ -121,71 +129,23 @@ def _numbers(text: str, default: int) -> list[int]:
         raise InvalidInputError(f"{text!r} is no list of whole numbers, such as 10,20.") from None
 
 
-def _folder(out: Path | None, overwrite: bool) -> Path:
+def _folder(out: Path | None, overwrite: bool, names: Sequence[str]) -> Path:
     folder = out or (Path("evaluation") if overwrite else unused(Path("evaluation")))
     for place in (folder, *folder.parents):
         if place.exists() and not place.is_dir():
             raise InvalidInputError(f"{place} is a file, and --out names a folder.")
     if not overwrite:
-        refuse_to_replace(folder / name for name in FILES)
+        refuse_to_replace(folder / name for name in names)
     return folder
-
-
-def _measure(rows: Sequence[ManifestRow], reader: Reader) -> list[LabelledRecording]:
-    everything = measure_files([row.path for row in rows], reader, enrolling=True)
-    recordings = mark_left_out(rows, with_progress(everything, len(rows), "Measuring"))
-    for each in recordings:
-        if each.refusal:
-            warn(f"{each.row.given} is refused, and counts as a miss. {each.refusal}")
-        elif each.left_out and each.measured.passes:
-            warn(f"{each.row.given} is left out. {each.left_out}")
-    if all(each.left_out for each in recordings):
-        raise InvalidInputError(
-            f"No recording goes that way, so leave --direction out. The first is {rows[0].given}:"
-            f" {recordings[0].left_out}"
-        )
-    return recordings
-
-
-def _print_grouping(design: evaluation.Design) -> None:
-    for line in tables.grouping(design):
-        say(line)
-    if design.view_names != [""]:
-        _print(tables.views(design))
-
-
-def _print_figures(outcome: Outcome) -> None:
-    design, found = outcome.design, outcome.evaluation
-    features = tables.features(found)
-    best = features.rows[:FEATURES_PRINTED]
-    details = [
-        *(tables.by_view(design, found, each) for each in (Experiment.SAME, Experiment.QUASI)),
-        *(tables.across_views(design, found, method) for method in found.methods),
-        replace(features, title="The best features alone: rank-1, %", rows=best),
-        *tables.sweeps(found, outcome.sweep),
-    ]
-    for table in details:
-        _print(table.without_asides())
-    _print(tables.summary(found))
-    _print(tables.strangers(found))
-    print()
-    if found.scores or found.open_set:
-        say("Ranges in brackets are 95% confidence intervals over people.")
-    for note in found.notes:
-        say(note)
-
-
-def _print(table: tables.ReportTable) -> None:
-    if table.rows:
-        print()
-        say(table.title)
-        print_table(table.columns, table.rows)
 
 
 def _write(outcome: Outcome, folder: Path) -> None:
     from gaitway_cli.evaluating.report import report
 
     folder.mkdir(parents=True, exist_ok=True)
-    contents = report(outcome), to_json(document(outcome), indent=1).decode(), spreadsheet(outcome)
-    for name, text in zip(FILES, contents, strict=True):
+    results = to_json(document(outcome), indent=1).decode()
+    contents = dict(zip(FILES, (report(outcome), results, spreadsheet(outcome)), strict=True))
+    if outcome.design.gallery is not None:
+        contents[DISTANCES] = distances(outcome)
+    for name, text in contents.items():
         (folder / name).write_bytes(text.encode(errors="replace"))

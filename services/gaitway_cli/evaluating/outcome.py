@@ -1,23 +1,29 @@
-"""Writes a finished evaluation as JSON and as a spreadsheet."""
+"""Writes a finished evaluation as JSON and as spreadsheets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from itertools import count
+from itertools import count, product
 from math import isfinite
 from typing import Any
 
 import numpy as np
 
-from gaitway.evaluation import Design, Evaluation
-from gaitway.evaluation.ablation import paper_vectors
+from gaitway.evaluation import Design, Evaluation, Experiment
+from gaitway.evaluation.features import skeleton_features
 from gaitway.measured import Measured
-from gaitway.skeleton.features import SCALARS, SIGNALS
 from gaitway.spreadsheet import BYTE_ORDER_MARK, csv_lines
 from gaitway_cli.evaluating.recordings import LabelledRecording
+from gaitway_cli.evaluating.sheets import (
+    Cells,
+    label_cells,
+    number_cell,
+    number_cells,
+    quality_cells,
+    sheet,
+)
 
 FORMAT = 1
-_NUMBERS = (*SCALARS, *(f"{name}_{moment}" for moment in ("mean", "deviation") for name in SIGNALS))
 
 
 @dataclass(frozen=True)
@@ -77,18 +83,33 @@ def spreadsheet(outcome: Outcome) -> str:
         | _features(each.measured)
         for each in outcome.recordings
     ]
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    return BYTE_ORDER_MARK + csv_lines([columns, *([row.get(c) for c in columns] for row in rows)])
+    return sheet(rows)
 
 
-def _labels(recording: LabelledRecording) -> dict[str, object]:
-    row = recording.row
-    labels = {"path": row.given, "subject": row.subject, "view": row.view, "event": row.event}
-    return {**labels, "refusal": recording.refusal, "left_out": recording.left_out}
+def distances(outcome: Outcome) -> str:
+    """Returns CSV with a row for each method and probe of a split, and a column for each subject."""
+    design, trials = outcome.design, outcome.evaluation.trials[Experiment.SPLIT]
+    rows = [each.row for each in outcome.recordings if not each.left_out]
+    people = np.unique(design.people[design.gallery])
+    lines: list[list[object]] = [
+        ["path", "subject", "method", *(design.subjects[person] for person in people)]
+    ]
+    for method, number in product(outcome.evaluation.methods, sorted(trials)):
+        found = trials[number][method].distances
+        assert found is not None
+        cells = map(number_cell, found[people].tolist())
+        lines.append([rows[number].given, rows[number].subject, method, *cells])
+    return BYTE_ORDER_MARK + csv_lines(lines)
 
 
-def _ranks(evaluation: Evaluation, number: int | None) -> dict[str, object]:
-    cells: dict[str, object] = {}
+def _labels(recording: LabelledRecording) -> Cells:
+    role = {"role": recording.role} if recording.role else {}
+    facts = {"refusal": recording.refusal, "left_out": recording.left_out}
+    return {**label_cells(recording.row), **role, **facts}
+
+
+def _ranks(evaluation: Evaluation, number: int | None) -> Cells:
+    cells: Cells = {}
     for experiment, trials in evaluation.trials.items():
         for method in evaluation.methods:
             trial = trials[number][method] if number in trials else None
@@ -96,22 +117,12 @@ def _ranks(evaluation: Evaluation, number: int | None) -> dict[str, object]:
             rank = trial.ranks[""] if trial else np.inf
             cells[f"{column}_rank"] = int(rank) if isfinite(rank) else None
             cells[f"{column}_first"] = trial and trial.first
+            cells[f"{column}_named"] = trial and trial.named
     return cells
 
 
-def _features(measured: Measured) -> dict[str, object]:
-    if not (qualities := [signature.quality for signature in measured.signatures]):
+def _features(measured: Measured) -> Cells:
+    if not (passes := measured.signatures):
         return {}
-    facts: dict[str, object] = {
-        "kind": " ".join(qualities[0].kinds),
-        "direction": " ".join(dict.fromkeys(each.direction for each in qualities)),
-        "passes": len(qualities),
-        "frames": sum(each.frames for each in qualities),
-        "frames_dropped": sum(sum(each.dropped.values()) for each in qualities),
-        "duration_s": round(sum(each.duration_s for each in qualities), 2),
-        "cycles": sum(each.cycles for each in qualities),
-    }
-    if not (vectors := [vector for _, vector in paper_vectors(measured)]):
-        return {**facts, **measured.signatures[0].measurements}
-    means = (float(f"{value:.6g}") for value in np.mean(vectors, axis=0))
-    return {**facts, **dict(zip(_NUMBERS, means, strict=True))}
+    numbers = skeleton_features(passes) or passes[0].measurements
+    return {"passes": len(passes)} | quality_cells(passes) | number_cells(numbers)

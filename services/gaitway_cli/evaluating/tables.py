@@ -15,6 +15,7 @@ TITLES = {
     Experiment.PSEUDO: "pseudo",
     Experiment.QUASI: "quasi",
     Experiment.FULL: "full",
+    Experiment.SPLIT: "your split",
 }
 
 
@@ -63,6 +64,13 @@ def grouping(design: Design) -> list[str]:
         f"Recordings: {recordings}. People: {len(design.subjects)}."
         f" Views: {len(design.view_names)}. Events: {events}, {span} for each person."
     ]
+    if design.gallery is not None:
+        sides = {"Gallery": design.gallery, "Probes": ~design.gallery}
+        counts = (
+            f"{name}: {own.sum()} recordings of {len(set(design.people[own]))} people."
+            for name, own in sides.items()
+        )
+        lines.append(" ".join(counts))
     if events < recordings:
         lines.append("An event's recordings never fall on both sides of a split.")
     elif len(design.view_names) > 1:
@@ -140,6 +148,7 @@ def by_view(design: Design, evaluation: Evaluation, experiment: Experiment) -> R
     rows: Rows = [
         [view_label(each.probe_view), *(_ranks(evaluation.find(each, *r)) for r in rankings)]
         for each in settings[-1 if len(design.view_names) == 1 else 0 :]
+        if experiment != Experiment.SPLIT or evaluation.find(each, evaluation.methods[0])
     ]
     return ReportTable(
         f"{TITLES[experiment].capitalize()}, by probe view: rank-1, %",

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats
+from gaitway.arrays import Bools
+from gaitway.evaluation.features import skeleton_vectors
 from gaitway.evaluation.protocols import Design
 from gaitway.measured import Measured
 from gaitway.recognition import Result
 from gaitway.recognition.skeletons.nambiar import normalised_distances
 from gaitway.skeleton.features import BODY, FEATURES
-from gaitway.walk import SILHOUETTE
 
 _IS_BODY = np.isin(FEATURES, BODY)
 _PARTS = ("body", "gait", *FEATURES)
@@ -29,26 +29,24 @@ def ranks_by_cue(subject: str, result: Result) -> dict[str, float]:
     }
 
 
-def paper_vectors(measured: Measured) -> list[tuple[str, Floats]]:
-    """Returns the skeleton model and the 74 numbers of each pass that has skeletons."""
-    parts = (item for signature in measured.signatures for item in signature.parts.items())
-    return [(kind, part.features["paper"]) for kind, part in parts if kind != SILHOUETTE]
-
-
 class PaperFeatures:
     """Ranks by the paper's equations 6 to 9, summed over some of the features only."""
 
     def __init__(self, design: Design, recordings: Sequence[Measured], gallery: Bools) -> None:
         self._design, self._recordings = design, recordings
         in_order = [row for row in np.argsort(design.people, kind="stable") if gallery[row]]
-        walks = [(row, *walk) for row in in_order for walk in paper_vectors(recordings[row])]
+        walks = [
+            (row, *walk)
+            for row in in_order
+            for walk in skeleton_vectors(recordings[row].signatures)
+        ]
         self._rows = np.array([row for row, _, _ in walks], int)
         self._kinds = np.array([kind for _, kind, _ in walks], str)
         self._vectors = np.array([vector for _, _, vector in walks])
 
     def ranks(self, row: int) -> dict[str, float]:
         """Returns the right person's rank by each part, or none if they have no walk to compare."""
-        if not (probe := paper_vectors(self._recordings[row])):
+        if not (probe := skeleton_vectors(self._recordings[row].signatures)):
             return {}
         events, person = self._design.events, self._design.people[row]
         compared = (self._kinds == probe[0][0]) & (events[self._rows] != events[row])

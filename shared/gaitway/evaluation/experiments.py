@@ -67,21 +67,17 @@ def evaluate(
         raise InvalidInputError("K and M need the method aei-ami, and recordings with silhouettes.")
     splits, halves = closed_set_splits(design), open_set_galleries(design)
     runner = RoundRunner(design, recordings, methods, sweep)
-    jobs = [(runner, each) for each in _rounds_of(design, splits)]
-    for half in halves:
-        probes = ~half | design.has_other_event(half)
-        jobs += [(replace(runner, sweep=()), each) for each in rounds(design, half, probes)]
+    jobs = list(_jobs(runner, splits, halves))
 
     results: _TrialsByGallery = defaultdict(dict)
     for (_, round_), trials in zip(
         jobs, progress(parallel_map(_run, jobs), len(jobs)), strict=True
     ):
-        for row, trial in trials.items():
-            results[round_.gallery.tobytes()].setdefault(row, trial)
+        results[round_.gallery.tobytes()] |= trials
     scores = [each for method in methods for each in _scores(design, method, splits, results)]
     open_set = [each for method in methods for each in _open_set(design, method, halves, results)]
     notes = list(explain(design, splits, open_set, kinds))
-    return Evaluation(methods, scores, open_set, notes, _single_trials(splits, results))
+    return Evaluation(methods, scores, open_set, notes, _single_trials(design, splits, results))
 
 
 def _usable(kinds: Collection[str], wanted: Collection[Method]) -> list[Method]:
@@ -95,13 +91,20 @@ def _usable(kinds: Collection[str], wanted: Collection[Method]) -> list[Method]:
     return [method for method in usable if method in wanted or not wanted]
 
 
-def _rounds_of(design: Design, splits: Sequence[Split]) -> Iterator[Round]:
-    """Experiments that have the same gallery share its fits."""
+def _jobs(
+    runner: RoundRunner, splits: Sequence[Split], open_galleries: Sequence[Bools]
+) -> Iterator[tuple[RoundRunner, Round]]:
+    """Experiments that have the same gallery share its fits. The open set needs no sweep."""
+    design, ranked = runner.design, {split.gallery.tobytes() for split in splits}
+    wanted = [(split.gallery, split.probes) for split in splits]
+    wanted += [(each, design.known_to(each) | design.strangers_to(each)) for each in open_galleries]
     alike = defaultdict(list)
-    for split in splits:
-        alike[split.gallery.tobytes()].append(split)
-    for group in alike.values():
-        yield from rounds(design, group[0].gallery, np.any([s.probes for s in group], axis=0))
+    for gallery, probes in wanted:
+        alike[gallery.tobytes()].append(probes)
+    for key, probes_of_each in alike.items():
+        own = runner if key in ranked else replace(runner, sweep=())
+        for each in rounds(design, np.frombuffer(key, bool), np.any(probes_of_each, axis=0)):
+            yield own, each
 
 
 def _run(job: tuple[RoundRunner, Round]) -> Trials:
@@ -137,14 +140,19 @@ def _open_set(
     enrolled: list[tuple[int, Trial]] = []
     strangers: list[tuple[int, Trial]] = []
     for half in halves:
-        enrolled += _probes(results, half, design.has_other_event(half), method)
+        enrolled += _probes(results, half, design.known_to(half), method)
         # A refused stranger raises no alarm, and counting them would flatter the rate.
-        strangers += [each for each in _probes(results, half, ~half, method) if not each[1].refused]
+        tried = _probes(results, half, design.strangers_to(half), method)
+        strangers += [each for each in tried if not each[1].refused]
     if strangers:
         yield score_open_set(design, method, enrolled, strangers)
 
 
-def _single_trials(splits: Sequence[Split], results: _TrialsByGallery) -> dict[Experiment, Trials]:
+def _single_trials(
+    design: Design, splits: Sequence[Split], results: _TrialsByGallery
+) -> dict[Experiment, Trials]:
+    if design.gallery is not None:
+        return {Experiment.SPLIT: results[design.gallery.tobytes()]}
     trials: dict[Experiment, Trials] = {}
     for split in splits:
         if split.experiment != Experiment.FULL:

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
+
+from gaitway.arrays import Bools
 from gaitway.evaluation.protocols import Design, Experiment, Split
 from gaitway.evaluation.scores import OpenSet
 
@@ -22,7 +25,11 @@ def explain(
     if (people := len(design.subjects)) < 2:
         yield "Every experiment needs two people or more: one cannot be mistaken for anybody."
         return
-    yield from _absent(design, splits)
+    if design.gallery is None:
+        yield from _absent(design, splits)
+    else:
+        yield from _about_own_split(design, design.gallery, splits)
+        people = len(np.unique(design.people[design.gallery]))
     if any(not each.enrolled_probes for each in open_set):
         yield "Misses are absent: they need a person with two events, to enrol one and probe one."
     elif open_set and (count := min(e.stranger_probes for e in open_set)) < FEW_STRANGER_PROBES:
@@ -41,8 +48,28 @@ def explain(
         )
 
 
+def _about_own_split(design: Design, gallery: Bools, splits: Sequence[Split]) -> Iterator[str]:
+    strangers = design.strangers_to(gallery)
+    if not splits:
+        yield "Ranks are absent: they need two people in the gallery, and a probe of one of them."
+    if count := int(strangers.sum()):
+        yield (
+            f"{count} of {design.may_probe.sum()} probes are of people who are not in the gallery,"
+            f" such as {design.subjects[design.people[strangers][0]]}. They count as strangers, and"
+            " not in the ranks."
+        )
+    else:
+        yield "The open set is absent: it needs probes of people who are not in the gallery."
+    if count := int((design.may_probe & np.isin(design.events, design.events[gallery])).sum()):
+        idle = (design.may_probe & ~strangers & ~design.known_to(gallery)).sum()
+        yield (
+            f"Probes that share their event with a recording in the gallery: {count}. Each is"
+            f" matched without that event; {idle} have no other, and do not probe."
+        )
+
+
 def _absent(design: Design, splits: Sequence[Split]) -> Iterator[str]:
-    experiments = list(Experiment)
+    experiments = list(_NEEDS)
     if len(design.view_names) == 1:
         experiments = [Experiment.SAME]
         yield "Pseudo, quasi and full view invariance are absent: they need two views or more."

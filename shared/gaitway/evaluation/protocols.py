@@ -26,20 +26,31 @@ class Experiment(StrEnum):
     PSEUDO = "pseudo"
     QUASI = "quasi"
     FULL = "full"
+    SPLIT = "split"
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Each recording's labels as numbers. People are numbered by id, and views as they appear."""
+    """Each recording's labels as numbers. People are numbered by id, and views as they appear.
+
+    gallery: which recordings are enrolled, where the user has split them; the others probe.
+    """
 
     people: Ints
     views: Ints
     events: Ints
     subjects: list[str]
     view_names: list[str]
+    gallery: Bools | None = None
 
     @classmethod
-    def of(cls, subjects: Sequence[str], views: Sequence[str], events: Sequence[str]) -> Self:
+    def of(
+        cls,
+        subjects: Sequence[str],
+        views: Sequence[str],
+        events: Sequence[str],
+        gallery: Sequence[bool] | None = None,
+    ) -> Self:
         """Numbers the labels. A recording that names no event is an event of its own."""
         names, view_names = sorted(set(subjects)), list(dict.fromkeys(views))
         if len(view_names) > MOST_VIEWS:
@@ -52,7 +63,10 @@ class Design:
             for row, (subject, view, event) in enumerate(zip(subjects, views, events, strict=True))
         ]
         view_numbers = np.array([view_names.index(view) for view in views], int)
-        return cls(_numbered(subjects), view_numbers, _numbered(passes), names, view_names)
+        if gallery is not None and len(gallery) != len(subjects):
+            raise InvalidInputError("`gallery` needs True or False for each recording.")
+        split = None if gallery is None else np.array(gallery, bool)
+        return cls(_numbered(subjects), view_numbers, _numbered(passes), names, view_names, split)
 
     @property
     def folds(self) -> Ints:
@@ -62,6 +76,18 @@ class Design:
     @property
     def everything(self) -> Bools:
         return np.ones(len(self.people), bool)
+
+    @property
+    def may_probe(self) -> Bools:
+        return self.everything if self.gallery is None else ~self.gallery
+
+    def strangers_to(self, gallery: Bools) -> Bools:
+        """Returns which recordings probe as somebody whom the gallery does not hold."""
+        return self.may_probe & ~np.isin(self.people, self.people[gallery])
+
+    def known_to(self, gallery: Bools) -> Bools:
+        """Returns which recordings probe as somebody whom the gallery holds."""
+        return self.may_probe & self.has_other_event(gallery)
 
     def has_other_event(self, gallery: Bools) -> Bools:
         """Returns for each recording whether the gallery holds another event of its person."""
@@ -96,9 +122,7 @@ def closed_set_splits(design: Design) -> list[Split]:
     """Returns the splits in which the gallery holds a probe's person and at least one other."""
     splits = []
     for experiment, enrolled, probing, gallery in _galleries(design):
-        probes = (design.views == design.view_names.index(probing)) & design.has_other_event(
-            gallery
-        )
+        probes = (design.views == design.view_names.index(probing)) & design.known_to(gallery)
         if probes.any() and len(np.unique(design.people[gallery])) > 1:
             splits.append(Split(experiment, enrolled, probing, gallery, probes))
     return splits
@@ -107,6 +131,9 @@ def closed_set_splits(design: Design) -> list[Split]:
 def _galleries(design: Design) -> Iterator[tuple[Experiment, str | None, str, Bools]]:
     views = {name: design.views == number for number, name in enumerate(design.view_names)}
     for probing, own in views.items():
+        if design.gallery is not None:
+            yield Experiment.SPLIT, None, probing, design.gallery
+            continue
         for enrolled, gallery in views.items():
             experiment = Experiment.SAME if enrolled == probing else Experiment.FULL
             yield experiment, enrolled, probing, gallery
@@ -116,7 +143,12 @@ def _galleries(design: Design) -> Iterator[tuple[Experiment, str | None, str, Bo
 
 
 def open_set_galleries(design: Design) -> list[Bools]:
-    """Returns two galleries, each with half of the people. The other half are its strangers."""
+    """Returns two galleries, each with half of the people. The other half are its strangers.
+
+    A split of the user's own has its one gallery.
+    """
+    if design.gallery is not None:
+        return [design.gallery]
     return [design.people % 2 == half for half in (0, 1)] if len(design.subjects) > 1 else []
 
 

@@ -51,7 +51,7 @@ class Score:
 
 @dataclass(frozen=True)
 class OpenSet:
-    """The figures of one method when half of the people are strangers.
+    """The figures of one method when some of the people are strangers.
 
     A miss is an enrolled person's walk that does not get the right name. The figures that need such
     walks are None where nobody has two events.

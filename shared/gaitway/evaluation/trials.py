@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, nan
 
 import numpy as np
 
+from gaitway.arrays import Floats
 from gaitway.evaluation.ablation import PaperFeatures, ranks_by_cue
 from gaitway.evaluation.metrics import rank_of
 from gaitway.evaluation.protocols import Design, Round
@@ -24,6 +25,7 @@ class Trial:
     first: the first candidate.
     named: whom the verdict named.
     margin: how far the evidence lay above the verdict's threshold.
+    distances: in a split of the user's own, to each of the design's subjects; NaN if not compared.
     """
 
     ranks: dict[str, float] = field(default_factory=dict)
@@ -31,6 +33,7 @@ class Trial:
     named: str | None = None
     margin: float = -inf
     refused: bool = False
+    distances: Floats | None = None
 
 
 Trials = dict[int, dict[Method, Trial]]
@@ -97,7 +100,12 @@ class RoundRunner:
             result.subject,
             -inf if evidence is None or needed is None else evidence - needed,
             result.verdict == Verdict.UNUSABLE,
+            None if self.design.gallery is None else self._distances(result),
         )
+
+    def _distances(self, result: Result) -> Floats:
+        found = {each.subject: each.distance for each in result.candidates}
+        return np.array([found.get(subject, nan) for subject in self.design.subjects], np.float32)
 
     def _enrol(self, index: Index, rows: np.ndarray) -> None:
         index.put(by_subject(self._passes(np.flatnonzero(rows))))

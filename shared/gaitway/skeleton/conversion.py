@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import chain
 
 import numpy as np
 
@@ -20,17 +19,17 @@ HALF_TURN = np.array([-1, -1, 1])
 # the skeleton has. A joint that is named twice counts twice.
 _FOUND_AT = {
     Joint.SPINE_BASE: ("hipcenter", "pelvis"),
-    Joint.SPINE_MID: ("spine", "spinenavel", "navalspine", "spine2"),
+    Joint.SPINE_MID: ("spine", "spinenavel"),
     Joint.SPINE_SHOULDER: (
         "shouldercenter",
         "clavicleleft clavicleright",
         "spinemid neck neck neck",
     ),
     Joint.NECK: ("shouldercenter head",),
-    Joint.HAND_LEFT: ("indexleft pinkyleft", "handindex1left handpinky1left"),
-    Joint.HAND_RIGHT: ("indexright pinkyright", "handindex1right handpinky1right"),
-    Joint.FOOT_LEFT: ("footindexleft", "bigtoeleft smalltoeleft"),
-    Joint.FOOT_RIGHT: ("footindexright", "bigtoeright smalltoeright"),
+    Joint.HAND_LEFT: ("indexleft pinkyleft",),
+    Joint.HAND_RIGHT: ("indexright pinkyright",),
+    Joint.FOOT_LEFT: ("footindexleft",),
+    Joint.FOOT_RIGHT: ("footindexright",),
 }
 # The same for a tracker that lacks a spine. Each group serves in the frames that have lost those
 # before it, as a view from the side loses the far ear.
@@ -38,7 +37,7 @@ _DERIVED_SPINE = {
     Joint.SPINE_BASE: ("hipleft hipright",),
     Joint.SPINE_MID: ("hipleft hipright shoulderleft shoulderright",),
     Joint.SPINE_SHOULDER: ("shoulderleft shoulderright",),
-    Joint.HEAD: ("earleft earright", "earleft", "earright", "nose"),
+    Joint.HEAD: ("earleft earright", "earleft", "earright", "nose", "head"),
 }
 _NEEDED = {joint for bone in BONES for joint in bone} - STAND_INS.keys()
 
@@ -91,19 +90,22 @@ class JointMap:
 def map_joints(names: tuple[str, ...], model: SkeletonModel | None = None) -> JointMap:
     """names: a skeleton's joints in its own order. Without `model`, they tell the tracker."""
     model = model or model_named(names)
-    places = {name: place for place, name in enumerate(names)}
+    places = direct = {name: place for place, name in enumerate(names)}
+    spine = {}
     if model and model.tracker.lacks_spine:
-        # A spine that the user has added would make one tracker's skeletons unlike each other.
-        places = {name: places[name] for name in places.keys() & chain(*model.tracker.orders)}
+        # Only what every order has is read. Else a person enrolled in another order than the others
+        # would be nearest to every stranger who comes in that order.
+        shared = set(places).intersection(*model.tracker.orders)
+        direct, spine = {name: places[name] for name in shared}, _DERIVED_SPINE
     sources, derived = np.full(len(Joint), -1), []
     for joint in Joint:
-        found = _places_of((joint.name.replace("_", "").lower(), *_FOUND_AT.get(joint, ())), places)
+        found = _places_of((joint.name.replace("_", "").lower(), *_FOUND_AT.get(joint, ())), direct)
         if found and len(found[0]) == 1:
             [sources[joint]] = found[0]
-        elif found:
-            derived.append((joint, found[0]))
-        elif model and model.tracker.lacks_spine:
-            derived += [(joint, each) for each in _places_of(_DERIVED_SPINE.get(joint, ()), places)]
+        else:
+            derived += [
+                (joint, each) for each in found[:1] or _places_of(spine.get(joint, ()), places)
+            ]
     _check_whole(model, {*np.flatnonzero(sources >= 0), *dict(derived)})
     assert model
     return JointMap(model, sources, tuple(derived))
