@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gaitway.arrays import Floats
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.streams.batch import Kind
 from gaitway.walk import Walk
 from gaitway_capture.source import Frame, Tick

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from gaitway.arrays import Bytes, Floats
 from gaitway.crossing import LinePx
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.streams.batch import Kind
 
 

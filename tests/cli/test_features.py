@@ -8,7 +8,7 @@ from gaitway import Walk
 from gaitway.recognition import measure
 from gaitway.recognition.silhouettes.aei_ami import _invariants
 from gaitway.recordings import to_json
-from gaitway.simulation import Person, simulate_walk
+from gaitway.simulation.masks import simulate_masks
 from tests.cli.test_evaluate import save
 from tests.site import walk_of
 
@@ -24,10 +24,9 @@ def test_each_walk_gets_a_row_with_its_labels_quality_and_features(command, writ
     Path("two.json").write_bytes(to_json(Walk(first.join(second))))
     Path("bad.csv").write_text("no recording")
     write_csv("m.csv", ("path", "subject", "view"), ("bad.csv", "", ""), ("two.json", "=A1", "090"))
+    save("@.json", 1, 0)
 
-    code, output, errors = command(
-        "features", save("@.json", 1, 0), "--manifest=m.csv", "--out=f.csv"
-    )
+    code, output, errors = command("features", "@.json", "--manifest=m.csv", "--out=f.csv")
 
     assert (code, output) == (0, "Wrote f.csv. Walks: 3. Refused: 1.\n")
     assert errors.startswith("warning: bad.csv: This is no recording")
@@ -46,7 +45,7 @@ def test_each_walk_gets_a_row_with_its_labels_quality_and_features(command, writ
 
 
 def test_masks_get_the_invariants_that_the_papers_method_compares(command):
-    walk = Walk(masks=simulate_walk(Person(), 0, heading_deg=90, masks=True).masks)
+    walk = Walk(masks=simulate_masks(0, 0).masks)
     Path("masks.json").write_bytes(to_json(walk))
     assert command("features", "masks.json", "--out", "new/f.csv")[0] == 0
     [row] = written("new/f.csv")

@@ -5,16 +5,22 @@ import pickle
 import zipfile
 from io import BytesIO
 
+import msgspec
 import numpy as np
 import pytest
 
 from gaitway import Joint, read_walks
-from gaitway.errors import SeveralPeopleError, UnreadableRecordingError, UnusableWalkError
+from gaitway.errors import (
+    InvalidInputError,
+    SeveralPeopleError,
+    UnreadableRecordingError,
+    UnusableWalkError,
+)
 from gaitway.recognition import measure
 from gaitway.recordings import to_json
 from gaitway.simulation import Person, simulate_walk
-from gaitway.skeleton.conversion import converted
 from gaitway.skeleton.trackers import ORDERS, SkeletonModel
+from gaitway.streams.batch import decode, encode
 from tests.recordings.trackers import COCO, MEDIAPIPE, NAMES, ZED_18, ZED_34, as_tracker
 from tests.recordings.writers import (
     AZURE,
@@ -60,6 +66,12 @@ def zed_export(joints, _):
 
 def azure_bodies(joints, joint):
     return [{"id": 1, "skeleton": {"joints": list(map(joint, xyz(1000 * j)))}} for j in joints]
+
+
+def sent_as(kind, joints, **more):
+    piece = {"track": "1", "first_frame": 0, "times_s": TIMES_S.tolist(), "skeleton": kind}
+    batch = {"version": 1, "run": "a", "sensor_s": 9, "kinds": [kind]}
+    return decode(msgspec.msgpack.encode(batch | {"pieces": [piece | {"joints": joints} | more]}))
 
 
 def by_name(joints, names):
@@ -163,11 +175,13 @@ def test_every_way_of_saving_gives_the_same_skeleton(tracker):
 def test_a_cameras_joints_are_converted_as_a_files_are(tracker):
     joints = as_tracker(TRUE_M, NAMES[tracker])
     read = read_walks(npy(joints))[0].skeletons
-    joints_m, states = converted(read.model, joints, None)
-    np.testing.assert_allclose(joints_m, read.joints_m, atol=1e-5)
-    assert (states == read.states).all()
-    with pytest.raises(UnreadableRecordingError, match="kinect-v1 skeleton does not have"):
-        converted(SkeletonModel.KINECT_V1, joints, None)
+    for sent in (joints.tolist(), joints.astype("<f4").tobytes()):
+        batch = sent_as(read.kind, sent, states=[[2] * joints.shape[1]] * len(joints))
+        [live] = decode(encode(batch)).pieces[0].parts()  # A server stores it and reads it again.
+        np.testing.assert_allclose(live.joints_m, read.joints_m, atol=1e-5)
+        assert (live.kind, (live.states == read.states).all()) == (read.kind, True)
+    with pytest.raises(InvalidInputError, match=r"25 or 21 joints .* `skeleton` is kinect-v2"):
+        sent_as("kinect-v2", joints.tolist())
 
 
 def test_a_zeds_three_formats_give_one_skeleton():
@@ -258,7 +272,7 @@ def test_mediapipes_landmarks_in_the_picture_are_named(pixels):
         with pytest.raises(UnreadableRecordingError, match="Save its pose_world_landmarks"):
             read_walks(LAYOUTS[layout](joints, MEDIAPIPE))
     with pytest.raises(UnreadableRecordingError, match="Save its pose_world_landmarks"):
-        converted(SkeletonModel.MEDIAPIPE, joints, None)
+        sent_as("mediapipe", joints.tolist())
 
 
 def keypoints_2d():

@@ -87,7 +87,7 @@ def spreadsheet(outcome: Outcome) -> str:
 
 
 def distances(outcome: Outcome) -> str:
-    """Returns CSV with a row for each method and probe of a split, and a column for each subject."""
+    """Returns CSV with a row for each method and probe, and a column for each subject."""
     design, trials = outcome.design, outcome.evaluation.trials[Experiment.SPLIT]
     rows = [each.row for each in outcome.recordings if not each.left_out]
     people = np.unique(design.people[design.gallery])

@@ -138,14 +138,12 @@ def map_order(count: int) -> JointMap:
     return map_joints(names, model)
 
 
-def converted(model: SkeletonModel, own_m: Floats, states: Bytes | None) -> tuple[Floats, Bytes]:
-    """Returns joints and states by `Joint`, with y up, from those in one of `model`'s orders."""
+def converted(own_m: Floats, states: Bytes | None) -> tuple[Floats, Bytes]:
+    """Returns joints and states by `Joint`, with y up, from those in a tracker's own order."""
     joint_map = map_order(own_m.shape[1])
-    if joint_map.model is not model:
-        raise UnreadableRecordingError(f"A {model} skeleton does not have {own_m.shape[1]} joints.")
     with np.errstate(all="ignore"):
         joints_m = joint_map.joints(own_m)
-        refuse_picture_points(model, joints_m)
+        refuse_picture_points(joint_map.model, joints_m)
         if joint_map.is_y_down(joints_m):
             joints_m *= HALF_TURN
     return joints_m, joint_map.states(states, joints_m)

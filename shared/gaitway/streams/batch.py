@@ -14,12 +14,16 @@ from msgspec.structs import replace
 from gaitway import limits
 from gaitway.arrays import Bytes, Floats
 from gaitway.errors import InvalidInputError, TooLargeError
-from gaitway.skeleton.joints import Joint, SkeletonModel, TrackingState
+from gaitway.skeleton.conversion import converted
+from gaitway.skeleton.joints import Joint, TrackingState
+from gaitway.skeleton.trackers import ORDERS, SkeletonModel
 from gaitway.streams.snapshots import check_jpeg
 from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Frames, Masks, Skeletons
 
 JOINTS = len(Joint)
 _STATES = bytes(TrackingState)
+_KINDS = (*SkeletonModel, SILHOUETTE)
+_FOR_EACH_JOINT = Meta(min_length=min(ORDERS), max_length=max(ORDERS))
 
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.:-]+$", max_length=64)]
 Text = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=limits.TEXT_LENGTH)]
@@ -28,10 +32,10 @@ Count = Annotated[int, Meta(ge=0, le=2**53)]
 Number = Annotated[float, Meta(ge=-1e11, le=1e11)]
 Four = tuple[Number, Number, Number, Number]
 Point = tuple[float | None, float | None, float | None]
-Pose = Annotated[list[Point], Meta(min_length=JOINTS, max_length=JOINTS)]
+Pose = Annotated[list[Point], _FOR_EACH_JOINT]
 State = Annotated[int, Meta(ge=0, le=max(TrackingState).value)]
-States = Annotated[list[State], Meta(min_length=JOINTS, max_length=JOINTS)]
-Kind = Literal["kinect-v1", "kinect-v2", "azure-kinect", "silhouette"]
+States = Annotated[list[State], _FOR_EACH_JOINT]
+Kind = Annotated[str, Meta(pattern=f"^({'|'.join(_KINDS)})$")]
 
 
 class Snapshot(msgspec.Struct, forbid_unknown_fields=True):
@@ -52,8 +56,9 @@ class Setup(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
 class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """Consecutive frames of one track, numbered from `first_frame`.
 
-    Joints and states come as nested lists or as bytes. Whichever way they came, they are bytes
-    once the piece exists: little-endian float32 (frames, 25, 3) and uint8 (frames, 25).
+    Joints and states come as nested lists or as bytes, by `Joint` or in the tracker's own order.
+    Whichever way they came, they are bytes by `Joint` once the piece exists: little-endian float32
+    (frames, 25, 3) and uint8 (frames, 25).
 
     line_px: the camera's line, as `crossing.LinePx` describes it, in the pixels of `boxes_px`.
     """
@@ -80,10 +85,23 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
         frames = len(self.times_s)
         if frames and not (self.joints or self.masks):
             raise ValueError("A piece with frames needs `joints` or `masks`")
-        if len(self.joints) not in (0, frames * JOINTS * 12):
-            raise ValueError(f"`joints` must hold {JOINTS} joints for each of {frames} times")
-        if len(self.states) not in (0, frames * JOINTS) or self.states.translate(None, _STATES):
-            raise ValueError(f"`states` must hold {JOINTS} of 0, 1 or 2 for each of {frames} times")
+        own = (len(order) for order in self.skeleton.tracker.orders)
+        counts = dict.fromkeys((JOINTS, *own))
+        count = next((n for n in counts if len(self.joints) in (0, frames * n * 12)), 0)
+        if not count:
+            raise ValueError(
+                f"`joints` must hold {' or '.join(map(str, counts))} joints for each of {frames}"
+                f" times, since `skeleton` is {self.skeleton}"
+            )
+        if len(self.states) not in (0, frames * count) or self.states.translate(None, _STATES):
+            raise ValueError(f"`states` must hold {count} of 0, 1 or 2 for each of {frames} times")
+        if count != JOINTS:
+            own_m = np.frombuffer(self.joints, "<f4").reshape(frames, count, 3)
+            given = (
+                np.frombuffer(self.states, np.uint8).reshape(frames, -1) if self.states else None
+            )
+            joints_m, states = converted(own_m, given)
+            self.joints, self.states = joints_m.astype("<f4").tobytes(), states.tobytes()
         if len(self.boxes_px) != (frames if self.masks else 0):
             raise ValueError("`boxes_px` must hold one box for each mask")
         if self.snapshot and self.snapshot.time_s not in self.times_s:
@@ -148,7 +166,7 @@ class Batch(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     wall_s: Number | None = None
     waited_s: Annotated[float, Meta(ge=0, le=limits.BATCH_AGE_S)] = 0.0
     pieces: Annotated[list[Piece], Meta(max_length=limits.BODIES)] = []
-    kinds: Annotated[list[Kind], Meta(max_length=4)] = []
+    kinds: Annotated[list[Kind], Meta(max_length=len(_KINDS))] = []
     fps: Annotated[float, Meta(ge=0, le=1e6)] | None = None
     problem: Text | None = None
     dropped_frames: Count = 0
