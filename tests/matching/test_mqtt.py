@@ -80,9 +80,18 @@ def test_home_assistant_gets_entities_and_the_alerts_that_it_missed(embedded_set
                 (m["event_type"], m["message"]) for m in heard.documents("gaitway/rules/+")
             ] == [
                 ("alert", f"{NAME} went out at Porch."),
-                *[("withdrawn", "Withdrawn: Somebody went out at Porch.")] * 2,
+                *[("withdrawn", "Correction: Somebody went out at Porch.")] * 2,
             ]
             assert len(heard.on("gaitway/events/alert")) == 1
+
+            heard.say("homeassistant/status", "offline")
+            ok(site.delete("/subjects/a%2B%23"), 204)
+            topic = f"homeassistant/sensor/gaitway/subject-{uid}/config"
+            wait_for(lambda: heard.on(topic)[-1] == "")
+            heard.say("homeassistant/status", "online")
+            wait_for(lambda: heard.on(topic).count("") == 2)
+            assert json.loads(heard.on(topic)[-2])["name"] == "Removed"
+            assert uid not in str(broker.retained())
         wait_for(lambda: heard.on("gaitway/status") == ["online", "offline"])
 
 
@@ -190,15 +199,15 @@ def test_a_wrong_address_is_refused_without_quoting_it(url):
 def test_alerts_are_repeated_only_if_home_assistant_may_have_been_away(monkeypatch):
     away = absence.Absence()
     away.suspect()
-    away.note_sent(1)
-    assert (away.end(), away.end()) == ([1], [])
+    away.note_alert(1)
+    assert (away.end(), away.end()) == (([1], []), ([], []))
     away.suspect()
-    away.note_sent(2)
+    away.note_alert(2)
     away.begin()
-    away.note_sent(3)
+    away.note_alert(3)
     monkeypatch.setattr(absence, "RETURN_S", 0)
     away.suspect()
-    assert away.end() == [3]
+    assert away.end() == ([3], [])
     away.suspect()
-    away.note_sent(4)
-    assert away.end() == []
+    away.note_alert(4)
+    assert away.end() == ([], [])

@@ -68,7 +68,7 @@ class Entities:
             topics |= self._entity("camera", health.name, self._labels[health.name], state)
         first = select(*subjects.c["uid", "id", "name"]).order_by(*subjects.c["created_at", "uid"])
         people = snapshot.execute(first.limit(limits.ANNOUNCED_SUBJECTS)).all()
-        places = presence.latest(snapshot, "", None, None, limits.ANNOUNCED_SUBJECTS)
+        places = presence.of_subjects(snapshot, [person.uid for person in people])
         seen = {place.subject: place.model_dump(mode="json") for place in places}
         for uid, subject, name in people:
             state = seen.get(subject) or _NEVER_SEEN | {"subject": subject, "name": name}
@@ -86,7 +86,7 @@ class Entities:
             f"{walker} {_VERBS[seen.direction]} {self._labels.get(seen.camera, seen.camera)}."
         )
         if kind != "alert" or alert.late:
-            sentence = f"{'Late' if kind == 'alert' else kind.capitalize()}: {sentence}"
+            sentence = f"{'Late' if kind == 'alert' else 'Correction'}: {sentence}"
         facts = {
             "event_type": kind,
             "message": sentence,
@@ -99,6 +99,17 @@ class Entities:
             ),
         }
         return Message(self._state_topic("rule", alert.rule.id), json.dumps(facts))
+
+    def removal(self, topic: str) -> list[Message]:
+        """Returns what removes the entity of a topic that was cleared in Home Assistant's absence.
+
+        After a restart it ignores the end of an entity that it has not heard of since, and keeps
+        that in its registry. So the entity is first announced once more, without its name.
+        """
+        kind, _, id_ = topic.removesuffix("/config").rpartition("/")[2].partition("-")
+        if kind not in _KINDS or topic != self._config_topic(kind, id_):
+            return []
+        return [Message(topic, self._entity(kind, id_, "Removed")[topic]), Message(topic, "")]
 
     def _entity(
         self, kind: str, id_: str, name: str, state: dict[str, Any] | None = None

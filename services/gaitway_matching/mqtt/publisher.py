@@ -99,12 +99,13 @@ class Publisher:
             elif message.payload == "online":
                 retained.doubt_all()
                 self._compare_at_s = 0
-                self._repeat_alerts(link, self._absence.end())
+                self._repeat(link, *self._absence.end())
 
     def _compare(self, retained: Retained) -> None:
         started_s = time.monotonic()
         with self._database.snapshot() as snapshot:
-            retained.aim_at(self._entities.retained(snapshot))
+            wanted = self._entities.retained(snapshot)
+        self._absence.note_cleared(retained.aim_at(wanted))
         took_s = time.monotonic() - started_s
         self._compare_at_s = started_s + max(COMPARE_EVERY_S, took_s / COMPARING_SHARE)
 
@@ -121,7 +122,7 @@ class Publisher:
             messages.append(Message(topic, event.model_dump_json()))
             if isinstance(event, AlertEvent):
                 messages.append(self._entities.alert(event))
-                self._absence.note_sent(event.id)
+                self._absence.note_alert(event.id)
             elif isinstance(event, ErasureEvent) and event.data.subject_uid:
                 retained.note_held(self._entities.topics_of_subject(event.data.subject_uid))
                 self._compare_at_s = 0
@@ -130,7 +131,8 @@ class Publisher:
             cursors.advance(connection, cursors.MQTT, last_id)
         return len(entries) == cursors.EVENTS_AT_A_TIME
 
-    def _repeat_alerts(self, link: Link, event_ids: list[int]) -> None:
+    def _repeat(self, link: Link, event_ids: list[int], cleared: list[str]) -> None:
         with self._database.snapshot() as snapshot:
             missed = feed.describe(snapshot, events.by_ids(snapshot, event_ids))
         link.publish([self._entities.alert(e) for e in missed if isinstance(e, AlertEvent)])
+        link.publish([message for topic in cleared for message in self._entities.removal(topic)])

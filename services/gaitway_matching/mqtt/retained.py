@@ -25,11 +25,13 @@ class Retained:
     def doubt_all(self) -> None:
         self._held = dict.fromkeys(self._held)
 
-    def aim_at(self, wanted: Mapping[str, str]) -> None:
+    def aim_at(self, wanted: Mapping[str, str]) -> list[str]:
+        """Returns the topics that will be cleared."""
         # An entity goes before its state does, or Home Assistant would try to read an empty one.
         stale = sorted(self._held.keys() - wanted, key=lambda t: not t.startswith(f"{DISCOVERY}/"))
         changed = {topic: text for topic, text in wanted.items() if self._held.get(topic) != text}
         self._changes = dict.fromkeys(stale, "") | changed
+        return stale
 
     def send_some(self) -> bool:
         """Sends a few changes, so that events need not wait for all. Returns whether more wait."""
