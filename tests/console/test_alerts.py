@@ -19,7 +19,7 @@ FIRST_PIXEL = "canvas => [...canvas.getContext('2d').getImageData(0, 0, 1, 1).da
 def come_in(http):
     walk = with_masks(walk_of(71, heading_deg=90))
     setup = Setup(label=LABEL, has_line=True, snapshots=True)
-    return walk_past(http, "porch", walk, setup, (256, 0, 256, 2000), RED_JPEG)
+    return walk_past(http, "porch", walk, setup, (256, 2000, 256, 0), RED_JPEG)
 
 
 def test_from_a_rule_to_an_alert_its_snapshot_and_a_camera_that_knows_them(console, http):
