@@ -22,6 +22,7 @@ from sqlalchemy import (
     exists,
     false,
     select,
+    text,
     tuple_,
 )
 
@@ -35,6 +36,10 @@ from gaitway.store.snapshots import snapshots
 from gaitway.store.subjects import has_words, subjects
 from gaitway.store.walks import walks
 from gaitway.walk import Walk
+
+_ONLY_CROSSINGS: dict[str, Any] = dict.fromkeys(
+    ["sqlite_where", "postgresql_where"], text("direction IS NOT NULL")
+)
 
 sightings = Table(
     "sightings",
@@ -71,6 +76,8 @@ sightings = Table(
     Index(None, "who_uid", "created_at"),
     Index(None, "created_at"),
     Index(None, "visitor", "started_at"),
+    Index("crossings_by_direction", "direction", "started_at", **_ONLY_CROSSINGS),
+    Index("crossings_by_who", "who_uid", "started_at", **_ONLY_CROSSINGS),
     Index(None, "linking", "created_at"),
 )
 candidates = Table(

@@ -28,6 +28,15 @@ def _cameras_of_walks() -> None:
 def _directions_and_snapshots() -> None:
     op.add_column("live_walks", sa.Column("direction", sa.Text()))
     op.add_column("sightings", sa.Column("direction", sa.Text()))
+    crossed = sa.text("direction IS NOT NULL")
+    for name, column in (("crossings_by_direction", "direction"), ("crossings_by_who", "who_uid")):
+        op.create_index(
+            name,
+            "sightings",
+            [column, "started_at"],
+            sqlite_where=crossed,
+            postgresql_where=crossed,
+        )
     op.add_column("cameras", sa.Column("label", sa.Text()))
     for name in ("has_line", "snapshots"):
         flag: sa.Column[bool] = sa.Column(
