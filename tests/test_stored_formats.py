@@ -35,11 +35,14 @@ def test_a_walk_stored_in_format_1_opens_whole():
     assert walk.digest() == "de2346acac316f2965a4066bd4091aae"
 
 
+FROM_THE_NETWORK = {"shape": 0, "angles": 0, "approach": 0}
+
+
 @pytest.mark.parametrize(
     ("kind", "version", "sums"),
     [
         ("kinect-v2", 2, {"paper": 204.04, "body": -5.12, "gait": 2.46}),
-        ("silhouette", 2, {"paper": 512, "outline": -66, "heading": 1}),
+        ("silhouette", 3, {"paper": 512, "outline": -66, "heading": 1} | FROM_THE_NETWORK),
     ],
 )
 def test_features_change_only_with_their_kinds_version(kind, version, sums):

@@ -4,13 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.accuracy import silhouettes, skeletons, video, views, wrong_names
+from benchmarks.accuracy import linking, silhouettes, skeletons, video, views, wrong_names
 from benchmarks.accuracy.figures import Figure
 from benchmarks.data import NoDataError
 
-USUAL = skeletons.PROTOCOLS | silhouettes.PROTOCOLS | video.PROTOCOLS | wrong_names.PROTOCOLS
-PROTOCOLS = USUAL | views.PROTOCOLS
-"""Those across angles are slow and have only aims, so they run only when they are named."""
+PROTOCOLS = {
+    name: protocol
+    for module in (skeletons, silhouettes, views, video, wrong_names, linking)
+    for name, protocol in module.PROTOCOLS.items()
+}
 ROW = "{:<18} {:<38} {:<8} {:>6} {:>7}  {:<14} {}"
 
 
@@ -24,7 +26,9 @@ def main() -> int:
 
     print(ROW.format("protocol", "figure", "method", "probes", "%", "target", "").rstrip())
     results: dict[str, list[Figure]] = {}
-    for name in dict.fromkeys(n for given in arguments.names or USUAL for n in _meant_by(given)):
+    for name in dict.fromkeys(
+        n for given in arguments.names or PROTOCOLS for n in _meant_by(given)
+    ):
         for figure in PROTOCOLS[name]():
             results.setdefault(name, []).append(figure)
             print(_row(name, figure), flush=True)

@@ -12,7 +12,6 @@ from benchmarks.data import unpacked
 from gaitway import Gallery, Method, Walk
 from gaitway.gallery import measure_file
 from gaitway.measured import Measured
-from gaitway.parallel import parallel_map
 from gaitway.recordings.pictures.masks import read_mask_stack
 
 ANGLES = range(0, 181, 18)
@@ -39,6 +38,7 @@ class Take:
     angle: int
 
 
+@cache
 def takes_of(people: Iterable[int]) -> list[Take]:
     folder = unpacked("casia-views")
     return [
@@ -55,24 +55,22 @@ def walks_in(path: Path) -> list[Walk]:
 
 
 def _measure(take: Take) -> Measured:
-    return measure_file(take.path, walks_in, sample_now=False)
+    """The recording's camera is its angle."""
+    is_enrolled = take.walk == 1 if take.person in TEACHERS else False
+    is_enrolled |= take.dress == "nm" and take.walk in ENROLLED_WALKS
+    return measure_file(take.path, walks_in, sample_now=is_enrolled).at(str(take.angle))
 
 
 @cache
-def _measured(people: range, dress: str, angle: int) -> list[tuple[Take, Measured]]:
-    takes = [take for take in takes_of(people) if (take.dress, take.angle) == (dress, angle)]
-    return list(zip(takes, parallel_map(_measure, takes), strict=True))
+def _measured(people: range, dress: str, walk: int, angle: int) -> list[tuple[str, Measured]]:
+    takes = [t for t in takes_of(people) if (t.dress, t.walk, t.angle) == (dress, walk, angle)]
+    return [(str(t.person), each) for t, each in zip(takes, map(_measure, takes), strict=True)]
 
 
 def _seen(
     people: range, dress: str, walks: Collection[int], angles: Iterable[int]
 ) -> list[tuple[str, Measured]]:
-    return [
-        (str(take.person), measured)
-        for angle in angles
-        for take, measured in _measured(people, dress, angle)
-        if take.walk in walks
-    ]
+    return [each for at in angles for walk in walks for each in _measured(people, dress, walk, at)]
 
 
 def _aimed(splits: Iterable[tuple[Gallery, Labelled]], what: str, aim: int) -> Figure:
@@ -125,11 +123,10 @@ def _site() -> Iterator[Figure]:
 def _mixed() -> Iterator[Figure]:
     """The people are dealt out to the four cameras, enrolled there and seen at the other three."""
     enrolled, probes = [], []
-    for camera in CAMERAS:
-        for take, measured in _measured(RESIDENTS, "nm", camera):
-            is_home = camera == CAMERAS[RESIDENTS.index(take.person) % len(CAMERAS)]
-            if take.walk in (ENROLLED_WALKS if is_home else PROBE_WALKS):
-                (enrolled if is_home else probes).append((str(take.person), measured))
+    for turn, home in enumerate(CAMERAS):
+        people, others = RESIDENTS[turn :: len(CAMERAS)], set(CAMERAS) - {home}
+        enrolled += _seen(people, "nm", ENROLLED_WALKS, [home])
+        probes += _seen(people, "nm", PROBE_WALKS, sorted(others))
     gallery = gallery_of(enrolled)
     yield _aimed([(gallery, probes)], "rank-1", MIXED_AIM)
     yield from _named(gallery, probes)

@@ -10,6 +10,7 @@ from gaitway.errors import SeveralPeopleError
 from gaitway.gallery import measure_file
 from gaitway.recognition import Cause, Enrolled, measure_enrolled, model
 from gaitway.recognition.grouping import doubted_groups, group_alike
+from gaitway.recognition.views import View, alike_views
 from gaitway.simulation import Person, simulate_walk
 from gaitway.simulation.masks import with_masks
 from tests.data import real_data
@@ -69,7 +70,9 @@ def test_the_passes_of_two_real_people_in_one_recording_are_refused_and_listed(m
         read_walks(real_data("kth") / f"person0{n}_walking_d1_uncomp.avi") for n in (1, 2)
     )
     gallery = Gallery()
-    monkeypatch.setattr("gaitway.gallery.read_walks", {"one": second, "two": first + second}.get)
+    monkeypatch.setattr(
+        "gaitway.gallery.measuring.read_walks", {"one": second, "two": first + second}.get
+    )
 
     with pytest.raises(SeveralPeopleError, match="1,2,3,4; 5,6,7,8"):
         gallery.enroll("bo", "two")
@@ -121,7 +124,7 @@ def test_at_most_one_group_of_a_view_gives_the_name_until_the_walks_are_settled(
     random = np.random.default_rng(seed)
     places = random.integers(4, size=8) * 3 + random.random(8)
     groups = group_alike(abs(places[:, None] - places))
-    views = [random.choice(["the side", None]) for _ in groups]
+    views = alike_views([View(None, random.choice([90, None])) for _ in groups])
 
     assert ((groups[:, None] == groups) == (places[:, None] // 3 == places // 3)).all()
     trusted = set(groups) - doubted_groups(groups, views, [False] * 8)

@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from gaitway.recognition.cosines import CosineScorer, Embedding
+from gaitway.recognition.cosines import CosineScorer
+from gaitway.recognition.embedding import Embedding
 from gaitway.recognition.ranking import rank
 from gaitway.recognition.search import load_kernels
 from gaitway.recognition.skeletons.nambiar import NambiarScorer
@@ -50,11 +51,16 @@ def plain_fused(walks, probe):
     return dict(zip(sums, min_max(distances) @ list(WEIGHTS.values()), strict=True))
 
 
-def template_table(weights=WEIGHTS, cues=lambda cosines: 1 - cosines):
+class StoppingAtOne(Embedding):
+    def cues(self, cosines):
+        return 1 - cosines.clip(0) ** 2
+
+
+def template_table(weights=WEIGHTS, embedding=Embedding):
     def embed(walks):
         return np.array([walk["paper"] for walk in walks])
 
-    return TemplateTable(CosineScorer(Embedding(BLOCKS, embed, weights, cues), None))
+    return TemplateTable(CosineScorer(embedding(BLOCKS, embed, weights), None))
 
 
 def nambiar_table():
@@ -138,7 +144,7 @@ def test_a_gallery_whose_walks_are_all_alike_is_at_distance_0(make, plain, width
 def test_cues_that_stop_at_1_still_give_a_short_list_and_the_same_ranking():
     random = np.random.default_rng(2)
     walks = random_walks(random, 2 * SHORTLIST_FROM_ROWS, sum(BLOCKS))
-    table = filled(lambda: template_table(cues=lambda cosines: 1 - cosines.clip(0) ** 2), walks)
+    table = filled(lambda: template_table(embedding=StoppingAtOne), walks)
     for _, probe in walks[:5]:
         everybody, few = (table.compare([{"paper": probe}], top) for top in (len(walks), 10))
         assert np.mean(everybody.scores.cues == 1) > 0.3

@@ -70,7 +70,7 @@ def test_the_way_back_matches_the_way_there(six):
     for person in range(6):
         result = match(six, walk_of(person, 2, heading_deg=270))
         assert result.candidates[0].subject == str(person)
-        assert result.candidates[0].cues.keys() == {"upper-body", "legs"}
+        assert result.candidates[0].cues.keys() == {"upper-body", "legs", "shape"}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -108,7 +108,7 @@ def test_a_probe_measured_for_one_method_gets_the_same_answer(method, kinds):
 
 def test_a_walk_with_both_is_ranked_on_both_and_either_alone_finds_it():
     index = index_of(dict.fromkeys(range(6), "both"))
-    cues = {"skeletons": {"body", "gait"}, "masks": {"upper-body", "legs"}}
+    cues = {"skeletons": {"body", "gait"}, "masks": {"upper-body", "legs", "shape"}}
     cues["both"] = cues["skeletons"] | cues["masks"]
 
     for kinds, expected in cues.items():

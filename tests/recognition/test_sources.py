@@ -10,7 +10,8 @@ from benchmarks.accuracy.figures import gallery_of
 from benchmarks.accuracy.wrong_names import as_twenty_joints
 from gaitway import Gallery, Walk, read_walks
 from gaitway.measured import measure_passes
-from gaitway.skeleton.joints import Joint, SkeletonModel
+from gaitway.skeleton.joints import Joint
+from gaitway.skeleton.trackers import SkeletonModel
 from tests.data import real_data
 
 USUAL_PEOPLE = range(21, 31)

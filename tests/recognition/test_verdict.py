@@ -20,7 +20,7 @@ from gaitway.recognition import (
 )
 from gaitway.recognition.evidence import ImpostorModel, threshold
 from gaitway.simulation import Person, simulate_walk
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.skeleton.trackers import SkeletonModel
 from tests.data import real_data
 from tests.recognition.helpers import fitted_on, index_with
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gaitway.linking.comparer import Comparer, fit_comparer
 from gaitway.measured import Pass
 from gaitway.recognition.kinds import KINDS
-from gaitway.recognition.model import _example, _one_thread
+from gaitway.recognition.model import example_of, one_thread
 
 if TYPE_CHECKING:
     from gaitway.linking.index import LinkIndex
@@ -45,9 +45,9 @@ def fit(passes: Iterable[Pass]) -> LinkModel:
         for kind in each.signature.parts:
             if len(chosen[kind]) < MOST_FITTED:
                 chosen[kind].setdefault(each.digest, each)
-    with _one_thread():
+    with one_thread():
         comparers = {
-            kind: fit_comparer(KINDS[kind], [_example("", kind, *p.load()) for p in own.values()])
+            kind: fit_comparer(KINDS[kind], [example_of("", kind, *p.load()) for p in own.values()])
             for kind, own in chosen.items()
         }
     return LinkModel(comparers, {kind: frozenset(own) for kind, own in chosen.items()})

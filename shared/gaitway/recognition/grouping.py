@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
+from gaitway.arrays import Bools, Floats, Ints
 
 
 def group_alike(distances: Floats) -> Ints:
@@ -21,20 +21,32 @@ def group_alike(distances: Floats) -> Ints:
     return np.asarray(fcluster(linkage(pairs, "average"), 1, "distance") - 1, int)
 
 
-def doubted_groups(groups: Ints, views: Sequence[str | None], settled: Sequence[bool]) -> set[int]:
+def group_across(distances: Floats, viewpoints: Ints) -> Ints:
+    """Groups the walks of each viewpoint, since only those can be compared. The groups that hold
+    most of their viewpoint's walks are then taken for one person's, and joined."""
+    if not viewpoints.any():
+        return group_alike(distances)
+    groups = np.empty(len(viewpoints), int)
+    for viewpoint in np.unique(viewpoints):
+        own = np.flatnonzero(viewpoints == viewpoint)
+        alike = group_alike(distances[np.ix_(own, own)])
+        groups[own] = np.where(2 * np.bincount(alike)[alike] > len(own), -1, own[alike])
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def doubted_groups(groups: Ints, same_view: Bools, settled: Sequence[bool]) -> set[int]:
     """Returns the groups that may show somebody other than the subject.
 
     A group is in doubt if it shares a view with another, since only another view would explain why
     the two are unlike. It is cleared by a walk that an admin has settled, or else, where none of
     its rivals has one, by holding more walks than they do together.
 
-    views: what each walk shows of the walker; None where that is unknown.
+    same_view: (walks, walks).
     """
     doubted = set()
     for group in np.unique(groups).tolist():
         own = groups == group
-        seen = {view for view, is_own in zip(views, own, strict=True) if is_own}
-        rivals = ~own & [None in seen or view is None or view in seen for view in views]
+        rivals = ~own & same_view[own].any(axis=0)
         outvoted = rivals.sum() >= own.sum() or (rivals & settled).any()
         if outvoted and not (own & settled).any():
             doubted.add(group)

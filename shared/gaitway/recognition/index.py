@@ -20,6 +20,7 @@ from gaitway.recognition.passes import unless_mixed
 from gaitway.recognition.results import Cause, Doubt, Doubts, Expectation, Method, Result, refused
 from gaitway.recognition.signature import Signature
 from gaitway.recognition.verdict import KindScores, MatchQuery, decide
+from gaitway.walk import SILHOUETTE
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
 RIVALS = 2
@@ -84,6 +85,15 @@ class Index:
         """Returns the doubt about a subject whose enrolled walks are unlike each other."""
         with self._lock.read_lock():
             return next(filter(None, (k.doubts.get(subject) for k in self._kinds.values())), None)
+
+    def next_camera(self, subject: str, cameras: Iterable[str] = ()) -> str | None:
+        """Returns the camera at which one more mask walk would help most to recognise a subject.
+
+        cameras: those that send masks. The cameras of enrolled walks are known without this.
+        """
+        with self._lock.read_lock():
+            masks = self._kinds[SILHOUETTE]
+            return masks.next_camera(subject, cameras) if subject in masks else None
 
     def doubted(self) -> list[str]:
         with self._lock.read_lock():
@@ -172,9 +182,7 @@ class Index:
             least, greatest = comparison.scores.ranges
             ranges = np.array([np.minimum(least, near), np.maximum(greatest, 1)])
             comparison = replace(comparison, scores=replace(comparison.scores, ranges=ranges))
-        views = (index.view_of(each) for each in passes)
-        other_view = min(index.subjects_without(view) if view else 0 for view in views)
-        return KindScores(comparison, calibration, duration_s, other_view)
+        return KindScores(comparison, calibration, duration_s, lambda: index.knows_a_view(passes))
 
     def _evidence(self, method: Method, walk: Signature, to: str | Sequence[Signature]) -> float:
         """Returns a pass's evidence for a subject, or for other passes, by its best kind."""

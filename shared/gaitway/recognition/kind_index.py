@@ -1,19 +1,20 @@
 """The enrolled walks of one kind, with a table for each of its methods."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaitway.arrays import Ints
-from gaitway.recognition.grouping import doubted_groups, group_alike
+from gaitway.recognition.grouping import doubted_groups, group_across
 from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.methods import Arrays, KindFeatures
 from gaitway.recognition.model import KindFit
 from gaitway.recognition.results import Doubt, Method
 from gaitway.recognition.signature import Signature
 from gaitway.recognition.table import Group, TemplateTable
+from gaitway.recognition.views import View, alike_views, most_helpful_camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,8 @@ class KindIndex:
         self.doubts: dict[str, Doubt] = {}
         self._fused = self._kind.fused(parameters.get(Method.FUSED))
         self._unlike_from = fitted.unlike_from if fitted else None
-        self._views: dict[str, tuple[str, ...]] = {}
-        self._subjects_with_views: Counter[tuple[str, ...]] = Counter()
+        self._views: dict[str, frozenset[View]] = {}
+        self._subjects_with_views: Counter[frozenset[View]] = Counter()
 
     def __len__(self) -> int:
         return len(self._views)
@@ -64,11 +65,12 @@ class KindIndex:
             return np.zeros(1, int), set()
         features = [walk.signature.parts[self._name].features for walk in walks]
         if self._unlike_from is None:
-            groups = group_alike(self._kind.plain_distances(features))
+            distances = self._kind.plain_distances(features)
         else:
-            groups = group_alike(self._fused.between(features) / self._unlike_from)
-        views = [self.view_of(walk.signature) for walk in walks]
-        return groups, doubted_groups(groups, views, [walk.settled for walk in walks])
+            distances = self._fused.between(features) / self._unlike_from
+        groups = group_across(distances, self._kind.viewpoints(features))
+        same_view = alike_views([self.view_of(walk.signature) for walk in walks])
+        return groups, doubted_groups(groups, same_view, [walk.settled for walk in walks])
 
     def evidence(
         self, method: Method, walk: KindFeatures, to: str | Sequence[Signature]
@@ -86,13 +88,22 @@ class KindIndex:
             self.fits[method].calibration.impostor_model(walk.duration_s).evidence(distance)
         )
 
-    def view_of(self, signature: Signature) -> str | None:
-        return self._kind.views.get(signature.quality.direction)
+    def view_of(self, signature: Signature) -> View:
+        return self._kind.view(signature.parts[self._name].features, signature.quality.direction)
 
-    def subjects_without(self, view: str) -> int:
-        """Counts the subjects who were enrolled from other views only."""
-        counts = self._subjects_with_views.items()
-        return sum(count for views, count in counts if views and view not in views)
+    def knows_a_view(self, passes: Sequence[Signature]) -> bool:
+        """Returns whether every subject has a walk whose view is like that of one pass."""
+        return any(
+            all(any(map(view.is_like, views)) for views in +self._subjects_with_views)
+            for view in map(self.view_of, passes)
+        )
+
+    def next_camera(self, subject: str, cameras: Iterable[str]) -> str | None:
+        """Chooses among `cameras`, whose angles are unknown, and those of the enrolled walks."""
+        own = self._views[subject]
+        enrolled = {view for views in +self._subjects_with_views for view in views}
+        live = {next(iter(own))._replace(camera=camera) for camera in cameras}
+        return most_helpful_camera(own, enrolled | live)
 
     def _admit(self, subject: str, walks: Sequence[HeldWalk]) -> list[Group]:
         numbers, doubted = self.group(walks)
@@ -101,9 +112,7 @@ class KindIndex:
             members.setdefault(number, []).append(walk)
         if doubted:
             self.doubts[subject] = _doubt(list(members.values()), len(doubted) < len(members))
-        # A walk whose view is unknown may show any, which the empty tuple stands for.
-        views = {self.view_of(walk.signature) for walk in walks}
-        self._views[subject] = () if None in views else tuple(sorted(filter(None, views)))
+        self._views[subject] = frozenset(self.view_of(walk.signature) for walk in walks)
         self._subjects_with_views[self._views[subject]] += 1
         return [
             Group(subject, [w.signature.parts[self._name].features for w in own], number in doubted)

@@ -1,16 +1,26 @@
 """The kinds of walk: each skeleton model, and silhouettes. Only walks of one kind are compared."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from gaitway.arrays import Floats
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
 from gaitway.recognition import silhouettes, skeletons
 from gaitway.recognition.cosines import CosineScorer
 from gaitway.recognition.methods import Arrays, Description, MethodSpec
 from gaitway.recognition.results import Method
-from gaitway.skeleton.joints import SkeletonModel
+from gaitway.recognition.silhouettes import viewpoints
+from gaitway.recognition.views import View
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.walk import SILHOUETTE, Direction, Frames, Masks, Skeletons
+
+UNLIKE_FROM = 0.11
+_NOISY_UNLIKE_FROM = {SkeletonModel.KINECT_V1: 0.2, SkeletonModel.MEDIAPIPE: 0.22}
+"""These trackers' joints differ far more from one walk to the next."""
+DERIVED_SPINE_NEARER = 0.45
+"""A skeleton with a derived spine has fewer lengths of its own, so strangers come nearer."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,8 @@ class Kind:
         network whose weights are fixed for this `version`.
     fused: gives the scorer of `fused`, which every kind has.
     plain_distances: compares walks with each other with no fit. Over 1 they are unlike.
-    views: what each direction of walking shows. A walk says little about another view.
+    view: says what a walk in some direction shows. It cannot rule out a walk of another view.
+    viewpoints: numbers the walks from 0. Only those with one number can be found unlike.
     """
 
     frames: type[Frames]
@@ -32,32 +43,37 @@ class Kind:
     methods: Mapping[Method, MethodSpec]
     fused: Callable[[Arrays | None], CosineScorer]
     plain_distances: Callable[[Sequence[Arrays]], Floats]
-    views: Mapping[Direction, str]
+    view: Callable[[Arrays, Direction], View]
+    viewpoints: Callable[[Sequence[Arrays]], Ints]
 
 
-def _skeletons(unlike_from: float) -> Kind:
+def _skeletons(model: SkeletonModel) -> Kind:
+    unlike_from, spec = _NOISY_UNLIKE_FROM.get(model, UNLIKE_FROM), skeletons.METHODS[Method.FUSED]
+    if model.tracker.lacks_spine:
+        nearer = DERIVED_SPINE_NEARER * spec.built_in.distance
+        spec = replace(spec, built_in=replace(spec.built_in, distance=nearer))
     return Kind(
         Skeletons,
         2,
         skeletons.describe,
-        skeletons.METHODS,
+        skeletons.METHODS | {Method.FUSED: spec},
         skeletons.fused.scorer,
         lambda walks: skeletons.fused.plain_distances(walks) / unlike_from,
-        {"towards": "the front", "across": "the front", "away": "behind"},
+        lambda _, direction: skeletons.VIEWS[direction],
+        lambda walks: np.zeros(len(walks), int),
     )
 
 
 KINDS: dict[str, Kind] = {
-    **dict.fromkeys(map(str, SkeletonModel), _skeletons(unlike_from=0.11)),
-    # The first Kinect's joints differ far more from one walk to the next.
-    str(SkeletonModel.KINECT_V1): _skeletons(unlike_from=0.2),
+    **{str(model): _skeletons(model) for model in SkeletonModel},
     SILHOUETTE: Kind(
         Masks,
-        2,
+        3,
         silhouettes.describe,
         silhouettes.METHODS,
         silhouettes.fused.scorer,
         silhouettes.fused.plain_distances,
-        {"towards": "the front", "across": "the side", "away": "behind"},
+        lambda walk, _: viewpoints.view_of(walk),
+        viewpoints.cluster,
     ),
 }

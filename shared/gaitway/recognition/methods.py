@@ -1,7 +1,7 @@
 """What a kind of walk and a method must provide to signatures, fits and the index."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -22,6 +22,14 @@ class KindFeatures:
 
     duration_s: float
     features: Arrays
+
+    def at(self, camera: str | None) -> "KindFeatures":
+        """Returns the features with the name of their camera among them."""
+        return replace(self, features=self.features | {"camera": np.array([camera or ""])})
+
+
+def camera_of(walk: Arrays) -> str | None:
+    return str(walk["camera"][0]) or None if "camera" in walk else None
 
 
 @dataclass(frozen=True, eq=False)

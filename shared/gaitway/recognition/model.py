@@ -73,13 +73,13 @@ def fit(
     fits = {}
     for kind in sorted({kind for walk in walks for kind in walk.kinds}):
         chosen = _choose([walk for walk in walks if kind in walk.kinds])
-        examples = [_example(walk.subject, kind, *load(walk)) for walk in chosen]
+        examples = [example_of(walk.subject, kind, *load(walk)) for walk in chosen]
         wanted = {
             method: (specs or {}).get(method, spec)
             for method, spec in KINDS[kind].methods.items()
             if method in methods
         }
-        with _one_thread():
+        with one_thread():
             fits[kind] = _fit_kind(KINDS[kind], wanted, examples)
     return Model(fits)
 
@@ -98,8 +98,8 @@ def _fit_kind(
         if subjects.any():
             distances = people.unseen_distances(kind, fit, examples, groups)
             if not is_small:
-                groups, unlike_from = people.learnt_groups(distances, subjects)
-            classes = people.with_lookalikes_joined(groups, distances, spec.built_in.distance)
+                groups, unlike_from = people.learnt_groups(kind, examples, distances)
+            classes = people.with_lookalikes_joined(kind, examples, groups, distances)
         fits[Method.FUSED] = _calibrated(spec, fit, examples, classes)
     for method, spec in specs.items():
         if method not in fits:
@@ -114,7 +114,7 @@ def _calibrated(
     return MethodFit(fit(classes), calibrate(trials, int(classes.max()) + 1, spec.built_in))
 
 
-def _one_thread() -> AbstractContextManager[object]:
+def one_thread() -> AbstractContextManager[object]:
     """Limits BLAS to one thread. More would stall on a busy machine, and change the rounding."""
     import scipy.linalg  # noqa: F401  (It brings a BLAS of its own, which must be loaded by now.)
     from threadpoolctl import threadpool_limits
@@ -134,6 +134,7 @@ def _choose(walks: Sequence[Enrolled]) -> list[Enrolled]:
     return [walk for own in subjects for walk in own if walk in chosen]
 
 
-def _example(subject: str, kind: str, signature: Signature, samples: bytes) -> Example:
+def example_of(subject: str, kind: str, signature: Signature, samples: bytes) -> Example:
     sample = read_samples(samples)[kind]
-    return Example(subject, signature.parts[kind], sample.cuts, sample.material)
+    cuts = [cut.at(signature.camera) for cut in sample.cuts]
+    return Example(subject, signature.parts[kind], cuts, sample.material)

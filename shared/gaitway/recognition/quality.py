@@ -48,3 +48,7 @@ def advice(walks: Sequence[Quality]) -> list[str]:
     if any(sum(walk.dropped.values()) > walk.frames / 3 for walk in walks):
         tips.append("Many frames were dropped: keep the whole body in view, feet included.")
     return tips
+
+
+def camera_advice(camera: str) -> str:
+    return f"Enrol a walk from the camera {camera}, which has none of this person's walks yet."

@@ -14,7 +14,7 @@ from gaitway.recognition.quality import Quality
 from gaitway.recognition.results import ALL_METHODS, Method
 from gaitway.walk import Frames, Walk
 
-SIGNATURE_VERSION = 2
+SIGNATURE_VERSION = 3
 """Raise it with any change to a model, so that stores fit again. If a kind's signatures or samples
 change too, set that kind's version to it, so that stores measure its walks again."""
 
@@ -36,7 +36,10 @@ class Signature:
 
     def at(self, camera: str | None) -> "Signature":
         """Returns the signature as that of a walk past this camera."""
-        return replace(self, camera=camera)
+        if camera == self.camera:
+            return self
+        parts = {kind: part.at(camera) for kind, part in self.parts.items()}
+        return replace(self, parts=parts, camera=camera)
 
     def to_bytes(self) -> bytes:
         return pack(self)

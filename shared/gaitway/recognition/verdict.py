@@ -3,7 +3,7 @@
 Min-max normalisation puts somebody first even for a stranger, so the verdict rests on evidence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import inf, log10
@@ -57,13 +57,13 @@ class KindScores:
     """One kind of the probe's frames against the gallery.
 
     calibration: None before the first fit.
-    other_view: how many subjects were enrolled only from views other than the probe's.
+    view_is_known: tells whether every subject was enrolled from a view like the probe's.
     """
 
     comparison: Comparison
     calibration: Calibration | None
     duration_s: float
-    other_view: int = 0
+    view_is_known: Callable[[], bool]
 
     def evidence(self, subject: str) -> tuple[float, float, float]:
         """Returns the evidence for the subject's trusted templates, for all of its templates, and
@@ -145,6 +145,8 @@ def _why_not(
         return Cause.UNSURE, "This walk is too short or too unusual to rule out somebody enrolled."
     if query.left_out:
         return Cause.UNSURE, "It is like nobody compared, but some subjects lack this kind of walk."
-    if all(each.other_view for each in kinds):
-        return Cause.UNSURE, "It is like nobody enrolled, but some subjects lack this direction."
+    if not any(each.view_is_known() for each in kinds):
+        return Cause.UNSURE, (
+            "It is like nobody enrolled, but some subjects lack this direction or this camera."
+        )
     return Cause.STRANGER, "This walk is like nobody enrolled."

@@ -1,10 +1,9 @@
 """The search of `fused`: one pass over eight-bit copies of the templates estimates every cue."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from gaitway.arrays import Bools, Floats, Ints
+from gaitway.recognition.embedding import Embedding
 from gaitway.recognition.fusion import ranges_of, scales_of
 from gaitway.recognition.search.storage import Tiles, with_room
 
@@ -14,12 +13,12 @@ _STRETCHES = 32
 
 
 class QuantisedSearch:
-    """Takes a `CosineScorer`'s vectors, and the parts of its embedding."""
+    """Takes vectors that are a unit embedding followed by a factor for its distances."""
 
-    def __init__(self, edges: Ints, shares: Floats, cues: Callable[[Floats], Floats]) -> None:
-        self._edges, self._shares, self._cues = edges, shares, cues
-        self._codes = Tiles(edges[-1], np.int8)
-        self._scales = Tiles(len(edges) - 1, np.float32)
+    def __init__(self, embedding: Embedding) -> None:
+        self._embedding, self._edges = embedding, embedding.edges
+        self._codes = Tiles(self._edges[-1], np.int8)
+        self._scales = Tiles(len(embedding.blocks), np.float32)
         self._cohort_factors = np.zeros(0, np.float32)
 
     def note_changes(self, templates: Floats, rows: Ints) -> None:
@@ -33,18 +32,21 @@ class QuantisedSearch:
     def shortlist(self, templates: Floats, probe: Floats, top: int, near: float) -> Ints:
         from gaitway.recognition.search.kernels import block_products
 
-        count = len(templates)
+        embedding, count = self._embedding, len(templates)
         codes, code_scales = self._codes.covering(count), self._scales.covering(count)
-        cues = self._cues(block_products(codes, code_scales, probe, self._edges))[:, :count]
+        cosines = block_products(codes, code_scales, probe, self._edges)[:, :count]
+        cues = embedding.cues(cosines)
         ends = np.concatenate([_ends(cue) for cue in cues])
-        scales = self._shares * scales_of(ranges_of(cues[:, ends].T))
+        scales = embedding.shares * scales_of(ranges_of(cues[:, ends].T, embedding.least_range))
         wanted = _near_the_top(scales @ cues, top, scales.sum())
         wanted[ends] = True
         rows, factors = np.flatnonzero(wanted), self._cohort_factors[:count]
-        distances = self._shares @ cues[:, rows] * factors[rows] - ROUNDING_MARGIN
+        distances = embedding.distances(cosines[:, rows]) * factors[rows] - ROUNDING_MARGIN
         if distances.min() * probe[self._edges[-1]] > near:
             return rows
-        return np.flatnonzero(wanted | _near_the_top(self._shares @ cues * factors, top, 1))
+        return np.flatnonzero(
+            wanted | _near_the_top(embedding.distances(cosines) * factors, top, 1)
+        )
 
 
 def _ends(cue: Floats) -> Ints:

@@ -1,121 +1,69 @@
-"""`fused` for silhouettes: each horizontal strip of the outline is compared by itself."""
+"""`fused` for silhouettes: the outline's strips at the same angle, and the network at any."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
-from gaitway.recognition.cosines import CosineScorer, Embedding, with_cohort
-from gaitway.recognition.discriminants import Scatter
+from gaitway.recognition.cosines import CosineScorer, with_cohort
+from gaitway.recognition.embedding import Embedding
 from gaitway.recognition.evidence import ImpostorModel
 from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, MethodSpec
-from gaitway.silhouette.features import HEAD_ROWS, OUTLINE_SCALE, OUTLINE_SHAPE
+from gaitway.recognition.silhouettes import shape, strips
+from gaitway.recognition.silhouettes.cues import WEIGHTS, MaskEmbedding
+from gaitway.recognition.silhouettes.offsets import OffsetRegression, regressors
+from gaitway.recognition.silhouettes.viewpoints import ANGLES_DEG, Viewpoints
+from gaitway.silhouette.features import OUTLINE_SHAPE
+from gaitway.silhouette.network import EMBEDDING_WIDTH
 
-_HEAD = np.s_[..., 3:, : HEAD_ROWS // 2, :]
-_STRIPS = [np.s_[..., :3, top : top + 4, :] for top in range(0, OUTLINE_SHAPE[1], 4)]
-_BODY_ROWS = slice(1, 26)
-BLOCKS = (_HEAD, *_STRIPS)
-CUES = {"upper-body": slice(0, 5), "legs": slice(5, 9)}
-WEIGHTS = dict.fromkeys(CUES, 0.5)
-DIRECTIONS = 31
-
-HALVES_WEIGHT = 0.4
-"""How much the changes between the halves of a walk count beside those between walks."""
-SHRINKAGE = 0.07
-ONE_WALK_NOISE = 3e-4
-"""Each pixel's variance that a gallery of one walk cannot rule out. It fades as walks are added."""
-OTHER_BODIES_PX2 = 0.1
-"""How far, squared, the outlines of unseen people are taken to lie off. It fades likewise."""
-BIAS = 0.045
-"""Scales a constant appended to each vector, so that in a small gallery cosine distance behaves
-like Euclidean distance. It shrinks with the differences that the fit can expect between people."""
-FARTHEST = 4.0
-"""No direction counts for more than this many times the usual one's spread, so that a bag, or a
-camera that only one subject was enrolled with, cannot outweigh the others."""
-UNLIKE_FROM = 0.28
-"""Two walks whose profiles differ by more than this, in the outline's pixels, are unlike."""
-OPPOSITE_HEADINGS = 1.3
-"""One person's profiles differ this much more between passes in opposite directions."""
+UNLIKE_SHAPES_FROM = 0.45
 
 
 def _prepare_fit(examples: Sequence[Example]) -> Fit:
-    outlines = _scaled(np.array([example.whole.features["outline"] for example in examples]))
+    walks = [example.whole.features for example in examples]
+    outlines, shapes = strips.outlines(walks), shape.embeddings(walks)
     changes = np.array([example.training_data["changes"] for example in examples])
 
     def fit(classes: Ints) -> Arrays:
-        chosen = classes != LEFT_OUT
-        own, own_changes = outlines[chosen], changes[chosen]
-        slopes = np.array(np.gradient(own.mean(axis=0), axis=(1, 2)))
-        fits = [
-            _fit_block(own[block], classes[chosen], _scaled(own_changes[block]), slopes[block])
-            for block in BLOCKS
-        ]
-        return {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
+        seen = np.flatnonzero(classes != LEFT_OUT)
+        viewpoints = Viewpoints.of(own := [walks[n] for n in seen])
+        regression = OffsetRegression.of(viewpoints.vectors(own), classes[seen])
+        blocks = strips.fit(outlines[seen], changes[seen], regression)
+        blocks.append(shape.fit(shapes[seen], regression))
+        return vars(viewpoints) | {
+            f"{name} {n}": value for n, block in enumerate(blocks) for name, value in block.items()
+        }
 
     return with_cohort(fit, _embedding, examples)
 
 
-def _fit_block(images: Floats, classes: Ints, changes: Floats, slopes: Floats) -> Arrays:
-    """Fits linear discriminants. A walk's `changes` are its two halves, then its disguises."""
-    from scipy.linalg import eigh
-
-    scatter = Scatter.of(images.reshape(len(images), -1), classes)
-    people, pixels = scatter.offsets.shape
-    within = scatter.within + HALVES_WEIGHT * _covariance(changes[:, :2].reshape(-1, pixels))
-    noise = SHRINKAGE * np.trace(within) / pixels + ONE_WALK_NOISE / len(images)
-    within += noise * np.eye(pixels) + _covariance(changes[:, 2:].reshape(-1, pixels))
-    warps = _warps(slopes)
-    between = scatter.within + _covariance(scatter.offsets) + OTHER_BODIES_PX2 / people * warps
-    ratios, projection = eigh(between, within, subset_by_index=(pixels - DIRECTIONS, pixels - 1))
-    spread = np.sum(projection * (warps @ projection))
-    return {
-        "centre": scatter.centre,
-        "projection": projection.astype(np.float32),
-        "bound": np.array([FARTHEST * np.sqrt(1 + np.median(ratios))], np.float32),
-        "bias": np.array([np.sqrt(BIAS * spread / (people + 0.5))], np.float32),
-    }
-
-
-def _warps(slopes: Floats) -> Floats:
-    """Returns an image's covariance under small, smooth, random warps, from its gradients."""
-    _, rows, columns = np.indices(slopes.shape[1:], np.float32).reshape(3, -1)
-    together = np.exp(-((rows[:, None] - rows) ** 2 + (columns[:, None] - columns) ** 2) / 8)
-    return np.asarray(2 * _covariance(slopes.reshape(2, -1)) * together)
-
-
-def _covariance(offsets: Floats) -> Floats:
-    return offsets.T @ offsets / len(offsets)
-
-
-def _scaled(outlines: Ints) -> Floats:
-    return outlines * np.float32(1 / OUTLINE_SCALE)
-
-
 def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
-    """Before the first fit, a block is its strip's plain profile from side to side."""
-    outlines = _scaled(np.array([walk["outline"] for walk in walks]))
+    outlines, shapes = strips.outlines(walks), shape.embeddings(walks)
     if fitted is None:
-        return [outlines[block].mean(axis=2).reshape(len(walks), -1) for block in BLOCKS]
-    blocks = []
-    for n, block in enumerate(BLOCKS):
-        offsets = outlines[block].reshape(len(walks), -1) - fitted[f"centre {n}"]
-        projected = (offsets @ fitted[f"projection {n}"]).clip(
-            -fitted[f"bound {n}"], fitted[f"bound {n}"]
-        )
-        blocks.append(np.column_stack([projected, fitted[f"bias {n}"].repeat(len(walks))]))
-    return blocks
-
-
-def _cues(cosines: Floats) -> Floats:
-    """Squares the cosines, so that a strip under a coat, which fits nobody well, counts little."""
-    squares = np.square(np.maximum(cosines, 0))
-    return np.array([1 - squares[blocks].mean(axis=0) for blocks in CUES.values()])
+        views = np.ones((len(walks), len(ANGLES_DEG) + 1), np.float32)
+        return [*strips.profiles(outlines), shapes, views, views]
+    views = Viewpoints(fitted["cameras"], fitted["angles_deg"], fitted["images"]).vectors(walks)
+    given, blocks = regressors(views), []
+    for n, rows in enumerate([*(outlines[block] for block in strips.BLOCKS), shapes]):
+        projected = rows.reshape(len(walks), -1) @ fitted[f"projection {n}"]
+        projected -= given @ fitted[f"offsets {n}"]
+        bounded = projected.clip(-fitted[f"bound {n}"], fitted[f"bound {n}"])
+        blocks.append(np.column_stack([bounded, fitted[f"bias {n}"].repeat(len(walks))]))
+    return [*blocks, views, views]
 
 
 def _embedding(fitted: Arrays | None) -> Embedding:
-    blank = {"outline": np.zeros(OUTLINE_SHAPE, np.int8)}
-    widths = [block.shape[1] for block in _embed(fitted, [blank])]
-    return Embedding(widths, lambda walks: np.hstack(_embed(fitted, walks)), WEIGHTS, _cues)
+    blank = {
+        "outline": np.zeros(OUTLINE_SHAPE, np.int8),
+        "shape": np.zeros(EMBEDDING_WIDTH),
+        "approach": np.zeros(1),
+        "angles": np.eye(len(ANGLES_DEG))[0],
+    }
+    blocks = partial(_embed, fitted)
+    widths = [block.shape[1] for block in blocks([blank])]
+    repeatability = float(fitted[f"repeatability {len(strips.BLOCKS)}"][0]) if fitted else 1
+    return MaskEmbedding(widths, lambda walks: np.hstack(blocks(walks)), WEIGHTS, repeatability)
 
 
 def scorer(fitted: Arrays | None) -> CosineScorer:
@@ -123,18 +71,11 @@ def scorer(fitted: Arrays | None) -> CosineScorer:
 
 
 def plain_distances(walks: Sequence[Arrays]) -> Floats:
-    """Returns (walks, walks): how far their profiles differ. A profile is the body's width and
-    bend in each row of the energy image. Averaging square roots keeps a few rows from deciding."""
-    images = _scaled(np.array([walk["outline"][0] for walk in walks]))
-    middles = (images @ np.arange(images.shape[2]) / (images.sum(axis=2) + 1e-6))[:, _BODY_ROWS]
-    # A tilted camera leans the whole body, so the straight line through the middles is taken off.
-    line = np.vander(np.arange(middles.shape[1]), 2)
-    bends = middles - middles @ line @ np.linalg.pinv(line)
-    profiles = np.hstack([np.square(images).sum(axis=2), 2 * bends])
-    gaps = np.array([np.sqrt(abs(profiles - each)).mean(axis=1) ** 2 for each in profiles])
-    headings = np.array([walk["heading"] for walk in walks])
-    limits = UNLIKE_FROM * np.where(headings * headings.T < 0, OPPOSITE_HEADINGS, 1)
-    return np.asarray(gaps / limits)
+    """Returns (walks, walks): the geometric mean of how far their profiles and shapes differ."""
+    shapes = shape.embeddings(walks)
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    apart = (1 - shapes @ shapes.T).clip(0) / UNLIKE_SHAPES_FROM
+    return np.asarray(np.sqrt(strips.plain_distances(walks) * apart))
 
 
 SPEC = MethodSpec(_prepare_fit, scorer, built_in=ImpostorModel(distance=0.5, power=14))

@@ -8,12 +8,20 @@ import numpy as np
 from gaitway.recognition.methods import Arrays, Description, KindFeatures
 from gaitway.recognition.results import Method
 from gaitway.recognition.skeletons import fused, nambiar
+from gaitway.recognition.views import View
 from gaitway.skeleton.clips import cut_clips
 from gaitway.skeleton.cues import cue_features
 from gaitway.skeleton.features import SCALARS, paper_features
 from gaitway.skeleton.gait import Gait, analyse
-from gaitway.walk import Skeletons
+from gaitway.walk import Direction, Skeletons
 
+VIEWS: dict[Direction, View] = {
+    "towards": View(angle_deg=0),
+    "across": View(angle_deg=0),
+    "away": View(angle_deg=180),
+    "unknown": View(),
+}
+"""A tracker fits a walker seen from behind differently. Which camera it was does not matter."""
 METHODS = {Method.FUSED: fused.SPEC, Method.NAMBIAR: nambiar.SPEC}
 MOST_FRAMES_TO_FIT = 900
 

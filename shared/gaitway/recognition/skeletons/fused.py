@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
-from gaitway.recognition.cosines import CosineScorer, Embedding, with_cohort
+from gaitway.recognition.cosines import CosineScorer, with_cohort
 from gaitway.recognition.discriminants import Scatter, discriminants
+from gaitway.recognition.embedding import Embedding
 from gaitway.recognition.evidence import ImpostorModel
 from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, MethodSpec
 from gaitway.skeleton.clips import Clips, cut_clips
@@ -141,7 +142,6 @@ def _embedding(fitted: Arrays | None) -> Embedding:
         blocks=[WIDTHS[cue] if fitted is None else DIRECTIONS + 1 for cue in WEIGHTS],
         embed=lambda walks: np.concatenate([b for cue in WEIGHTS for b in blocks(cue, walks)], 1),
         weights=WEIGHTS,
-        cues=lambda cosines: np.subtract(1, cosines, out=cosines),
     )
 
 

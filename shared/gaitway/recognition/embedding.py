@@ -1,0 +1,75 @@
+"""How a fit of `fused` turns walks into vectors, and the cosines between those into distances."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from gaitway.arrays import Floats, Ints
+from gaitway.recognition.discriminants import class_means
+from gaitway.recognition.methods import Arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Templates before normalisation: unit vectors, the plain means, and each one's group."""
+
+    units: Floats
+    means: Floats
+    groups: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """A vector is made of blocks, and by default each block is a cue.
+
+    blocks: the width of each block.
+    embed: takes walks' features, and returns (walks, the blocks' total width).
+    weights: each cue's weight, by the name that operators see.
+    """
+
+    blocks: Sequence[int]
+    embed: Callable[[Sequence[Arrays]], Floats]
+    weights: dict[str, float]
+
+    of_the_walker: ClassVar[slice] = slice(None)
+    """The blocks that describe the walker, and not the view."""
+    least_range: ClassVar[float] = 0
+    """Min-max normalisation does not stretch a cue that varies less than this."""
+
+    @cached_property
+    def edges(self) -> Ints:
+        return np.cumsum([0, *self.blocks], dtype=np.int64)
+
+    @cached_property
+    def shares(self) -> Floats:
+        weights = np.array(list(self.weights.values()), np.float32)
+        return np.asarray(weights / weights.sum())
+
+    def lengths(self, vectors: Floats) -> Floats:
+        """Returns (vectors, blocks)."""
+        return np.sqrt(np.add.reduceat(vectors * vectors, self.edges[:-1], axis=1)) + 1e-12
+
+    def unit(self, vectors: Floats) -> Floats:
+        """Returns the vectors with each block scaled to length 1."""
+        return vectors / self.lengths(vectors).repeat(self.blocks, axis=1)
+
+    def pool(self, vectors: Floats, groups: Ints) -> Pooled:
+        """Makes one template for each group of alike walks."""
+        units = self.unit(class_means(self.unit(vectors), groups))
+        return Pooled(units, class_means(vectors, groups), np.unique(groups))
+
+    def cosines(self, first: Floats, second: Floats) -> Floats:
+        """Returns (blocks, first, second) for vectors whose blocks have length 1."""
+        spans = zip(self.edges[:-1].tolist(), self.edges[1:].tolist(), strict=True)
+        return np.array([first[:, start:stop] @ second[:, start:stop].T for start, stop in spans])
+
+    def cues(self, cosines: Floats) -> Floats:
+        """Takes (blocks, ...), and returns the (cues, ...) distances that rank subjects."""
+        return 1 - cosines
+
+    def distances(self, cosines: Floats) -> Floats:
+        """Takes (blocks, ...), and returns the distances that a verdict rests on."""
+        return np.asarray(np.einsum("c,c...->...", self.shares, self.cues(cosines)))
