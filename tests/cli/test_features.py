@@ -23,7 +23,7 @@ def test_each_walk_gets_a_row_with_its_labels_quality_and_features(command, writ
     second.times_s[:] += 60
     Path("two.json").write_bytes(to_json(Walk(first.join(second))))
     Path("bad.csv").write_text("no recording")
-    write_csv("m.csv", ("path", "subject", "view"), ("bad.csv", "", ""), ("two.json", "=A1", "090"))
+    write_csv("m.csv", ("path", "subject"), ("bad.csv", ""), ("two.json", "=A1"))
     save("@.json", 1, 0)
 
     code, output, errors = command("features", "@.json", "--manifest=m.csv", "--out=f.csv")
@@ -32,8 +32,11 @@ def test_each_walk_gets_a_row_with_its_labels_quality_and_features(command, writ
     assert errors.startswith("warning: bad.csv: This is no recording")
     bad, one, two, other = written()
     assert [(row["path"], row["subject"], row["pass"]) for row in (bad, one, two, other)] == [
-        ("bad.csv", "", ""), ("two.json", "'=A1", "1"), ("two.json", "'=A1", "2"), ("'@.json", "", "1"),
-    ]  # fmt: skip
+        ("bad.csv", "", ""),
+        ("two.json", "'=A1", "1"),
+        ("two.json", "'=A1", "2"),
+        ("'@.json", "", "1"),
+    ]
     assert (bad["height_m"], bad["refusal"][:7], one["refusal"]) == ("", "This is", "")
     signature = measure(Walk(first))
     assert (one["kind"], int(one["cycles"])) == ("kinect-v2", signature.quality.cycles)

@@ -30,18 +30,26 @@ def parse_regular(text: bytes, dialect: Dialect) -> np.ndarray:
     text = text.replace(b'"', b"")
     if dialect.has_decimal_commas:
         text = text.replace(b",", b".")
-    is_spaced = dialect.separator == " "
-    records = np.loadtxt(
-        io.BytesIO(text if is_spaced else _nan_in_empty_cells(text, dialect.separator)),
+    try:
+        records = _load(text, dialect)
+    except ValueError:
+        if dialect.separator == " ":
+            raise
+        records = _load(_nan_in_empty_cells(text, dialect.separator), dialect)
+    if np.isnan([records[str(column)] for column in dialect.numeric_columns]).all(axis=0).any():
+        raise ValueError("A row has no numbers.")
+    return records
+
+
+def _load(text: bytes, dialect: Dialect) -> np.ndarray:
+    return np.loadtxt(
+        io.BytesIO(text),
         dialect.record,
-        delimiter=None if is_spaced else dialect.separator,
+        delimiter=None if dialect.separator == " " else dialect.separator,
         comments=None,
         encoding="latin-1",  # This passes the bytes of text cells through unchanged.
         ndmin=1,
     )
-    if np.isnan([records[str(column)] for column in dialect.numeric_columns]).all(axis=0).any():
-        raise ValueError("A row has no numbers.")
-    return records
 
 
 def _nan_in_empty_cells(text: bytes, separator: str) -> bytes:

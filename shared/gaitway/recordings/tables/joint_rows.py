@@ -40,7 +40,7 @@ def gather_frames(table: Table) -> JointRows:
     joints[: _first_whole_frame(joints, names)] = -1
     rows = _rows_by_frame(joints, len(names))
     check_frames(len(rows))
-    numbers = table.numbers[rows]
+    numbers = table.numbers.take(rows, axis=0)
     numbers[rows < 0] = np.nan
     skipped = len(joints) - int(np.count_nonzero(rows >= 0))
     return JointRows(column, names, rows, numbers.reshape(len(rows), -1), skipped)
@@ -70,7 +70,10 @@ def _joint_named(label: bytes) -> str | None:
 
 
 def _named_joints(labels: Texts) -> tuple[tuple[str, ...], Ints]:
-    distinct = np.unique(labels)
+    # Nearly every label repeats the one a frame above it, and comparing is quicker than sorting.
+    frame = int(np.argmax(labels[1:256] == labels[0])) + 1 if len(labels) > 1 else 1
+    is_new = np.concatenate([np.ones(frame, bool), labels[frame:] != labels[:-frame]])
+    distinct = np.unique(labels[is_new])
     if len(distinct) > 256:
         raise UnreadableRecordingError(f"This table names {len(distinct):,} different joints.")
     named = [_joint_named(label) for label in distinct]

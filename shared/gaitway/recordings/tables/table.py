@@ -100,13 +100,13 @@ def _end_of_whole_rows(data: bytes, dialect: Dialect) -> int:
 
 
 def _parse_blocks(data: bytes, end: int, dialect: Dialect, found: Problems) -> Iterator[np.ndarray]:
-    start, line = dialect.start, len(dialect.preamble) + 1
+    start, line, counted = dialect.start, 1, 0
     while start < end:
         stop = data.find(b"\n", start + _BLOCK_BYTES, end) + 1 or end
         check_line(stop - start - _BLOCK_BYTES)
-        text = data[start:stop]
         try:
-            yield parse_regular(text, dialect)
+            yield parse_regular(data[start:stop], dialect)
         except ValueError:
-            yield parse_irregular(text, dialect, line, found)
-        start, line = stop, line + text.count(b"\n")
+            line, counted = line + data.count(b"\n", counted, start), start
+            yield parse_irregular(data[start:stop], dialect, line, found)
+        start = stop
