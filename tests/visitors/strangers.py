@@ -3,7 +3,10 @@
 from datetime import timedelta
 from itertools import count
 
+from sqlalchemy import select
+
 from gaitway.store.schema import now
+from gaitway.store.sightings import sightings
 from tests.servers import wait_for
 from tests.site import hand_over, items, live_walk, ok, walk_of
 
@@ -26,7 +29,7 @@ def walk_past(http, *people, takes=(0, 1, 2), **facts):
             walks[person].append(live_walk(walk_of(person, take), **usual | facts))
     hand_over(http, *(walk for own in walks.values() for walk in own))
     ids = [[walk.id for walk, _ in own] for own in walks.values()]
-    wait_for(lambda: seen(http).keys() >= {id_ for own in ids for id_ in own}, "the sightings")
+    wait_for(lambda: _stored(http).keys() >= {id_ for own in ids for id_ in own}, "the sightings")
     return ids
 
 
@@ -40,13 +43,9 @@ def switch(http, is_on=True):
 
 def visitors_of(http, ids):
     """These sightings' visitors, once each has one."""
-
-    def linked():
-        now_seen = seen(http)
-        found = [now_seen[id_]["visitor"] for id_ in ids]
-        return all(found) and found
-
-    return wait_for(linked, "the visitors")
+    wait_for(lambda: all(map(_stored(http).get, ids)), "the visitors")
+    now_seen = seen(http)
+    return [now_seen[id_]["visitor"] for id_ in ids]
 
 
 def visitor_of(http, ids):
@@ -59,3 +58,9 @@ def linked(http, *people, **options):
     walks = walk_past(http, *people, **options)
     switch(http)
     return [(visitor_of(http, ids), ids) for ids in walks]
+
+
+def _stored(http):
+    """Each sighting's visitor. Polling the store costs far less than polling the API."""
+    with http.context.database.read() as connection:
+        return dict(connection.execute(select(sightings.c.id, sightings.c.visitor)).all())

@@ -99,7 +99,7 @@ def test_strangers_become_visitors_and_are_listed(site):
 
 def test_two_people_in_one_picture_are_never_one(embedded_site):
     site = embedded_site
-    (visitor, own), _, _ = linked(site, 1, 2, 3)
+    (visitor, own), (other, _), _ = linked(site, 1, 2, 3)
     times = moment()
     [twins] = walk_past(site, 1, takes=(4, 6), **times)
     assert len(set(apart := visitors_of(site, twins))) == 2 and visitor in apart
@@ -108,8 +108,8 @@ def test_two_people_in_one_picture_are_never_one(embedded_site):
     assert "'door' saw both at once" in refusal["detail"]
 
     # Two cameras can see one person at once.
-    [elsewhere] = walk_past(site, 1, takes=[5], **times)
-    assert visitor_of(site, elsewhere) in apart
+    [both] = walk_past(site, 2, takes=(4, 5), **times)
+    assert visitor_of(site, both) == other
 
     # The rest of a walk arrives, and shows that it overlaps another of its visitor's.
     start = datetime.fromisoformat(seen(site)[own[0]]["started_at"])

@@ -63,7 +63,10 @@ class _Build:
     @property
     def is_ready(self) -> bool:
         """A model of very few walks is worth the short wait for its successor."""
-        return len(self.model.seen) >= ENOUGH_TO_GO_ON or not self.is_outgrown
+        if not self.is_outgrown:
+            return True
+        knows_all_kinds = self.model.fitted.keys() >= self.index.counts().keys()
+        return len(self.model.seen) >= (ENOUGH_TO_GO_ON if knows_all_kinds else linking.MOST_FITTED)
 
 
 class HeldIndex:
