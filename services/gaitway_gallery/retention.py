@@ -43,12 +43,13 @@ def sweep(database: Database) -> bool:
         oldest = now() - timedelta(days=kept.sightings_days)
         oldest_passer_by = now() - kept.passers_by_span
         oldest_frames = now() - timedelta(hours=kept.frames_hours)
+        tidy_links = links.give_up_waiting if kept.has_visitors else links.dissolve
         deleted = [
             live_walks.delete_before(connection, oldest_frames, ROWS_AT_A_TIME),
             sightings.expire(connection, oldest_passer_by, ROWS_AT_A_TIME, only_passers_by=True),
             sightings.expire(connection, oldest, ROWS_AT_A_TIME, only_passers_by=False),
             events.expire(connection, oldest, ROWS_AT_A_TIME),
-            0 if kept.has_visitors else links.dissolve(connection, ROWS_AT_A_TIME),
+            tidy_links(connection, ROWS_AT_A_TIME),
         ]
     if ROWS_AT_A_TIME in deleted:
         return True

@@ -32,11 +32,12 @@ class SecondLook:
     def step(self) -> None:
         """Does one batch, so that the job's pauses leave time for live walks."""
         with self._database.read() as connection:
+            # Read first, so that no change up to it can still be awaiting its fit.
+            revision = state.read(connection).revision
             current = second_look.read(connection)
             is_due = second_look.is_due(connection, current)
             if not (is_due or current.place) or models.is_pending(connection):
                 return
-            revision = state.read(connection).revision
         if is_due:
             with self._database.write() as connection:
                 # This waits for walks that are being matched, perhaps still by the old model.

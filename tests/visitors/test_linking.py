@@ -7,6 +7,7 @@ from gaitway.store import links
 from gaitway.store.links import Stay
 from gaitway.store.schema import now
 from gaitway.store.sightings import sightings
+from gaitway_gallery import retention
 from tests.servers import wait_for
 from tests.site import (
     client_with_role,
@@ -183,3 +184,16 @@ def test_a_later_walk_merges_the_visitors_of_one_person(embedded_site):
         connection.execute(sightings.update().filter_by(id=own[2]).values(visitor="fragment"))
     [later] = walk_past(site, 1, takes=[3])
     assert visitor_of(site, later + own) == visitor
+
+
+def test_alerts_stop_waiting_for_a_linker_that_is_down(embedded_site, monkeypatch):
+    site = embedded_site
+    with monkeypatch.context() as patch, listening(site, type="update") as updates:
+        patch.setattr(links, "any_waiting", lambda _: False)
+        patch.setattr(links, "claim", lambda *_: [])
+        patch.setattr(links, "LONGEST_WAIT", timedelta())
+        switch(site)
+        [own] = walk_past(site, 1, takes=[0])
+        retention.sweep(site.context.database)
+        assert next(updates).data["visitor"] is None
+    assert visitor_of(site, own)

@@ -13,12 +13,14 @@ from gaitway.store import events, visitors
 from gaitway.store.events import HINDSIGHT, NewEvent
 from gaitway.store.live_walks import live_walks
 from gaitway.store.locks import Lock, hold
-from gaitway.store.schema import in_batches
+from gaitway.store.schema import in_batches, now
 from gaitway.store.sightings import sightings
 from gaitway.store.who import Linking
 
 GROUP_SIZE = 50
 """A visitor is known by so many of its latest sightings."""
+LONGEST_WAIT = timedelta(seconds=30)
+"""A stranger's alert waits no longer than this for their visitor."""
 
 _LONGER_THAN_ANY_WALK = timedelta(seconds=2 * limits.LIVE_WALK_S)
 
@@ -142,6 +144,13 @@ def unlink(connection: Connection, ids: Sequence[str], state: Linking) -> None:
         new = connection.scalars(_NEW.where(_all.id.in_(some))).all()
         move_some(connection, some, None, state)
         announce(connection, (), new)
+
+
+def give_up_waiting(connection: Connection, limit: int) -> int:
+    """Lets the alerts of sightings go ahead that the linker is late for, and returns how many."""
+    overdue = _NEW.where(_all.created_at < now() - LONGEST_WAIT).limit(limit)
+    unlink(connection, ids := connection.scalars(overdue).all(), Linking.WAITING)
+    return len(ids)
 
 
 def dissolve(connection: Connection, limit: int) -> int:

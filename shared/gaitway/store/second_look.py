@@ -6,6 +6,7 @@ replica carries on with it, and a later enrolment starts it afresh.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import BigInteger, Column, Connection, Integer, Row, Table, Text, exists, select
@@ -13,7 +14,7 @@ from sqlalchemy import BigInteger, Column, Connection, Integer, Row, Table, Text
 from gaitway.recognition.results import Verdict
 from gaitway.store import state
 from gaitway.store.held import Place
-from gaitway.store.schema import Instant, metadata, now, upsert
+from gaitway.store.schema import Instant, metadata, upsert
 from gaitway.store.sightings import candidates, sightings
 from gaitway.store.subjects import subjects
 from gaitway.store.walks import walks
@@ -52,7 +53,7 @@ def is_due(connection: Connection, last: Round) -> bool:
 
 
 def start(connection: Connection, revision: int) -> None:
-    news = {"revision": revision, "before": now(), "before_id": ""}
+    news = {"revision": revision, "before": datetime(9000, 1, 1, tzinfo=UTC), "before_id": ""}
     insert = upsert(connection, second_look).values(id=1, **news)
     connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=news))
 
