@@ -5,7 +5,7 @@ import pytest
 from gaitway import linking
 from gaitway.linking import model
 from gaitway.measured import measure_passes
-from tests.site import walk_of
+from tests.site import open_site, walk_of
 
 
 @cache
@@ -19,3 +19,10 @@ def one_fit_for_all(monkeypatch):
     """A fit takes a second, so its numbers are worked out once. `tests/live` fits for real."""
     fitted = comparer()
     monkeypatch.setattr(model, "fit_comparer", lambda *_: fitted)
+
+
+@pytest.fixture
+def postgres_site(postgres_settings):
+    """For behaviour that rests on locks, which the embedded store does without."""
+    with open_site(postgres_settings) as http:
+        yield http

@@ -147,7 +147,8 @@ def test_the_sweep_for_shared_pictures_agrees_with_comparing_all_pairs(embedded_
     assert answers == {True, False}
 
 
-def test_splits_and_joins_stand(site):
+def test_splits_and_joins_stand(postgres_site):
+    site = postgres_site
     (first, own), (second, _), (third, thirds) = linked(site, 1, 2, 3)
     stale = {"If-Match": ok(site.get(f"/visitors/{first}"))["etag"]}
     with client_with_role(site, "operator") as operator:

@@ -22,7 +22,8 @@ def looked_again(site):
     wait_for(is_done, "the second look")
 
 
-def test_naming_a_visitor_makes_a_subject(site):
+def test_naming_a_visitor_makes_a_subject(postgres_site):
+    site = postgres_site
     (first, own), (second, others), (third, _) = linked(site, 1, 2, 3)
     ok(name(site, first, "ada", {"If-Match": '"stale"'}), 412)
     ok(name(site, "nosuch", "ada"), 404)
@@ -53,7 +54,8 @@ def test_naming_a_visitor_makes_a_subject(site):
     assert items(site, "/subjects") == []
 
 
-def test_held_sightings_are_matched_again_after_an_enrolment(site):
+def test_held_sightings_are_matched_again_after_an_enrolment(postgres_site):
+    site = postgres_site
     (named, rejected), strangers = walk_past(site, 1, 2, takes=(10, 12))
     ok(review(site, rejected, "wrong"))
     before = seen(site)

@@ -28,10 +28,13 @@ def remembered(site):
     return {*list(build.index), *build.model.seen} if build else set()
 
 
-def test_erasing_a_visitor_leaves_only_its_random_id(site):
+def test_erasing_a_visitor_leaves_only_its_random_id(embedded_site):
+    site = embedded_site
     (erased, own), *staying = linked(site, 1, 2, 3)
     with site.context.database.read() as connection:
-        stored = connection.execute(select(metadata.tables["live_walks"]).filter_by(id=own[0])).one()
+        stored = connection.execute(
+            select(metadata.tables["live_walks"]).filter_by(id=own[0])
+        ).one()
     arriving = live_walk(walk_of(1, 5), received_at=now())
     with listening(site) as events:
         ok(site.delete(f"/visitors/{erased}"), 204)
@@ -47,10 +50,9 @@ def test_erasing_a_visitor_leaves_only_its_random_id(site):
     wait_for(lambda: counted(site)["unknown"] == 10)
     wait_for(lambda: remembered(site) == {id_ for _, ids in staying for id_ in ids}, "a new fit")
     assert [each["id"] for each in items(site, "/visitors")] == [v for v, _ in reversed(staying)]
-    if site.context.database.is_embedded:
-        site.context.database.scrub(wait_s=5)
-        held = b"".join(file.read_bytes() for file in site.context.settings.data_dir.glob("*.db*"))
-        assert stored.frames[100:164] not in held
+    site.context.database.scrub(wait_s=5)
+    held = b"".join(file.read_bytes() for file in site.context.settings.data_dir.glob("*.db*"))
+    assert stored.frames[100:164] not in held
 
 
 def test_a_visitor_lengthens_no_retention(embedded_site, monkeypatch):

@@ -131,7 +131,9 @@ class HeldIndex:
             return True
         build.catch_up(connection)
         is_rested = now_s > self._rest_until_s
-        if build.has_lost_walks and (is_rested or state.read(connection).erased_at != build.erased_at):
+        if build.has_lost_walks and (
+            is_rested or state.read(connection).erased_at != build.erased_at
+        ):
             return True
         is_new = len(build.model.seen) < linking.MOST_FITTED
         return build.is_outgrown and (is_rested or is_new)
