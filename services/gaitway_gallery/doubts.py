@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gaitway.documents.subjects import Doubt, Subject
+from gaitway.documents.subjects import Doubt
 from gaitway.errors import SeveralPeopleError, UnavailableError
 from gaitway.recognition import Doubts
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
@@ -18,13 +18,6 @@ from gaitway.web.uploads import Passes
 def doubted_ids(context: Context, caller: Caller) -> list[str]:
     sync = context.shared(ReplicaSync)
     return sync.ask(caller.gallery_revision, lambda replica: replica.index.doubted())
-
-
-def with_doubts(context: Context, caller: Caller, found: Sequence[Subject]) -> list[Subject]:
-    def described(replica: GalleryReplica) -> list[Subject]:
-        return [each.model_copy(update={"doubt": _doubt(replica, each.id)}) for each in found]
-
-    return context.shared(ReplicaSync).ask(caller.gallery_revision, described)
 
 
 def after_change(context: Context, subject_id: str) -> Doubt | None:

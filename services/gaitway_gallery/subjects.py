@@ -13,7 +13,7 @@ from gaitway.store.subjects import SubjectRef
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
 from gaitway.web.preconditions import SubjectInPath
-from gaitway_gallery import doubts
+from gaitway_gallery import assessment, doubts
 from gaitway_gallery.export import gather
 
 router = APIRouter(tags=["subjects"])
@@ -43,14 +43,14 @@ def list_subjects(
     among = doubts.doubted_ids(context, caller) if doubted else None
     with context.database.read() as connection:
         found = subjects.search(connection, q, paging.after(Label), paging.limit + 1, among)
-    return paging.page(doubts.with_doubts(context, caller, found), lambda subject: subject.id)
+    return paging.page(assessment.assessed(context, found), lambda subject: subject.id)
 
 
 @router.get("/subjects/{subject}")
-def get_subject(caller: Operator, context: Shared, subject: Label, response: Response) -> Subject:
+def get_subject(_: Operator, context: Shared, subject: Label, response: Response) -> Subject:
     with context.database.read() as connection:
         found = subjects.get(connection, subject)
-    return _with_etag(doubts.with_doubts(context, caller, [found])[0], response)
+    return _with_etag(assessment.assessed(context, [found])[0], response)
 
 
 @router.patch("/subjects/{subject}")
@@ -124,15 +124,14 @@ def export_subject(
     with context.database.snapshot() as snapshot:
         uid = subjects.resolve(snapshot, subject)
         export = gather(snapshot, subjects.get(snapshot, subject.id))
-    [export.subject] = doubts.with_doubts(context, caller, [export.subject])
+    [export.subject] = assessment.assessed(context, [export.subject])
     audit.note(context.database, caller, "export", uid)
     response.headers["Content-Disposition"] = f'attachment; filename="subject-{uid}.json"'
     return export
 
 
 def _after_change(context: Context, subject: Subject, response: Response) -> Subject:
-    subject.doubt = doubts.after_change(context, subject.id)
-    return _with_etag(subject, response)
+    return _with_etag(assessment.after_change(context, subject), response)
 
 
 def _with_etag(subject: Subject, response: Response) -> Subject:

@@ -14,7 +14,7 @@ from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
 from gaitway.web.preconditions import SubjectInPath
 from gaitway.web.uploads import FRAMES_IN_OPENAPI, RECORDING_IN_OPENAPI, Uploaded
-from gaitway_gallery import doubts, enrolment
+from gaitway_gallery import assessment, enrolment
 
 router = APIRouter(tags=["walks"])
 
@@ -95,8 +95,7 @@ def delete_walk(caller: Admin, context: Shared, subject: SubjectInPath, walk: La
 
 
 def _finished(context: Context, reply: Enrolment, response: Response) -> Enrolment:
-    """Sets the status, and adds the doubt that the subject has now."""
+    """Sets the status, and adds what the index says of the subject now."""
     if not any(walk.created or walk.replaced for walk in reply.walks):
         response.status_code = 200
-    reply.doubt = doubts.after_change(context, reply.subject)
-    return reply
+    return assessment.after_change(context, reply)

@@ -1,5 +1,8 @@
 from gaitway.recognition import Index
-from gaitway.store import models, walks
+from gaitway.recordings import to_json
+from gaitway.simulation.masks import simulate_masks
+from gaitway.store import cameras, models, walks
+from gaitway.store.schema import now
 from tests.site import enroll, enroll_sighting, items, match, ok, review, sighted, upload_of
 
 
@@ -7,6 +10,11 @@ def offer(site, take, status, **query):
     answer = site.post("/subjects/ada/walks", files=upload_of(1, take), params=query)
     [walk] = ok(answer, status)["walks"]
     return walk["camera"], walk["created"], walk["replaced"]
+
+
+def heard(name, kinds):
+    unknown = dict.fromkeys(["last_frame_at", "fps", "problem", "clock_error_s"])
+    return cameras.Health(name=name, heard_at=now(), kinds=kinds, dropped_frames=0, **unknown)
 
 
 def known_at(site):
@@ -28,6 +36,25 @@ def test_a_walk_gets_its_camera_from_the_request_or_its_sighting(site):
     exported = ok(site.get("/subjects/ada/export"))["walks"]
     assert [walk["camera"] for walk in exported] == ["left diagonal", "yard", "yard", "hall"]
     assert len(items(site, "/audit", action="enroll")) == 5
+
+
+def test_the_advice_names_a_camera_that_has_yet_to_see_the_subject(embedded_site):
+    site, masks = embedded_site, to_json(simulate_masks(1, 0))
+    enroll(site, "ada", 1, takes=())
+    enroll(site, "bob", 2)
+    assert (
+        ok(site.post("/subjects/ada/walks?camera=door", content=masks), 201)["next_camera"] is None
+    )
+    kinds = {"door": "silhouette", "kinect": "kinect-v2", "yard": "silhouette"}
+    with site.context.database.write() as connection:
+        cameras.report(connection, [heard(name, [kind]) for name, kind in kinds.items()])
+
+    again = ok(site.post("/subjects/ada/walks", content=masks))
+    ada, bob = items(site, "/subjects")
+
+    assert [each["next_camera"] for each in (again, ada, bob)] == ["yard", "yard", None]
+    assert again["advice"] == ada["advice"]
+    assert "camera yard" in ada["advice"][-1]
 
 
 def test_the_fit_the_index_and_the_probe_are_told_the_camera(embedded_site, monkeypatch):

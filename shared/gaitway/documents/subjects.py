@@ -95,6 +95,8 @@ class Subject(Document):
     """The kinds of camera that can recognise this subject."""
     cameras: list[KnownAt] = Field([])
     """The cameras that made its walks, by name. A walk enrolled without a `camera` is in none."""
+    next_camera: str | None = None
+    """The camera at which one more walk would help most to recognise the subject's silhouette."""
     advice: list[str]
     """What the enrolment still lacks, the most helpful first."""
     doubt: Doubt | None = None
@@ -131,6 +133,7 @@ class Enrolment(Document):
     walks: list[OfferedWalk]
     skipped: list[str]
     """Why some of the passes were not enrolled."""
+    next_camera: str | None = None
     advice: list[str]
     doubt: Doubt | None = None
 

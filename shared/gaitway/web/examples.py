@@ -53,6 +53,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
             }
         ],
         "skipped": [],
+        "next_camera": None,
         "doubt": None,
         "advice": _ADVICE,
     },
@@ -67,6 +68,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "walks": 1,
         "kinds": ["kinect-v2"],
         "cameras": [{"camera": "lobby", "walks": 1}],
+        "next_camera": None,
         "advice": _ADVICE,
         "doubt": None,
         "etag": '"116d5ce47693c4af-24"',
