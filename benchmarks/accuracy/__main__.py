@@ -4,13 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.accuracy import linking, silhouettes, skeletons, video, views, wrong_names
+from benchmarks.accuracy import linking, silhouettes, skeletons, trackers, video, views, wrong_names
 from benchmarks.accuracy.figures import Figure
 from benchmarks.data import NoDataError
 
 PROTOCOLS = {
     name: protocol
-    for module in (skeletons, silhouettes, views, video, wrong_names, linking)
+    for module in (skeletons, trackers, silhouettes, views, video, wrong_names, linking)
     for name, protocol in module.PROTOCOLS.items()
 }
 ROW = "{:<18} {:<38} {:<8} {:>6} {:>7}  {:<14} {}"

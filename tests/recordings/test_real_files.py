@@ -3,11 +3,14 @@
 import numpy as np
 import pytest
 
+from gaitway import Gallery, read_walks
 from gaitway.errors import UnusableWalkError
 from gaitway.recognition import measure
 from gaitway.recordings import read_recording
 from gaitway.skeleton.joints import Joint
 from tests.data import real_data
+from tests.recordings.trackers import ZED_34, as_tracker
+from tests.recordings.writers import npy
 
 
 @pytest.mark.parametrize(
@@ -65,3 +68,18 @@ def test_every_file_of_a_data_set_is_read(name, model):
         kept, left_out = kept + len(skeletons), left_out + recording.reading.frames_left_out
     assert len(paths) >= 500
     assert left_out < 0.015 * kept
+
+
+def test_a_small_gallery_of_derived_spines_names_no_stranger():
+    """Under the Kinect's own threshold, half of these strangers' walks were named."""
+
+    def as_zed(person, number):
+        name = f"human{person}_normal{number}"
+        [walk] = read_walks(real_data("gist") / name / f"{name}_SkeletonData1.csv")
+        return npy(as_tracker(walk.skeletons.joints_m, ZED_34))
+
+    gallery = Gallery()
+    for number in (1, 2, 3):
+        gallery.enroll("1", as_zed(1, number))
+    named = [gallery.match(as_zed(person, 4)).subject for person in range(1, 11)]
+    assert named == ["1"] + [None] * 9
