@@ -11,8 +11,8 @@ const LONGEST_DELAY_S = 1.5;
 const KEPT_S = 4;
 const TRAIL_AGO_S = [1.5, 1, 0.5];
 const FADE_S = 0.3;
-/** The picture fills this share of the canvas, which leaves room for the captions. */
-const PICTURE_SHARE = 0.8;
+/** The picture fills this share of the canvas's height, which leaves room for the captions. */
+const PICTURE_SHARE = 0.65;
 
 const VIEW = { yaw: 1.15, pitch: 0.22 };
 /** The viewpoint follows people who are farther than this from the middle of the view. */
@@ -26,8 +26,8 @@ export class LiveScene {
   #offsetS = -Infinity;
   #floor = null;
   #target = [0, 0.85, 3];
-  /** The API does not give the picture's size, so it grows to hold each mask that is seen. */
-  #picturePx = [1, 1];
+  /** Only the part of the picture in which people have walked is shown. */
+  #walkedPx = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
 
   /** Takes one item of `/cameras/live`. */
   add({ frames, floor }, nowS) {
@@ -57,6 +57,12 @@ export class LiveScene {
     const posed = tracks.filter((track) => track.poseAt(timeS));
     const masks = tracks.map((track) => track.maskAt(timeS)).filter(Boolean);
     if (masks.length && !tracks.some((track) => track.skeletons.length)) {
+      for (const track of tracks.filter((each) => each.maskAt(timeS))) {
+        for (const agoS of TRAIL_AGO_S) {
+          const earlier = track.maskAt(timeS - agoS);
+          if (earlier) this.#paintInPicture(context, size, earlier, 0.1 / agoS);
+        }
+      }
       for (const mask of masks) this.#paintInPicture(context, size, mask);
       return masks.length;
     }
@@ -102,18 +108,24 @@ export class LiveScene {
     if (awayM > ROOM_M) this.#target = between(this.#target, wanted, 0.2 * (1 - ROOM_M / awayM));
   }
 
-  #paintInPicture(context, size, mask) {
+  #paintInPicture(context, size, mask, opacity) {
     const [left, top, width, height] = boxOf(mask);
-    const [right, bottom] = [left + width, top + height];
-    // Until more has been seen, guess at a picture of 4 by 3.
-    const tallPx = Math.max(this.#picturePx[1], bottom);
-    const widePx = Math.max(this.#picturePx[0], right, (tallPx * 4) / 3);
-    this.#picturePx = [widePx, tallPx];
-    const scale = PICTURE_SHARE * Math.min(size.width / widePx, size.height / tallPx);
+    if (!height) return;
+    const [x, bottom] = [left + width / 2, top + height];
+    const area = this.#walkedPx;
+    area.left = Math.min(area.left, x - height / 2);
+    area.right = Math.max(area.right, x + height / 2);
+    area.top = Math.min(area.top, top);
+    area.bottom = Math.max(area.bottom, bottom);
+    const scale = Math.min(
+      size.width / (area.right - area.left),
+      (PICTURE_SHARE * size.height) / (area.bottom - area.top),
+    );
     drawMask(context, mask, COLOURS.seen, {
-      x: size.width / 2 + (left + width / 2 - widePx / 2) * scale,
-      bottom: size.height / 2 + (bottom - tallPx / 2) * scale,
+      x: size.width / 2 + (x - (area.left + area.right) / 2) * scale,
+      bottom: size.height / 2 + (bottom - (area.top + area.bottom) / 2) * scale,
       height: height * scale,
+      opacity,
     });
   }
 }

@@ -1,7 +1,7 @@
 const SIZE_PX = 64;
 
 /** Draws a mask `height` pixels tall, standing on the point `x`, `bottom`. */
-export function drawMask(context, mask, colour, { x, bottom, height }) {
+export function drawMask(context, mask, colour, { x, bottom, height, opacity = 0.9 }) {
   const greys = atob(mask.pixels);
   const image = new ImageData(SIZE_PX, SIZE_PX);
   for (let pixel = 0; pixel < greys.length; pixel++) {
@@ -11,7 +11,7 @@ export function drawMask(context, mask, colour, { x, bottom, height }) {
   stencil.putImageData(image, 0, 0);
   Object.assign(stencil, { globalCompositeOperation: "source-in", fillStyle: colour });
   stencil.fillRect(0, 0, SIZE_PX, SIZE_PX);
-  Object.assign(context, { globalAlpha: 0.9, imageSmoothingQuality: "high" });
+  Object.assign(context, { globalAlpha: opacity, imageSmoothingQuality: "high" });
   context.drawImage(stencil.canvas, x - height / 2, bottom - height, height, height);
 }
 
