@@ -23,8 +23,6 @@ from gaitway.recognition.results import Method
 
 ROUNDS = 4
 FOLDS = 4
-LEAST_ODDS_TO_LEARN = 0.3
-"""A fit may learn from groups too doubtful to state, since the next round judges them again."""
 PLAIN_WEIGHT = 0.3
 """The share of the kind's plain distance. It needs no fit, so it holds for a handful of walks."""
 BUILT_IN_DISTANCE = 0.53
@@ -54,12 +52,13 @@ def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
     fewest_people = int(group_alike(plain).max()) + 1
     people: Ints = np.arange(len(walks))
     for turn in range(ROUNDS):
-        fitted, are_others = _unseen_distances(kind, fit, walks, people, turn), _differ(people)
+        fitted = _unseen_distances(kind, fit, walks, people, _folds(people, turn))
+        are_others = people[:, None] != people
         distances = fitted ** (1 - PLAIN_WEIGHT) * plain**PLAIN_WEIGHT
         impostors = impostor_model(distances[are_others], fewest_people, built_in)
         evidence = impostors.evidence(distances)
         mixture = mixture_of(evidence)
-        before, people = people, cluster(mixture.odds(evidence), LEAST_ODDS_TO_LEARN)
+        before, people = people, cluster(mixture.odds(evidence))
         if (people == before).all():
             break
     built_in = ImpostorModel(BUILT_IN_FITTED_DISTANCE, power)
@@ -67,21 +66,23 @@ def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
     return Discovery(people, evidence.astype(np.float32), mixture, impostors)
 
 
+def _folds(people: Ints, turn: int) -> Ints:
+    """Returns each walk's fold. Dealing out each person's walks judges them best. The middle rounds
+    leave out whole groups, or a fit would learn to tell two groups of one person apart."""
+    random, count = np.random.default_rng(turn), int(people.max()) + 1
+    if 0 < turn < ROUNDS - 1 and count > FOLDS:
+        return np.asarray(random.permutation(count)[people] % FOLDS)
+    return np.asarray(np.lexsort((random.random(len(people)), people)).argsort() % FOLDS)
+
+
 def _unseen_distances(
-    kind: Kind, fit: Fit, walks: Sequence[Arrays], people: Ints, seed: int
+    kind: Kind, fit: Fit, walks: Sequence[Arrays], people: Ints, folds: Ints
 ) -> Floats:
-    """Returns (walks, walks). Each person's walks are dealt out to the folds, and each fold is
-    compared with all the walks by a fit on the other folds."""
-    order = np.lexsort((np.random.default_rng(seed).random(len(walks)), people))
+    """Returns (walks, walks). Each fold is compared with all walks by a fit on the other folds."""
     distances = np.zeros((len(walks), len(walks)), np.float32)
-    for fold in range(min(FOLDS, len(walks)) if len(walks) > 1 else 0):
-        unseen, classes = order[fold::FOLDS], people.copy()
-        classes[unseen] = LEFT_OUT
-        scorer = kind.fused(fit(classes))
-        vectors = vectors_of(scorer, walks)
-        distances[unseen] = distances_between(scorer, vectors[unseen], vectors)
+    for unseen in folds == np.unique(folds)[:, None]:
+        if not unseen.all():
+            scorer = kind.fused(fit(np.where(unseen, LEFT_OUT, people)))
+            vectors = vectors_of(scorer, walks)
+            distances[unseen] = distances_between(scorer, vectors[unseen], vectors)
     return (distances + distances.T) / 2
-
-
-def _differ(people: Ints) -> np.ndarray:
-    return np.asarray(people[:, None] != people)
