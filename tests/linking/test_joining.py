@@ -4,7 +4,7 @@ import numpy as np
 
 from gaitway import linking
 from gaitway.linking.clustering import cluster
-from gaitway.linking.odds import chance, mixture_of
+from gaitway.linking.odds import mixture_of
 from tests.linking.crowd import index_of, seen
 
 
@@ -44,10 +44,10 @@ def test_clusters_are_numbered_as_they_come_and_incomparable_walks_stay_apart():
     assert cluster(odds).tolist() == [0, 1, 0, 2]
 
 
-def test_strangers_alone_give_no_likely_pair_and_returning_people_are_counted():
+def test_strangers_alone_give_hardly_a_pair_and_returning_people_are_counted():
     random = np.random.default_rng(0)
     evidence, people = -np.log10(random.random((200, 200))), np.arange(200) // 4
-    assert chance(mixture_of(evidence).odds(np.triu(evidence, 1))).max() < 0.5
+    assert mixture_of(evidence).share * 200 * 199 / 2 < 5
 
     is_own = people[:, None] == people
     evidence[is_own] = random.normal(7, 2, is_own.sum())

@@ -5,7 +5,7 @@ a bound, since a fit that has merged some people would then go on to merge every
 """
 
 from dataclasses import dataclass
-from math import log10
+from math import log, log10, pi, sqrt
 
 import numpy as np
 
@@ -17,11 +17,8 @@ BUILT_IN_WORTH_PEOPLE = 5
 ANCHOR_SHARE = 0.25
 """Strangers' distances are scaled at this quantile. One person's pairs that were missed hardly
 move it, and only towards caution."""
-SLOPE = 1.2
-"""What one more of evidence adds to the odds."""
-LEAST_NEUTRAL, NEUTRAL_BASE, NEUTRAL_RISE = 1.4, 0.5, 0.2
-"""The evidence that speaks neither way rises with what one person's pairs usually reach."""
-MOST_USUAL = 12
+LEAST_USUAL, MOST_USUAL = 4.5, 12.0
+"""What one person's pairs are taken to reach. With less, strangers' pairs could pass for theirs."""
 MOST_SHARE = 0.5
 GUESSED_SHARE, GUESSED_USUAL, GUESS_WORTH_PAIRS = 0.3, 5.0, 5
 """What is assumed of the pairs, before any has been looked at."""
@@ -49,8 +46,12 @@ class Mixture:
     def odds(self, evidence: Floats, held: int = 0) -> Floats:
         """held: how many walks there are by now. The further ones are taken to be strangers'."""
         share = self.share * min(self.walks / max(held, 1), 1)
-        neutral = max(NEUTRAL_BASE + NEUTRAL_RISE * self.usual, LEAST_NEUTRAL)
-        return np.asarray(log10(share / (1 - share)) + SLOPE * (evidence - neutral))
+        # Strangers' evidence is exponential by its definition. One person's is taken to be normal,
+        # but with a level upper half, so that more evidence never gives lower odds.
+        spread = 1 + self.usual / 5
+        shortfalls = np.minimum(evidence - self.usual, 0) / spread
+        own = -(shortfalls**2) / (2 * log(10)) - log10(spread * sqrt(2 * pi))
+        return np.asarray(log10(share / (1 - share)) + own + evidence - log10(log(10)))
 
 
 def mixture_of(evidence: Floats) -> Mixture:
@@ -62,7 +63,7 @@ def mixture_of(evidence: Floats) -> Mixture:
         own = float(chances.sum()) + guessed
         share = min(own / (len(pairs) + GUESS_WORTH_PAIRS), MOST_SHARE)
         usual = (float(chances @ pairs) + GUESSED_USUAL * guessed) / own
-        mixture = Mixture(len(evidence), share, usual)
+        mixture = Mixture(len(evidence), share, max(usual, LEAST_USUAL))
     return mixture
 
 
