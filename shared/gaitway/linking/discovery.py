@@ -24,11 +24,10 @@ from gaitway.recognition.results import Method
 ROUNDS = 4
 FOLDS = 4
 PLAIN_WEIGHT = 0.3
-"""The share of the kind's plain distance. It needs no fit, so it holds for a handful of walks."""
-BUILT_IN_DISTANCE = 0.53
+"""The share of the kind's plain distance in a blend with the fitted one. It needs no fit, so it
+holds for a handful of walks, but only for those of one viewpoint."""
+BUILT_IN_BLENDED, BUILT_IN_FITTED = 0.53, 0.45
 """One pair of strangers' walks in 1,000 comes this near, where there are too few people to tell."""
-BUILT_IN_FITTED_DISTANCE = 0.45
-"""The same by the fit alone, without the plain distance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +46,26 @@ class Discovery:
 def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
     """Takes the walks that `fit` was prepared on. None may be there twice."""
     power, plain = kind.methods[Method.FUSED].built_in.power, kind.plain_distances(walks)
-    built_in = ImpostorModel(BUILT_IN_DISTANCE, power)
+    viewpoints = kind.viewpoints(walks)
+    share_a_view = viewpoints[:, None] == viewpoints
     # Walks that are plainly unlike give a count of people that no round can change.
-    fewest_people = int(group_alike(plain).max()) + 1
+    plain_people = int(group_alike(plain).max()) + 1
+
+    def scaled(distances: Floats, built_in: float) -> ImpostorModel:
+        return impostor_model(distances, plain_people, ImpostorModel(built_in, power))
+
     people: Ints = np.arange(len(walks))
     for turn in range(ROUNDS):
         fitted = _unseen_distances(kind, fit, walks, people, _folds(people, turn))
+        blended = fitted ** (1 - PLAIN_WEIGHT) * plain**PLAIN_WEIGHT
         are_others = people[:, None] != people
-        distances = fitted ** (1 - PLAIN_WEIGHT) * plain**PLAIN_WEIGHT
-        impostors = impostor_model(distances[are_others], fewest_people, built_in)
-        evidence = impostors.evidence(distances)
+        impostors = scaled(fitted[are_others], BUILT_IN_FITTED)
+        in_one_view = scaled(blended[are_others & share_a_view], BUILT_IN_BLENDED)
+        evidence = np.where(share_a_view, in_one_view.evidence(blended), impostors.evidence(fitted))
         mixture = mixture_of(evidence)
         before, people = people, cluster(mixture.odds(evidence))
         if (people == before).all():
             break
-    built_in = ImpostorModel(BUILT_IN_FITTED_DISTANCE, power)
-    impostors = impostor_model(fitted[are_others], fewest_people, built_in)
     return Discovery(people, evidence.astype(np.float32), mixture, impostors)
 
 
