@@ -6,12 +6,13 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import live, reading, search, serving, video, visitors
+from benchmarks.speed import live, reading, search, serving, similar, video, visitors
 
 BENCHMARKS = {
     "nambiar": search.nambiar_rows,
     "fused": search.fused_rows,
     "match": serving.match_rows,
+    "similar": similar.rows,
     "similar-request": visitors.request_rows,
     "live": live.rows,
     "live-alerts": live.watchful_rows,
