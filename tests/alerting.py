@@ -78,7 +78,7 @@ def logged(http, *types):
     """The entries of these types in the event log."""
     caught_up(http)
     with http.context.database.read() as connection:
-        return [entry for entry in events.after(connection, 0, 10_000)[0] if entry.type in types]
+        return [entry for entry in events.after(connection, 0)[0] if entry.type in types]
 
 
 def _set(connection, sighting, columns):

@@ -23,7 +23,6 @@ router = APIRouter(tags=["events"])
 
 POLL_S = 0.1
 KEEP_ALIVE_S = 10
-EVENTS_AT_A_TIME = 200
 
 
 class EventStream(StreamingResponse):
@@ -104,7 +103,7 @@ def _read(
 ) -> tuple[list[Event], int]:
     authenticate(context, credentials)
     with context.database.snapshot() as snapshot:
-        entries, cursor = events.after(snapshot, cursor, EVENTS_AT_A_TIME)
+        entries, cursor = events.after(snapshot, cursor)
         return feed.describe(snapshot, wanted.apply(snapshot, entries)), cursor
 
 

@@ -25,7 +25,7 @@ def service(context: Context) -> Service:
         Job("link visitors", Linker(context).step, 0.2),
         Job("look again at unknown sightings", SecondLook(context).step, 0.25),
         Job("watch for events", context.shared(events.LatestEventId).refresh, events.POLL_S),
-        Job("raise alerts", Alerting(context).step, events.POLL_S),
+        Job("raise alerts", Alerting(context).step, 0.25),
         Job("deliver webhooks", sender.step, 0.25, finish=sender.finish),
         *publisher.jobs(context),
     ]

@@ -8,7 +8,17 @@ from gaitway.store.schema import now
 from gaitway_gallery.retention import sweep
 from tests.alerting import add_rule, add_subjects, alerted, alerts_of, logged, passes, revise
 from tests.servers import metric, wait_for
-from tests.site import client_with_role, items, listening, ok, open_site, review
+from tests.site import (
+    client_with_role,
+    enroll,
+    items,
+    listening,
+    ok,
+    open_site,
+    pass_by,
+    review,
+    settled_model,
+)
 
 NIGHT = {"start": "22:00", "end": "06:00", "time_zone": "Europe/Berlin"}
 
@@ -74,6 +84,25 @@ def test_a_visitor_is_one_alert_even_if_linked_later(embedded_site):
     revise(site, other, linking=None, visitor="v2")
     passes(site, visitor="v2")
     assert alerted(site, rule) == [first, other]
+
+
+def test_real_strangers_alert_once_each_and_naming_one_only_follows_up(embedded_site):
+    site = embedded_site
+    for person in (1, 2, 3):
+        enroll(site, f"p{person}", person, takes=(0, 1))
+    settled_model(site)
+    ok(site.patch("/settings", json={"link_visitors": True}))
+    stranger, anybody = add_rule(site, "stranger"), add_rule(site)
+    walks = [
+        pass_by(site, person, take, camera=f"c{take}")["id"]
+        for take, person in enumerate((8, 8, 9, 8), 10)
+    ]
+    wait_for(lambda: all(each["visitor"] for each in items(site, "/sightings")))
+    assert alerted(site, stranger) == [walks[0], walks[2]]
+    visitor = ok(site.get(f"/sightings/{walks[0]}"))["visitor"]
+    assert site.post(f"/visitors/{visitor}/enroll", json={"subject": "eve"}).is_success
+    assert [alert["withdrawn"] for alert in alerts_of(site, rule=stranger)] == [True, False]
+    assert alerted(site, anybody) == []
 
 
 def test_a_correction_is_followed_up_and_a_withdrawn_alert_cools_nothing(site):

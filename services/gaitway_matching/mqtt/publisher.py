@@ -129,7 +129,7 @@ class Publisher:
         link.publish(messages)
         with self._database.write(synced=False) as connection:
             cursors.advance(connection, cursors.MQTT, last_id)
-        return len(entries) == cursors.EVENTS_AT_A_TIME
+        return len(entries) == events.AT_A_TIME
 
     def _repeat(self, link: Link, event_ids: list[int], cleared: list[str]) -> None:
         with self._database.snapshot() as snapshot:

@@ -13,6 +13,7 @@ from gaitway.store import alerts, cursors, events, removals, rules
 from gaitway.store.alerts import Seen
 from gaitway.store.events import HINDSIGHT, Entry, NewEvent
 from gaitway.store.rules import Conditions, StoredRule
+from gaitway.store.who import Linking
 from gaitway_matching.rules.firing import fits, without_repeats
 
 STILL_NEWS = timedelta(hours=1)
@@ -66,7 +67,7 @@ def _news(entries: Sequence[Entry], walks: Mapping[str, Seen]) -> list[Seen]:
         and (entry.type != EventType.REVIEW or entry.at - walk.created_at < STILL_NEWS)
     }
     # A walk that awaits its visitor gets another event once it is linked.
-    return [walk for walk in walks.values() if walk.id in fresh and walk.linking != "new"]
+    return [walk for walk in walks.values() if walk.id in fresh and walk.linking != Linking.NEW]
 
 
 def _firing(

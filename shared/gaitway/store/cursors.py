@@ -21,13 +21,12 @@ cursors = Table(
 )
 
 RULES, WEBHOOKS, MQTT = "rules", "webhooks", "mqtt"
-EVENTS_AT_A_TIME = 200
 
 
 def unread(connection: Connection, reader: str) -> tuple[Sequence[Entry], int]:
     """Returns the reader's next entries, and the id to `advance` to once they are dealt with."""
     position = connection.execute(select(cursors.c.event_id).filter_by(reader=reader)).scalar_one()
-    return events.after(connection, position, EVENTS_AT_A_TIME)
+    return events.after(connection, position)
 
 
 def advance(connection: Connection, reader: str, event_id: int) -> None:
@@ -61,7 +60,7 @@ def follow(
         entries, last_id = unread(connection, reader)
         handle(connection, entries)
         advance(connection, reader, last_id)
-    return len(entries) == EVENTS_AT_A_TIME
+    return len(entries) == events.AT_A_TIME
 
 
 def lease(connection: Connection, reader: str, holder: str, span: timedelta) -> bool:

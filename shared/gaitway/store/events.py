@@ -33,6 +33,8 @@ events = Table(
     Column("rule_id", Text, index=True),
 )
 
+AT_A_TIME = 200
+
 Entry = Row[Any]
 """A row of the table `events`."""
 
@@ -62,12 +64,12 @@ def publish(connection: Connection, batch: Sequence[NewEvent]) -> None:
     connection.execute(events.insert(), rows)
 
 
-def after(connection: Connection, event_id: int, limit: int) -> tuple[Sequence[Entry], int]:
+def after(connection: Connection, event_id: int) -> tuple[Sequence[Entry], int]:
     """Returns the next entries of the log, and the id to go on from."""
     latest = latest_id(connection)
     query = select(events).where(events.c.id > event_id, events.c.id <= latest)
-    entries = connection.execute(query.order_by(events.c.id).limit(limit)).all()
-    return entries, entries[-1].id if len(entries) == limit else latest
+    entries = connection.execute(query.order_by(events.c.id).limit(AT_A_TIME)).all()
+    return entries, entries[-1].id if len(entries) == AT_A_TIME else latest
 
 
 def by_ids(connection: Connection, ids: Sequence[int]) -> Sequence[Entry]:
