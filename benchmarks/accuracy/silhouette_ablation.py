@@ -1,65 +1,50 @@
 """Takes one part at a time out of `fused` for silhouettes, and prints a Markdown table."""
 
-from functools import partial
 from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.accuracy.figures import Verdicts, gallery_of, rank_1
-from benchmarks.accuracy.silhouettes import EVERYBODY, WITH_BAG_AND_COAT, casia_a, casia_b
+from benchmarks.accuracy import views
+from benchmarks.accuracy.figures import gallery_of, rank_1
+from benchmarks.accuracy.silhouettes import WITH_BAG_AND_COAT, casia_b
 from gaitway import Method
-from gaitway.recognition.silhouettes import fused
+from gaitway.recognition.silhouettes import cues, offsets, shape, strips
 
-_fit_block, _cues = fused._fit_block, fused._cues
+ANGLE = 90
+_fit_block, _strips, _embeddings = strips._fit_block, cues._strips, shape.embeddings
 
 
-def _undisguised(images, classes, changes, slopes):
+def _undisguised(images, regression, changes, slopes):
     changes[:, 2:] = 0
-    return _fit_block(images, classes, changes, slopes)
+    return _fit_block(images, regression, changes, slopes)
 
 
 WITHOUT = {
-    "nothing": {"BLOCKS": fused.BLOCKS},
-    "the two step images": {
-        "BLOCKS": [fused.BLOCKS[0], *((..., slice(1), *strip[2:]) for strip in fused.BLOCKS[1:])]
-    },
-    "drawn coats and bags": {"_fit_block": _undisguised},
-    "squaring the cosines": {"_cues": lambda cosines: _cues(np.sqrt(cosines.clip(0)))},
-    "the centred head": {
-        "BLOCKS": fused.BLOCKS[1:],
-        "CUES": {"upper-body": slice(0, 4), "legs": slice(4, 8)},
-    },
-    "half walks": {"HALVES_WEIGHT": 0},
-    "the bound on a direction": {"FARTHEST": np.inf},
+    "nothing": (cues, {"_strips": _strips}),
+    "the network": (shape, {"embeddings": lambda walks: np.ones_like(_embeddings(walks))}),
+    "the strips": (cues, {"_strips": lambda cosines: 0 * _strips(cosines), "NEUTRAL_STRIPS": 0}),
+    "each viewpoint's offset": (offsets, {"PRIOR_PEOPLE": 1e9}),
+    "the site's whitening": (shape, {"HALF_TRUSTED_CHANGES": 1e9, "OFFSET_VARIANCE": 0}),
+    "ruling out at the same viewpoint": (cues, {"NEUTRAL_SHAPE": 0, "NEUTRAL_STRIPS": 0}),
+    "drawn coats and bags": (strips, {"_fit_block": _undisguised}),
 }
-COLUMNS = [
-    "normal",
-    "bag",
-    "coat",
-    "1 walk: normal",
-    "1 walk: coat",
-    "1 walk: CASIA-A",
-    "coat: named",
-]
+COLUMNS = ["casia-coat", f"casia-views, {ANGLE}°", f"casia-taught, {ANGLE}°", "casia-mixed"]
 
 
 def _figures() -> list[float]:
-    some = partial(casia_b, WITH_BAG_AND_COAT)
-    four, one = gallery_of(some("nm", range(1, 5))), gallery_of(some("nm", [1]))
     splits = [
-        (gallery_of(casia_b(EVERYBODY, "nm", (1, 2, 3))), casia_b(EVERYBODY, "nm", (4, 5, 6))),
-        (four, some("bg")),
-        (four, some("cl")),
-        (one, some("nm", range(2, 7))),
-        (one, some("cl")),
-        (gallery_of(casia_a([1])), casia_a((2, 3, 4))),
+        (casia_b(WITH_BAG_AND_COAT, "nm", range(1, 5)), casia_b(WITH_BAG_AND_COAT, "cl")),
+        (
+            views.seen(views.TESTED, "nm", views.ENROLLED_WALKS, [ANGLE]),
+            views.probes_beside(ANGLE, "nm"),
+        ),
     ]
-    named = Verdicts(Method.FUSED).ask(four, some("cl")).right
-    return [*(rank_1([split], Method.FUSED).percent for split in splits), 100 * np.mean(named)]
+    figures = [rank_1([(gallery_of(walks), probes)], Method.FUSED) for walks, probes in splits]
+    return [each.percent for each in (*figures, next(views.taught([ANGLE])), next(views.mixed()))]
 
 
 if __name__ == "__main__":
-    print("| Without |", " | ".join(COLUMNS), "|\n|" + " --- |" * (1 + len(COLUMNS)))
-    for part, changes in WITHOUT.items():
-        with patch.multiple(fused, **changes):
+    print("| Without |", " | ".join(COLUMNS), "|\n| --- |" + " ---: |" * len(COLUMNS))
+    for part, (module, changes) in WITHOUT.items():
+        with patch.multiple(module, **changes):
             print(f"| {part} |", " | ".join(f"{each:.1f}" for each in _figures()), "|", flush=True)

@@ -16,8 +16,8 @@ from gaitway.recordings.pictures.video import survey_file
 from gaitway.silhouette.boxes import Box
 from gaitway.silhouette.tracking import TrackedFrame, masks_of
 
-# The rank-1 and naming figures that a network for gait is to reach. They are shown, not required.
-AIMS = {"kth-scenes": (90, 50), "vtest": (80, 40)}
+TARGETS = {"kth-scenes": (90, 50), "vtest": (80, 40)}
+"""Rank-1, and named rightly."""
 ENROLLED = "abcdef"
 ENROLLED_BEFORE_S = 40
 HALF_A_FRAME_S = 0.05
@@ -34,13 +34,10 @@ class Point:
 
 
 def _recognised(name: str, enrolled: Labelled, probes: Labelled) -> Iterator[Figure]:
-    gallery, (ranked, named) = gallery_of(enrolled), AIMS[name]
-    yield rank_1([(gallery, probes)], Method.FUSED, beside=f"the aim: {ranked}")
+    gallery, (ranked, named) = gallery_of(enrolled), TARGETS[name]
+    yield rank_1([(gallery, probes)], Method.FUSED, ranked)
     verdicts = Verdicts(Method.FUSED).ask(gallery, probes)
-    right = 100 * sum(verdicts.right) / len(verdicts.right)
-    yield Figure(
-        "named rightly", Method.FUSED, right, len(verdicts.right), beside=f"the aim: {named}"
-    )
+    yield verdicts.share("named rightly", verdicts.right, least=named)
     yield verdicts.share("named wrongly", verdicts.wrong, most=1)
 
 

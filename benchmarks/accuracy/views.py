@@ -1,7 +1,7 @@
 """The protocols across camera angles, on CASIA-B's eleven views (`casia-views`)."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from benchmarks.data import unpacked
 from gaitway import Gallery, Method, Walk
 from gaitway.gallery import measure_file
 from gaitway.measured import Measured
+from gaitway.parallel import parallel_map
 from gaitway.recordings.pictures.masks import read_mask_stack
 
 ANGLES = range(0, 181, 18)
@@ -22,9 +23,7 @@ TEACHERS, TESTED = range(1, 25), range(25, 75)
 RESIDENTS, STRANGERS = range(25, 50), range(50, 75)
 FPS = 25
 
-# The figures that a network for gait is to reach. They are shown, not required.
 VIEWS_AIMS = {"normal": 68, "bag": 58, "coat": 35}
-TAUGHT_AIM, SITE_NAMED_AIM, SITE_COAT_AIM, MIXED_AIM = 82, 92, 85, 60
 
 
 @dataclass(frozen=True)
@@ -56,85 +55,111 @@ def walks_in(path: Path) -> list[Walk]:
 
 def _measure(take: Take) -> Measured:
     """The recording's camera is its angle."""
-    is_enrolled = take.walk == 1 if take.person in TEACHERS else False
-    is_enrolled |= take.dress == "nm" and take.walk in ENROLLED_WALKS
+    is_enrolled = take.person in TEACHERS or (take.dress == "nm" and take.walk in ENROLLED_WALKS)
     return measure_file(take.path, walks_in, sample_now=is_enrolled).at(str(take.angle))
 
 
 @cache
-def _measured(people: range, dress: str, walk: int, angle: int) -> list[tuple[str, Measured]]:
-    takes = [t for t in takes_of(people) if (t.dress, t.walk, t.angle) == (dress, walk, angle)]
-    return [(str(t.person), each) for t, each in zip(takes, map(_measure, takes), strict=True)]
+def _measured(people: range, dress: str, walk: int) -> dict[Take, Measured]:
+    takes = [take for take in takes_of(people) if (take.dress, take.walk) == (dress, walk)]
+    return dict(zip(takes, parallel_map(_measure, takes), strict=True))
 
 
-def _seen(
-    people: range, dress: str, walks: Collection[int], angles: Iterable[int]
+def seen(
+    people: range, dress: str, walks: Collection[int], angles: Collection[int]
 ) -> list[tuple[str, Measured]]:
-    return [each for at in angles for walk in walks for each in _measured(people, dress, walk, at)]
+    return [
+        (str(take.person), measured)
+        for walk in walks
+        for take, measured in _measured(
+            TEACHERS if people == TEACHERS else TESTED, dress, walk
+        ).items()
+        if take.person in people and take.angle in angles
+    ]
 
 
-def _aimed(splits: Iterable[tuple[Gallery, Labelled]], what: str, aim: int) -> Figure:
-    return rank_1(splits, Method.FUSED, what=what, beside=f"the aim: {aim}")
+@cache
+def enrolled_at(angle: int) -> Gallery:
+    return gallery_of(seen(TESTED, "nm", ENROLLED_WALKS, [angle]))
 
 
-def _probes_beside(angle: int, dress: str) -> Labelled:
-    others = [other for other in ANGLES if other != angle]
-    return _seen(TESTED, dress, PROBE_WALKS if dress == "nm" else (1, 2), others)
+def probes_beside(angle: int, dress: str) -> list[tuple[str, Measured]]:
+    return seen(TESTED, dress, PROBE_WALKS if dress == "nm" else (1, 2), set(ANGLES) - {angle})
+
+
+def teachers() -> list[tuple[str, Measured]]:
+    walks = {"nm": (1, 2), "bg": [1], "cl": [1]}
+    return [each for dress in walks for each in seen(TEACHERS, dress, walks[dress], ANGLES)]
 
 
 def _views() -> Iterator[Figure]:
     """Everybody is enrolled from one angle, each in turn, and seen from the other ten."""
-    galleries = {at: gallery_of(_seen(TESTED, "nm", ENROLLED_WALKS, [at])) for at in ANGLES}
     for name, dress in DRESSES.items():
-        splits = ((gallery, _probes_beside(at, dress)) for at, gallery in galleries.items())
-        yield _aimed(splits, f"rank-1, {name}", VIEWS_AIMS[name])
+        splits = ((enrolled_at(angle), probes_beside(angle, dress)) for angle in ANGLES)
+        yield rank_1(splits, Method.FUSED, VIEWS_AIMS[name], f"rank-1, {name}")
 
 
-def _taught() -> Iterator[Figure]:
+def taught(angles: Iterable[int] = ANGLES) -> Iterator[Figure]:
     """The same, with 24 more people enrolled from every angle, who also compete as candidates."""
-    teachers = [
-        each
-        for dress, walks in (("nm", (1, 2)), ("bg", [1]), ("cl", [1]))
-        for each in _seen(TEACHERS, dress, walks, ANGLES)
-    ]
     splits = (
-        (gallery_of(teachers + _seen(TESTED, "nm", ENROLLED_WALKS, [at])), _probes_beside(at, "nm"))
-        for at in ANGLES
+        (gallery_of(teachers() + seen(TESTED, "nm", ENROLLED_WALKS, [at])), probes_beside(at, "nm"))
+        for at in angles
     )
-    yield _aimed(splits, "rank-1, normal", TAUGHT_AIM)
+    yield rank_1(splits, Method.FUSED, 82, "rank-1, normal")
 
 
-def _named(gallery: Gallery, probes: Labelled, beside: str = "") -> Iterator[Figure]:
-    strangers = _seen(STRANGERS, "nm", PROBE_WALKS, CAMERAS)
-    verdicts = Verdicts(Method.FUSED).ask(gallery, probes, strangers)
-    for figure in verdicts.figures(None):
-        yield replace(figure, beside=beside) if figure.what == "named rightly" else figure
+def _strangers_across() -> Iterator[Figure]:
+    """Some people are enrolled at one of the four cameras, and everybody passes the other three."""
+    for size in (1, 5, 25):
+        verdicts = Verdicts(Method.FUSED)
+        for turn, camera in enumerate(CAMERAS):
+            people, others = TESTED[6 * turn :][:size], set(CAMERAS) - {camera}
+            probes = seen(TESTED, "nm", PROBE_WALKS, others)
+            own = [probe for probe in probes if int(probe[0]) in people]
+            strangers = [probe for probe in probes if int(probe[0]) not in people]
+            verdicts.ask(gallery_of(seen(people, "nm", ENROLLED_WALKS, [camera])), own, strangers)
+        yield from verdicts.figures(None, f"{size} enrolled: ", causes=False)
 
 
-def _site() -> Iterator[Figure]:
+def _named(gallery: Gallery, probes: Labelled, least: float | None = None) -> Iterator[Figure]:
+    strangers = seen(STRANGERS, "nm", PROBE_WALKS, CAMERAS)
+    return Verdicts(Method.FUSED).ask(gallery, probes, strangers).figures(least)
+
+
+def site() -> Iterator[Figure]:
     """Everybody is enrolled at all four cameras."""
-    gallery = gallery_of(_seen(RESIDENTS, "nm", (1, 2), CAMERAS))
-    probes = _seen(RESIDENTS, "nm", PROBE_WALKS, CAMERAS)
-    yield from _named(gallery, probes, f"the aim: {SITE_NAMED_AIM}")
-    coats = _seen(RESIDENTS, "cl", (1, 2), CAMERAS)
-    yield _aimed([(gallery, coats)], "rank-1, coat", SITE_COAT_AIM)
+    gallery = gallery_of(seen(RESIDENTS, "nm", (1, 2), CAMERAS))
+    yield from _named(gallery, seen(RESIDENTS, "nm", PROBE_WALKS, CAMERAS), 92)
+    coats = seen(RESIDENTS, "cl", (1, 2), CAMERAS)
+    yield rank_1([(gallery, coats)], Method.FUSED, 85, "rank-1, coat")
 
 
-def _mixed() -> Iterator[Figure]:
+def _site_by_camera() -> Iterator[Figure]:
+    """Each camera of the site has a gallery of its own, to show what the others' walks add."""
+    verdicts = Verdicts(Method.FUSED)
+    for camera in CAMERAS:
+        probes = (seen(people, "nm", PROBE_WALKS, [camera]) for people in (RESIDENTS, STRANGERS))
+        verdicts.ask(gallery_of(seen(RESIDENTS, "nm", (1, 2), [camera])), *probes)
+    return verdicts.figures(None)
+
+
+def mixed() -> Iterator[Figure]:
     """The people are dealt out to the four cameras, enrolled there and seen at the other three."""
     enrolled, probes = [], []
     for turn, home in enumerate(CAMERAS):
-        people, others = RESIDENTS[turn :: len(CAMERAS)], set(CAMERAS) - {home}
-        enrolled += _seen(people, "nm", ENROLLED_WALKS, [home])
-        probes += _seen(people, "nm", PROBE_WALKS, sorted(others))
+        people = RESIDENTS[turn :: len(CAMERAS)]
+        enrolled += seen(people, "nm", ENROLLED_WALKS, [home])
+        probes += seen(people, "nm", PROBE_WALKS, set(CAMERAS) - {home})
     gallery = gallery_of(enrolled)
-    yield _aimed([(gallery, probes)], "rank-1", MIXED_AIM)
+    yield rank_1([(gallery, probes)], Method.FUSED, 60)
     yield from _named(gallery, probes)
 
 
 PROTOCOLS: dict[str, Protocol] = {
     "casia-views": _views,
-    "casia-taught": _taught,
-    "casia-site": _site,
-    "casia-mixed": _mixed,
+    "casia-taught": taught,
+    "casia-site": site,
+    "casia-one-camera": _site_by_camera,
+    "casia-mixed": mixed,
+    "casia-across": _strangers_across,
 }

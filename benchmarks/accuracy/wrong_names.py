@@ -109,18 +109,27 @@ def _lone_source() -> Iterator[Figure]:
 
 def _fourth_scene() -> Iterator[Figure]:
     """Nine people are enrolled from three scenes, and all twelve pass in the fourth."""
+    yield from _in_a_new_scene(named=True).figures(None)
+    unnamed = _in_a_new_scene(named=False)
+    yield from unnamed.figures(None, "no camera: ", causes=False)
+    # Nothing tells the gallery that this is another camera, so no target is set for this figure.
+    yield unnamed.share("no camera: subjects called stranger", unnamed.subjects_called_so)
+
+
+def _in_a_new_scene(*, named: bool) -> Verdicts:
+    def walks(scene: str, people: Sequence[str]) -> list[tuple[str, Measured]]:
+        camera = scene if named else None
+        return [(person, each.at(camera)) for person, each in _labelled(scenes()[scene], people)]
+
     people, verdicts = sorted(scenes()["d1"]), Verdicts(Method.FUSED)
     for turn, probed in enumerate(SCENES):
         strangers = people[turn::4]
         known = sorted(set(people) - set(strangers))
-        walks = [w for s in SCENES if s != probed for w in _labelled(scenes()[s], known)]
-        gallery = gallery_of(walks)
+        gallery = gallery_of(walk for s in SCENES if s != probed for walk in walks(s, known))
         for subject in gallery.subjects:
             gallery.settle(subject)
-        verdicts.ask(gallery, *(_labelled(scenes()[probed], each) for each in (known, strangers)))
-    yield from verdicts.figures(None, causes=False)
-    # Nothing tells the gallery that this is another camera, so no target is set for this figure.
-    yield verdicts.share("subjects called stranger", verdicts.subjects_called_so)
+        verdicts.ask(gallery, walks(probed, known), walks(probed, strangers))
+    return verdicts
 
 
 PROTOCOLS: dict[str, Protocol] = {
