@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
+    BindParameter,
     Boolean,
     Column,
     Connection,
@@ -19,6 +20,7 @@ from sqlalchemy import (
     RowMapping,
     Table,
     Text,
+    bindparam,
     exists,
     false,
     select,
@@ -111,6 +113,14 @@ _WITH_NAMES = (
     .outerjoin(_who, sightings.c.who_uid == _who.c.uid)
     .order_by(sightings.c.started_at.desc(), sightings.c.id.desc())
 )
+_IDS: BindParameter[Sequence[str]] = bindparam("ids", expanding=True)
+_BY_ID = _WITH_NAMES.where(sightings.c.id.in_(_IDS))
+_CANDIDATES = (
+    select(candidates.c.sighting_id, *subjects.c["id", "name"], *candidates.c["distance", "cues"])
+    .join_from(candidates, subjects)
+    .where(candidates.c.sighting_id.in_(_IDS))
+    .order_by(candidates.c.sighting_id, candidates.c.rank)
+)
 _PLAIN_FILTERS = ("camera", "verdict", "cause", "review", "direction", "visitor")
 # These change by themselves, and a review that was under way is no less sound for it.
 _BESIDE_THE_REVIEW = {"visitor", "has_snapshot"}
@@ -145,7 +155,7 @@ def with_frames(connection: Connection, sighting_id: str) -> tuple[Sighting, Wal
 def by_ids(connection: Connection, ids: Sequence[str]) -> list[Sighting]:
     found = []
     for batch in in_batches(ids):
-        rows = connection.execute(_WITH_NAMES.where(sightings.c.id.in_(batch))).mappings().all()
+        rows = connection.execute(_BY_ID, {"ids": batch}).mappings().all()
         found += _described(connection, rows)
     return found
 
@@ -236,14 +246,7 @@ def move(connection: Connection, from_uid: str, to_uid: str) -> None:
 
 def _described(connection: Connection, rows: Sequence[RowMapping]) -> list[Sighting]:
     ranked = defaultdict(list)
-    for sighting_id, *candidate in connection.execute(
-        select(
-            candidates.c.sighting_id, *subjects.c["id", "name"], *candidates.c["distance", "cues"]
-        )
-        .join_from(candidates, subjects)
-        .where(candidates.c.sighting_id.in_([row.id for row in rows]))
-        .order_by(candidates.c.sighting_id, candidates.c.rank)
-    ):
+    for sighting_id, *candidate in connection.execute(_CANDIDATES, {"ids": [r.id for r in rows]}):
         ranked[sighting_id].append(Candidate(*candidate))
     found = [
         Sighting(**row, **row.result, who=who_of(row), candidates=ranked[row.id]) for row in rows
