@@ -41,9 +41,11 @@ def test_a_search_needs_neither_subjects_nor_linking(embedded_site):
     with client_with_role(site, "operator") as operator:
         found = items(operator, f"/sightings/{first[0]}/similar")
         asked = operator.post("/sightings/search?camera=door&top=4", files=upload_of(2, 9))
-    assert len(found) == 8 and set(found_ids(found)[:2]) == set(first[1:])
+    assert len(found) == 8
+    assert set(found_ids(found)[:2]) == set(first[1:])
     chances = [each["same"] for each in found]
-    assert chances == sorted(chances, reverse=True) and chances[1] > 0.5 > chances[2]
+    assert chances == sorted(chances, reverse=True)
+    assert chances[1] > 0.5 > chances[2]
     assert set(found_ids(ok(asked)["items"])[:3]) == set(second)
     searches = items(site, "/audit", action="search-similar", key_id=operator.key_id)
     assert [entry["detail"] for entry in searches] == [{}, {"sighting": first[0]}]
@@ -103,7 +105,8 @@ def test_two_people_in_one_picture_are_never_one(embedded_site):
     (visitor, own), (other, _), _ = linked(site, 1, 2, 3)
     times = moment()
     [twins] = walk_past(site, 1, takes=(4, 6), **times)
-    assert len(set(apart := visitors_of(site, twins))) == 2 and visitor in apart
+    apart = visitors_of(site, twins)
+    assert apart.count(visitor) == 1
     assert twins[1] not in found_ids(items(site, f"/sightings/{twins[0]}/similar"))
     refusal = ok(site.post(f"/visitors/{apart[0]}/join", json={"other": apart[1]}), 409)
     assert "'door' saw both at once" in refusal["detail"]

@@ -65,7 +65,8 @@ def test_held_sightings_are_matched_again_after_an_enrolment(postgres_site):
         event = next(event for event in events if event.data.get("id") == named)
     assert (event.type, event.data["who"]["subject"]) == ("update", "ada")
     after = seen(site)
-    assert after[named]["named_later"] and after[named]["late"] == before[named]["late"]
+    assert after[named]["named_later"]
+    assert after[named]["late"] == before[named]["late"]
     assert after[rejected] == before[rejected]
     assert [who(site, id_) for id_ in strangers] == [None, None]
     assert counted(site) == {"match": 1, "unknown": 3}

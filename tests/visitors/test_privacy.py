@@ -41,7 +41,8 @@ def test_erasing_a_visitor_leaves_only_its_random_id(embedded_site):
         event = next(events)
     assert (event.type, event.data) == ("erasure", {"subject_uid": None, "visitor": erased})
     found = items(site, f"/sightings/{staying[0][1][0]}/similar")
-    assert len(found) == 5 and not {each["sighting"]["id"] for each in found} & set(own)
+    assert len(found) == 5
+    assert not {each["sighting"]["id"] for each in found} & set(own)
     ok(site.get(f"/sightings/{own[0]}/similar"), 404)
     assert tables_that_hold(site, *own) == set()
     assert tables_that_hold(site, erased) == {"audit", "events"}
@@ -67,7 +68,8 @@ def test_a_visitor_lengthens_no_retention(embedded_site, monkeypatch):
     assert [step["sighting"] for step in ok(site.get(f"/visitors/{visitor}"))["way"]] == own[1:]
     assert tables_that_hold(site, other, own[0], *others) == set()
     wait_for(lambda: remembered(site) == seen(site).keys(), "a new fit")
-    assert items(site, "/subjects") == [] and ok(site.get("/model"))["fitted_walks"] == 0
+    assert items(site, "/subjects") == []
+    assert ok(site.get("/model"))["fitted_walks"] == 0
 
     ok(site.patch("/settings", json={"passers_by_hours": 0}))
     assert items(site, "/visitors") == []
