@@ -117,7 +117,7 @@ class HeldIndex:
         now_s = time.monotonic()
         with self._database.read() as connection:
             was_searched = now_s < self._searched_at_s + KEPT_AFTER_A_SEARCH_S
-            if not (was_searched or policy.read(connection).has_visitors):
+            if not (was_searched or policy.read(connection).is_linking):
                 with self._turn:
                     self._build, self._unchecked = None, []
                 return

@@ -40,14 +40,14 @@ class Linker:
             return False
         has_learnt = self._fitted_walks is not None and fitted_walks > self._fitted_walks
         with self._database.read() as connection:
-            if not policy.read(connection).has_visitors:
+            if not policy.read(connection).is_linking:
                 return False
             if not (has_learnt or links.any_waiting(connection)):
                 self._fitted_walks = fitted_walks
                 return False
         with self._database.write() as connection:
             links.begin(connection)
-            if not policy.read(connection).has_visitors:
+            if not policy.read(connection).is_linking:
                 return False
             if has_learnt:
                 # A model that has seen more may tell that two early visitors are one person.

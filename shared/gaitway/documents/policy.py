@@ -34,5 +34,10 @@ class Policy(RequestBody):
         return self.link_visitors and self.passers_by_hours > 0
 
     @property
+    def is_linking(self) -> bool:
+        """Where no frames are kept, visitors remain, but there is nothing to link new walks by."""
+        return self.has_visitors and self.frames_hours > 0
+
+    @property
     def passers_by_span(self) -> timedelta:
         return min(timedelta(hours=self.passers_by_hours), timedelta(days=self.sightings_days))

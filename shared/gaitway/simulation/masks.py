@@ -59,6 +59,6 @@ def with_masks(walk: Walk, girth: float = 1.0) -> Walk:
 
 
 def simulate_masks(person: int, seed: int, heading_deg: float = 90.0) -> Walk:
-    """Simulates the silhouettes alone of one walk. `person` is the seed of the body and its girth."""
+    """Simulates the silhouettes alone of one walk. `person` seeds the body and its girth."""
     walk = simulate_walk(Person.random(person), seed, heading_deg=heading_deg, distance_m=4)
     return Walk(masks=with_masks(walk, np.random.default_rng(person).uniform(0.8, 1.25)).masks)

@@ -62,7 +62,7 @@ def record(connection: Connection, batch: Sequence[Judged], *, keep_passers_by: 
     """Stores a sighting for each walk. One that exists already is updated, and keeps its review."""
     walks = {judged.walk.id: judged.walk for judged in batch}
     earlier = sightings.lock(connection, list(walks))
-    unlinked = Linking.NEW if policy.read(connection).has_visitors else Linking.WAITING
+    unlinked = Linking.NEW if policy.read(connection).is_linking else Linking.WAITING
     rows = {
         judged.walk.id: who.derive(connection, _row(judged, earlier.get(judged.walk.id), unlinked))
         for judged in batch
