@@ -12,7 +12,7 @@ from gaitway.store import audit, corrections, links, removals, visitors
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
 from gaitway.web.preconditions import IfMatch
-from gaitway_gallery import doubts, naming
+from gaitway_gallery import assessment, naming
 
 router = APIRouter(tags=["visitors"])
 
@@ -87,8 +87,7 @@ def enroll_visitor(
     All their sightings are confirmed as the subject's, and the visitor is gone.
     """
     reply = naming.enroll_visitor(context, caller, visitor, wanted, if_match)
-    reply.doubt = doubts.after_change(context, reply.subject)
-    return reply
+    return assessment.after_change(context, reply)
 
 
 def _with_etag(visitor: Visitor, response: Response) -> Visitor:
