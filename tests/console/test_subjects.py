@@ -7,7 +7,8 @@ import numpy as np
 from playwright.sync_api import expect
 
 from gaitway.recordings import to_json
-from gaitway.skeleton.joints import Joint, SkeletonModel
+from gaitway.skeleton.joints import Joint
+from gaitway.skeleton.trackers import SkeletonModel
 from gaitway.walk import Walk
 from tests.console.browser import assert_moves, console_at, figure_in
 from tests.console.site import HOSTILE, review_of, wait_until_listed, walk_past
