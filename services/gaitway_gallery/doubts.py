@@ -1,14 +1,12 @@
 """Asks the index whether a subject's walks are all one person's. No doubt is stored."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from gaitway.documents.subjects import Doubt
-from gaitway.errors import SeveralPeopleError, UnavailableError
+from gaitway.errors import SeveralPeopleError
 from gaitway.recognition import Doubts
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
-from gaitway.store import state, subjects, walks
+from gaitway.store import subjects, walks
 from gaitway.store.keys import Caller
 from gaitway.store.subjects import SubjectRef
 from gaitway.store.walks import PreparedWalk
@@ -20,22 +18,12 @@ def doubted_ids(context: Context, caller: Caller) -> list[str]:
     return sync.ask(caller.gallery_revision, lambda replica: replica.index.doubted())
 
 
-def after_change(context: Context, subject_id: str) -> Doubt | None:
-    """Returns the subject's doubt once a change has committed, which an outage must not fail."""
-    with suppress(UnavailableError):
-        with context.database.read() as connection:
-            revision = state.read(connection).revision
-        sync = context.shared(ReplicaSync)
-        return sync.ask(revision, lambda replica: _doubt(replica, subject_id))
-    return None
-
-
 def about_offered(
     context: Context, caller: Caller, subject: SubjectRef, offered: Sequence[PreparedWalk]
 ) -> list[Doubts]:
     """Returns the doubts about each walk. A stored copy of one is not counted beside it."""
     with context.database.read() as connection:
-        uid = subjects.resolve(connection, subject)
+        uid = subjects.find_uid(connection, subject.id) or ""  # It may be about to be created.
         stored = dict(walks.signatures(connection, [uid])).get(uid, [])
         copies = {copy.id for walk in offered if (copy := walks.stored_copy(connection, uid, walk))}
     held = [walk for walk in stored if walk.id not in copies]
@@ -58,8 +46,3 @@ def require_one_person_per_file(
                 raise SeveralPeopleError(f"{label}: {error}" if label else str(error)) from None
 
     context.shared(ReplicaSync).ask(caller.gallery_revision, check)
-
-
-def _doubt(replica: GalleryReplica, subject_id: str) -> Doubt | None:
-    doubt = replica.index.doubt(subject_id)
-    return Doubt.model_validate(doubt) if doubt else None

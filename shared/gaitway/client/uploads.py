@@ -25,8 +25,9 @@ _Part = tuple[str, bytes | IO[bytes]]
 
 
 def file_parts(given: Recordings, cleanup: ExitStack) -> list[tuple[str, _Part]]:
-    is_one = isinstance(given, str | bytes | OpenFile) or not isinstance(given, Iterable)
-    recordings = [given] if is_one else list(given)
+    recordings: list[object] = [given]
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes | OpenFile):
+        recordings = list(given)
     if not 1 <= len(recordings) <= limits.FILES:
         raise InvalidInputError(f"Give 1 to {limits.FILES} recordings, not {len(recordings):,}.")
     return [("file", _part(recording, cleanup)) for recording in recordings]
