@@ -8,24 +8,28 @@ import cv2
 import numpy as np
 import torch
 
-from benchmarks.accuracy.views import TESTED, VIEWS_AIMS
+from benchmarks.accuracy.views import TESTED, takes_of
 from benchmarks.data import NoDataError
-from gaitway.silhouette import images
+from gaitway.silhouette.network import LEARNT_WIDTH, WEIGHTS
 from training import casia
-from training.dataset import FULL_SCALE, WALKS_EACH, simulated_walks
-from training.export import check, export, run_exported, whitened
-from training.learning import PEOPLE_IN_A_BATCH, outputs_of, train
-from training.whitening import whitening
+from training.dataset import FULL_SCALE, simulated_walks
+from training.export import Ensemble, check, export
+from training.learning import PEOPLE_IN_A_BATCH, features_of, train
+from training.whitening import last_layer
 
 SOURCE = Path(__file__).parent
-WHITENED_ON_PEOPLE = 4000
+# The product's part in making a walk's images.
+INPUT_MODULES = ("alignment", "cleaning", "cycles", "direction", "energy", "gait", "images")
+# Networks that start differently err differently on real walks, so their mean errs less.
+MEMBERS = 3
+WHITENED_ON_PEOPLE = 5000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--people", type=int, default=6000, help="How many to simulate.")
-    parser.add_argument("--steps", type=int, default=4000, help="How many batches to train on.")
+    parser.add_argument("--people", type=int, default=12000, help="How many to simulate.")
+    parser.add_argument("--steps", type=int, default=4000, help="How many batches a member gets.")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--folder", type=Path, default=SOURCE / "runs", help="Where work is kept.")
     arguments = parser.parse_args()
@@ -35,18 +39,14 @@ def main() -> None:
     torch.set_num_threads(arguments.threads)
     cv2.setNumThreads(1)
 
-    simulator = _digest(*sorted(SOURCE.glob("simulator/*.py")), images.__file__, "dataset.py")
+    inputs = (WEIGHTS.with_name(f"{name}.py") for name in INPUT_MODULES)
+    simulator = _digest(*sorted(SOURCE.glob("simulator/*.py")), "dataset.py", *inputs)
     folder = arguments.folder / f"seed-{seed}-{simulator}"
     run = folder / f"{people}-people-{steps}-steps-{_digest('network.py', 'learning.py')}"
     walks = simulated_walks(folder, seed, people)
-    network = train(walks, run / "checkpoint.pt", seed, steps)
-
-    inputs = np.concatenate(walks[:WHITENED_ON_PEOPLE])
-    features = outputs_of(network, inputs, FULL_SCALE)
-    model = whitened(network, *whitening(features.reshape(-1, WALKS_EACH, features.shape[1])))
-    weights = run / "gait.onnx"
-    export(model, weights)
-    print(check(model, weights, inputs[:200] / FULL_SCALE), flush=True)
+    members = [train(walks, run / f"member-{n}.pt", (seed, n), steps) for n in range(MEMBERS)]
+    weights = run / WEIGHTS.name
+    _write(members, walks[:WHITENED_ON_PEOPLE], weights)
     _print_scores(weights)
 
 
@@ -55,14 +55,21 @@ def _digest(*sources: Path | str) -> str:
     return hashlib.sha256(b"".join((SOURCE / at).read_bytes() for at in sources)).hexdigest()[:8]
 
 
+def _write(members: list[torch.nn.Module], walks: np.ndarray, weights: Path) -> None:
+    features = [features_of(member, walks) for member in members]
+    model = Ensemble(members, *last_layer(features, walks["view"], LEARNT_WIDTH))
+    export(model, weights)
+    print(check(model, weights, walks["images"][:100, 0] / np.float32(FULL_SCALE)), flush=True)
+
+
 def _print_scores(weights: Path) -> None:
     try:
-        walks = casia.read(TESTED)
+        takes = takes_of(TESTED)
     except NoDataError as error:
         raise SystemExit(f"The weights are written, but not scored: {error}") from None
     print(f"Rank-1 across angles, casia-views people {TESTED[0]} to {TESTED[-1]}:")
-    for dress, percent in casia.rank_1(walks, run_exported(weights, walks.images)[0]).items():
-        print(f"  {dress:<7}{percent:5.1f}%   the aim: {VIEWS_AIMS[dress]}")
+    for dress, percent in casia.rank_1(takes, casia.embeddings_of(takes, weights)).items():
+        print(f"  {dress:<7}{percent:5.1f}%")
 
 
 if __name__ == "__main__":

@@ -1,49 +1,41 @@
 """Reads the real walks of `casia-views`, and scores embeddings of them across angles."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy.views import DRESSES, ENROLLED_WALKS, Take, takes_of, walks_in
+from benchmarks.accuracy.views import DRESSES, ENROLLED_WALKS, Take, walks_in
 from gaitway.arrays import Floats
 from gaitway.errors import GaitwayError
-from gaitway.silhouette.gait import analyse
-from gaitway.silhouette.images import SHAPE, energy_images
+from gaitway.silhouette.gait import MaskGait, analyse
+from gaitway.silhouette.network import EMBEDDING_WIDTH, embed
 
 
-@dataclass(frozen=True, eq=False)
-class RealWalks:
-    """images: (takes, *SHAPE), all zero where the product finds no walk in the masks."""
-
-    takes: list[Take]
-    images: Floats
-
-
-def read(people: Iterable[int]) -> RealWalks:
-    takes = takes_of(people)
-    return RealWalks(takes, np.array([_images_of(take.path) for take in takes], np.float16))
+def gait_of(take: Take) -> MaskGait | None:
+    """Returns None where the product finds no walk in the masks."""
+    with suppress(GaitwayError):
+        return analyse(max((walk.masks for walk in walks_in(take.path)), key=len))
+    return None
 
 
-def _images_of(path: Path) -> Floats:
-    try:
-        return energy_images(analyse(max((walk.masks for walk in walks_in(path)), key=len)))
-    except GaitwayError:
-        return np.zeros(SHAPE)
+def embeddings_of(takes: list[Take], weights: Path) -> Floats:
+    """An unusable take's embedding is all zero."""
+    blank = np.zeros(EMBEDDING_WIDTH)
+    return np.array([embed(g, weights).vector if g else blank for g in map(gait_of, takes)])
 
 
-def rank_1(walks: RealWalks, embeddings: Floats) -> dict[str, float]:
+def rank_1(takes: list[Take], embeddings: Floats) -> dict[str, float]:
     """Returns the % of probes of each dress whose own person comes first, by cosine.
 
     Each angle is enrolled in turn, and the probes are from the other angles. A person's template
     is the mean of their enrolled walks. An unusable probe is a miss.
     """
     people, angles, dresses, numbers = (
-        np.array([getattr(take, name) for take in walks.takes])
+        np.array([getattr(take, name) for take in takes])
         for name in ("person", "angle", "dress", "walk")
     )
-    usable = walks.images.any(axis=(1, 2, 3))
+    usable = embeddings.any(axis=1)
     enrolled = (dresses == "nm") & np.isin(numbers, ENROLLED_WALKS)
     embeddings = _unit(embeddings)
     hits: dict[str, list[bool]] = {name: [] for name in DRESSES}
@@ -58,4 +50,4 @@ def rank_1(walks: RealWalks, embeddings: Floats) -> dict[str, float]:
 
 
 def _unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)

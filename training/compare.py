@@ -6,8 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.accuracy.views import ANGLES, TEACHERS
+from benchmarks.accuracy.views import ANGLES, TEACHERS, takes_of
 from gaitway.arrays import Floats
+from gaitway.silhouette.images import summarise
 from training import casia
 from training.dataset import FULL_SCALE, usable_walk
 from training.simulator.bodies import BodyModel
@@ -30,16 +31,16 @@ def main() -> None:
 
 def _real_means() -> Floats:
     # The people who are scored stay unseen.
-    walks = casia.read(TEACHERS)
-    angles = np.array([take.angle if take.dress == "nm" else -1 for take in walks.takes])
-    return np.dstack([walks.images[angles == angle].mean(axis=0, dtype=float) for angle in ANGLES])
+    takes = [take for take in takes_of(TEACHERS) if take.dress == "nm"]
+    gaits = ((casia.gait_of(take) for take in takes if take.angle == at) for at in ANGLES)
+    return np.dstack([np.mean([summarise(g).images for g in own if g], axis=0) for own in gaits])
 
 
 def _simulated_means() -> Floats:
     rng = np.random.default_rng(0)
     people = [Person.sample(body, rng) for body in BodyModel().sample(PEOPLE, rng)]
     walks = [[usable_walk(each, Camera(angle), rng) for each in people] for angle in ANGLES]
-    return np.dstack(np.mean(walks, axis=1)) / FULL_SCALE
+    return np.dstack(np.array(walks)["images"].mean(axis=1)) / FULL_SCALE
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from rich.progress import track
 
 from gaitway.errors import UnusableWalkError
 from gaitway.silhouette.gait import analyse
-from gaitway.silhouette.images import SHAPE, energy_images
+from gaitway.silhouette.images import SHAPE, summarise
 from training.files import whole_file
 from training.simulator.bodies import BodyModel
 from training.simulator.cameras import Camera
@@ -20,6 +20,7 @@ PEOPLE_IN_A_SHARD = 100
 WALKS_EACH = 4
 # The images are kept as int8, and this value stands for 1.
 FULL_SCALE = 100
+WALK = np.dtype([("images", np.int8, SHAPE), ("view", np.float32, 3)])
 # Some people's legs hardly show from the front. After so many tries they are seen from the side.
 TRIES = 5
 
@@ -27,8 +28,8 @@ _body_model = cache(BodyModel)
 
 
 def simulated_walks(folder: Path, seed: int, people: int) -> np.ndarray:
-    """Returns (people, WALKS_EACH, *SHAPE). Shards that are already in the folder are reused."""
-    walks = np.empty((people, WALKS_EACH, *SHAPE), np.int8)
+    """Returns (people, WALKS_EACH) of `WALK`. Shards already in the folder are reused."""
+    walks = np.empty((people, WALKS_EACH), WALK)
     for first in track(range(0, people, PEOPLE_IN_A_SHARD), "Simulating"):
         path = folder / f"people-{first:06}.npy"
         if not path.exists():
@@ -46,9 +47,9 @@ def _shard(rng: np.random.Generator) -> np.ndarray:
 
 
 def usable_walk(person: Person, camera: Camera, rng: np.random.Generator) -> np.ndarray:
-    """Returns the energy images of the first walk that the product does not refuse."""
+    """Returns the first walk that the product does not refuse, as a `WALK`."""
     for _ in range(TRIES):
         with suppress(UnusableWalkError):
-            images = energy_images(analyse(person.walk(camera, rng)))
-            return (FULL_SCALE * images).round().clip(-127, 127).astype(np.int8)
+            images = summarise(analyse(person.walk(camera, rng))).images
+            return np.array(((FULL_SCALE * images).round().clip(-127, 127), camera.view()), WALK)
     return usable_walk(person, replace(camera, azimuth_deg=90), rng)

@@ -8,12 +8,24 @@ from gaitway.silhouette.images import SHAPE
 STRIPS = 16
 CHANNELS = 128
 FEATURES = STRIPS * CHANNELS
+# Brings the three numbers of `Camera.view` to about -1 to 1.
+VIEW_MIDDLES, VIEW_SPREADS = torch.tensor([45, 0, 10]), torch.tensor([30, 1, 15])
 
 
-def _layer(inputs: int, outputs: int, kernel: tuple[int, int], stride: int = 1) -> nn.Sequential:
-    padding = [(size - 1) // 2 for size in kernel]
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+class Layer(nn.Module):
+    """A convolution, batch normalisation and ReLU. Its kernels form a matrix, as Muon needs."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: tuple[int, int], stride: int = 1) -> None:
+        super().__init__()
+        self.shape, self.stride = (outputs, *kernel, inputs), stride
+        self.padding = [(size - 1) // 2 for size in kernel]
+        self.kernels = nn.Linear(inputs * kernel[0] * kernel[1], outputs, bias=False).weight
+        self.normalise = nn.BatchNorm2d(outputs)
+
+    def forward(self, images: Tensor) -> Tensor:
+        kernels = self.kernels.view(self.shape).permute(0, 3, 1, 2)
+        convolved = nn.functional.conv2d(images, kernels, None, self.stride, self.padding)
+        return self.normalise(convolved).relu_()
 
 
 class Network(nn.Module):
@@ -22,32 +34,38 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            _layer(SHAPE[0], 32, (4, 4), stride=2),
-            _layer(32, 64, (3, 3), stride=2),
-            _layer(64, 64, (3, 3)),
+            Layer(SHAPE[0], 32, (4, 4), stride=2),
+            Layer(32, 64, (3, 3), stride=2),
+            Layer(64, 64, (3, 3)),
             # These stay within a strip. Strips that see the whole body do worse on real walks.
-            _layer(64, 96, (1, 3)),
-            _layer(96, CHANNELS, (1, 3)),
+            Layer(64, 96, (1, 3)),
+            Layer(96, CHANNELS, (1, 3)),
         )
 
     def forward(self, images: Tensor) -> Tensor:
         return self.layers(images).permute(0, 2, 3, 1).mean(dim=2).flatten(1)
 
 
-class ContrastiveLoss(nn.Module):
-    """The supervised contrastive loss, for each strip and for all of them together."""
+class Loss(nn.Module):
+    """The supervised contrastive loss for each strip and for all together, and the view's error."""
 
-    def __init__(self, width: int = 32, temperature: float = 0.1) -> None:
+    def __init__(self, width: int = 32, temperature: float = 0.07) -> None:
         super().__init__()
         self.normalise = nn.BatchNorm1d(FEATURES)
         self.projections = nn.Parameter(0.05 * torch.randn(STRIPS, CHANNELS, width))
+        self.view = nn.Linear(FEATURES, len(VIEW_MIDDLES))
         self.temperature = temperature
 
-    def forward(self, features: Tensor, people: Tensor) -> Tensor:
-        strips = self.normalise(features).unflatten(1, (STRIPS, CHANNELS)).transpose(0, 1)
+    def forward(self, features: Tensor, people: Tensor, views: Tensor) -> Tensor:
+        features = self.normalise(features)
+        strips = features.unflatten(1, (STRIPS, CHANNELS)).transpose(0, 1)
         vectors = nn.functional.normalize(strips @ self.projections, dim=2)
-        cosines = vectors @ vectors.transpose(1, 2)
-        itself = torch.eye(len(people), dtype=torch.bool)
+        cosines = vectors @ vectors.mT
+        itself = torch.eye(len(people))
         logits = torch.cat([cosines, 2 * cosines.mean(dim=0, keepdim=True)]) / self.temperature
-        chances = logits.masked_fill(itself, -1e4).log_softmax(dim=2)
-        return -chances[:, (people[:, None] == people) & ~itself].mean()
+        chances = (logits - 1e4 * itself).log_softmax(dim=2).mean(dim=0)
+        pairs = (people[:, None] == people).float() - itself
+        view_error = nn.functional.smooth_l1_loss(
+            0.2 * self.view(features), (views - VIEW_MIDDLES) / VIEW_SPREADS, beta=0.2
+        )
+        return 0.3 * view_error - (chances * pairs).sum() / pairs.sum()

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from gaitway.silhouette.gait import analyse
-from gaitway.silhouette.images import SHAPE, energy_images
+from gaitway.silhouette.images import SHAPE, summarise
+from gaitway.silhouette.network import embed
 from training.simulator.cameras import MARGIN_PX, Camera, draw
 from training.simulator.gaits import Gait, pose
 from training.simulator.people import Person
-from training.simulator.tubes import DIRECTIONS, LEFT, RIGHT, TO_THE_RIGHT, Body, Bone, Tube
+from training.simulator.tubes import DIRECTIONS, LEFT, RIGHT, TO_THE_RIGHT, Body, Bone, Build, Tube
 
 
 def tube(x_m, *parts):
@@ -39,6 +40,7 @@ DOLL = Body(
             [0.9, 1.1, 1.45, 0.9, 0.5, 0.08, 1.4, 1.12],
         ]
     ),
+    Build(),
 )
 
 
@@ -70,7 +72,7 @@ def test_a_distant_pillar_is_drawn_in_its_true_proportions():
 
 
 def test_the_knee_stays_joined_and_the_feet_take_turns():
-    gait = Gait.sample(np.random.default_rng(0))
+    gait = Gait.sample(Build(), np.random.default_rng(0))
     poses = pose(DOLL, gait, np.array([0, 0.5]) / gait.traits["strides_per_s"])
     knee, ankle = (np.append(DOLL.joints_m[bone], 1) for bone in (Bone.SHIN, Bone.FOOT))
     left = poses[:, Bone.FOOT] @ ankle
@@ -95,4 +97,38 @@ def test_the_product_finds_the_simulated_cadence(seed):
     assert gait.steps.steps_per_s == pytest.approx(
         2 * person.gait.traits["strides_per_s"], abs=0.25
     )
-    assert energy_images(gait).shape == SHAPE
+    assert summarise(gait).images.shape == SHAPE
+
+
+@pytest.mark.parametrize("azimuth_deg", [0, 30, 90, 160])
+def test_the_stride_rate_is_found_from_any_angle(azimuth_deg):
+    person, masks = filmed(3, Camera(azimuth_deg))
+
+    assert summarise(analyse(masks)).strides_per_s == pytest.approx(
+        person.gait.traits["strides_per_s"], abs=0.07
+    )
+
+
+def test_both_feet_touch_the_ground_between_steps():
+    gait = Gait.sample(Build(), np.random.default_rng(1))
+    (bones,) = pose(DOLL, gait, np.array([0.01]))
+    lowest_m = [
+        (leg[-1:].corners()[0] @ bones[leg.bones[-1], 2, :3]).min() + bones[leg.bones[-1], 2, 3]
+        for leg in (DOLL.leg, DOLL.leg.mirrored())
+    ]
+
+    assert lowest_m[0] == pytest.approx(lowest_m[1])
+
+
+def test_the_shipped_network_knows_simulated_walkers_from_another_angle():
+    rng = np.random.default_rng(0)
+    people = [Person.sample(DOLL, rng) for _ in range(12)]
+    enrolled, probes = (
+        [embed(analyse(person.walk(Camera(azimuth_deg), rng))) for person in people]
+        for azimuth_deg in (40, 100)
+    )
+    cosines = np.array([[a.vector @ b.vector for a in enrolled] for b in probes])
+
+    assert (cosines.argmax(axis=1) == np.arange(12)).sum() >= 8
+    assert np.median([each.angle_deg for each in enrolled]) == pytest.approx(40, abs=12)
+    assert np.median([each.angle_deg for each in probes]) == pytest.approx(80, abs=12)

@@ -8,17 +8,23 @@ import numpy as np
 import torch
 
 from gaitway.arrays import Floats, Ints
-from training.simulator.tubes import DIRECTIONS, Body, Bone, Tube
+from training.simulator.tubes import DIRECTIONS, Body, Bone, Build, Tube
 
 # The standard deviation of Anny's local changes, which run from -1 to 1. The first match counts.
 LOCAL_CHANGES = {
     r"trans-out|angle-out|(foot|hand)-trans|fingers|navel": 0.0,
-    r"(hip|torso|head|neck)-trans|pregnant|valgus": 0.15,
-    r"scale-vert|height-incr|length|waisttohip|napetowaist": 0.2,
-    r"head|neck|torso|hip|measure|buttocks|stomach|arm|leg|foot|chin-prom": 0.3,
+    r"(hip|torso|head|neck)-trans|pregnant|valgus": 0.1,
+    r"(hip|torso)-scale": 0.1,
+    r"head|neck|torso|hip|measure|buttocks|stomach|arm|leg|foot|chin-prom": 0.16,
 }
+# Real measures go together, and only that lets a front view foretell a side view. Each of these
+# groups shares one more change, of this standard deviation.
+HEAD_SIZE, HEAD_SIZE_SPREAD = r"head-scale", 0.15
+GIRTH, GIRTH_SPREAD = r"-circ|-fat|(hip|torso)-scale-(depth|horiz)", 0.08
 # The model holds its arms out. A shoulder sinks and comes in when the arm hangs.
 SHOULDER_DROP_M = (0.004, 0, 0.022)
+# It also stands with its legs apart, which widens the hips.
+HIP_NARROWING_M = (0.009, 0, 0)
 FACE = r"mouth|nose|eye|-ear-|cheek"
 JOINTS = {
     Bone.PELVIS: "root",
@@ -64,12 +70,14 @@ class BodyModel:
         self._rings = [ring for bone in CUTS for ring in self._cut(bone, vertices, joints)]
 
     def sample(self, count: int, rng: np.random.Generator) -> list[Body]:
+        is_woman, weights = rng.random(count) < 0.45, rng.beta(2.2, 2.5, count)
+        heaviness, tallness = (weights - 0.47) / 0.21, rng.normal(size=count)
         phenotypes = {
-            "gender": np.abs(rng.integers(2, size=count) - rng.uniform(0, 0.3, count)),
+            "gender": np.abs(is_woman - rng.uniform(0, 0.3, count)),
             "age": 0.62 + 0.38 * rng.beta(1, 3, count),
             "muscle": rng.beta(3, 3.5, count),
-            "weight": rng.beta(2.2, 2.2, count),
-            "height": rng.normal(0.33, 0.07, count),
+            "weight": weights,
+            "height": 0.33 + 0.06 * tallness,
             "proportions": rng.beta(2, 2, count),
         }
         drawn: dict[str, Floats] = {}
@@ -78,7 +86,13 @@ class BodyModel:
             for label in self._anny.local_change_labels
             if (spread := _spread_of(label))
         }
-        return list(map(self._measure, *self._meshes(phenotypes, changes)))
+        head_sizes = rng.normal(0, HEAD_SIZE_SPREAD, count)
+        for pattern, shared in ((HEAD_SIZE, head_sizes), (GIRTH, GIRTH_SPREAD * heaviness)):
+            changes |= {
+                key: own + shared for key, own in changes.items() if re.search(pattern, key)
+            }
+        builds = map(Build, is_woman, heaviness, tallness)
+        return list(map(self._measure, *self._meshes(phenotypes, changes), builds))
 
     def _meshes(
         self, phenotypes: dict[str, Floats], changes: dict[str, Floats]
@@ -108,11 +122,12 @@ class BodyModel:
             rings.append(Ring(bone, edges[crossing], shares[:, None]))
         return rings
 
-    def _measure(self, vertices: Floats, joints: dict[str, Floats]) -> Body:
+    def _measure(self, vertices: Floats, joints: dict[str, Floats], build: Build) -> Body:
         axes = {bone: _axes(bone, joints) for bone in Bone}
         found = np.array([joints[JOINTS[bone]] for bone in Bone])
         hanging = found.copy()
         hanging[Bone.UPPER_ARM] -= SHOULDER_DROP_M
+        hanging[Bone.THIGH] -= HIP_NARROWING_M
         for bone in (Bone.SHIN, Bone.FOOT, Bone.FOREARM):
             hanging[bone] = hanging[bone - 1] - [
                 0,
@@ -129,7 +144,7 @@ class BodyModel:
         bones = np.array([ring.bone for ring in self._rings])
         rings = Tube(bones, np.array(heights_m), np.array(reach_m))
         trunk, arm = bones < Bone.THIGH, bones >= Bone.UPPER_ARM
-        return Body(rings[trunk], rings[~trunk & ~arm], rings[arm], hanging)
+        return Body(rings[trunk], rings[~trunk & ~arm], rings[arm], hanging, build)
 
 
 def _axes(bone: Bone, joints: dict[str, Floats]) -> Floats:

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from gaitway.arrays import Bytes, Floats, Ints
 from training.simulator.tubes import SIDES, Tube
 
-HIGH_CAMERAS = 0.2
+HIGH_CAMERAS = 0.1
 MARGIN_PX = 5
 
 
@@ -37,9 +37,17 @@ class Camera:
     def sample(cls, rng: Generator) -> Self:
         distance_m = rng.uniform(4, 11)
         is_high = rng.random() < HIGH_CAMERAS
-        above_m = distance_m * rng.uniform(0.15, 0.7) if is_high else rng.uniform(-0.1, 1.5)
-        turns_deg = rng.normal(0, [5, 3, 2.5])
-        return cls(rng.uniform(0, 360), distance_m, above_m, *turns_deg, rng.normal(1, 0.025))
+        above_m = distance_m * rng.uniform(0.15, 0.6) if is_high else rng.uniform(-0.1, 1.4)
+        turns_deg = rng.normal(0, [4, 2, 2])
+        return cls(rng.uniform(0, 360), distance_m, above_m, *turns_deg, rng.normal(1, 0.01))
+
+    def view(self) -> tuple[float, float, float]:
+        """Returns the angle, the approach and the elevation, as `Embedding` has them."""
+        azimuth, elevation = np.radians(self.azimuth_deg), self.above_hips_m / self.distance_m
+        angle_deg, elevation_deg = np.degrees(
+            [np.arcsin(abs(np.sin(azimuth))), np.arctan(elevation)]
+        )
+        return angle_deg, np.cos(azimuth), elevation_deg
 
     def matrix(self) -> Floats:
         """Returns the (3, 4) projection to right, down and depth. The path's middle is at 0."""

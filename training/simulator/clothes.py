@@ -14,10 +14,11 @@ def hair(body: Body, rng: Generator) -> list[Tube]:
     """Returns the trunk and head, with short, long or tied hair."""
     head = body.trunk[body.trunk.bones == Bone.HEAD]
     crown_m = head.heights_m[0]
-    thickness_m = rng.uniform(0, 0.018) + rng.normal(0, 0.005) * _BACKWARDS + 0.012 * _SIDEWAYS
+    thickness_m = rng.uniform(0, 0.021) + rng.normal(0, 0.005) * _BACKWARDS + 0.012 * _SIDEWAYS
     cap = head.padded(thickness_m).ending_at(crown_m - rng.uniform(0.07, 0.14))
     tubes = [body.trunk, replace(cap, heights_m=cap.heights_m + rng.uniform(0, 0.02))]
-    style = rng.choice(["short", "long", "tied"], p=[0.68, 0.18, 0.14])
+    shares = [0.25, 0.4, 0.35] if body.build.is_woman else [0.94, 0.04, 0.02]
+    style = rng.choice(["short", "long", "tied"], p=shares)
     if style == "long":
         mane = head[1:].padded(thickness_m).draped(rng.uniform(0, 0.2) + (_BACKWARDS < -0.3))
         tubes.append(mane.ending_at(crown_m - rng.uniform(0.17, 0.32)))
@@ -31,8 +32,8 @@ def hair(body: Body, rng: Generator) -> list[Tube]:
 
 def top(body: Body, rng: Generator, *, is_coat: bool) -> list[Tube]:
     """Returns a shirt, a jacket or a coat, and the arms in its sleeves."""
-    ease_m = rng.uniform(0.012, 0.04) if is_coat else 0.03 * rng.beta(1.3, 2.2)
-    below_hips_m = rng.uniform(0.03, 0.35) if is_coat else rng.uniform(-0.08, 0.13)
+    ease_m = rng.uniform(0.012, 0.05) if is_coat else 0.03 * rng.beta(1.3, 2.2)
+    below_hips_m = rng.triangular(0, 0.1, 0.55) if is_coat else rng.uniform(-0.08, 0.13)
     torso = body.trunk[body.trunk.bones != Bone.HEAD]
     off_shoulders = np.linspace(0.2, 3, len(torso.bones)).clip(max=1)[:, None]
     folds = (
@@ -46,9 +47,9 @@ def top(body: Body, rng: Generator, *, is_coat: bool) -> list[Tube]:
         sleeve = sleeve[:4]
     tubes = [cloth.ending_at(body.joints_m[Bone.THIGH, 2] - below_hips_m)]
     tubes += [body.arm, sleeve, body.arm.mirrored(), sleeve.mirrored()]
-    if rng.random() < (0.7 if is_coat else 0.35):
+    if rng.random() < (0.8 if is_coat else 0.5):
         radii_m = rng.uniform([0.055, 0.055, 0.025], [0.085, 0.08, 0.055]) + ease_m / 2
-        behind_m = rng.uniform(0, 0.06 if is_coat else 0.03)
+        behind_m = rng.uniform(-0.02, 0.06 if is_coat else 0.015)
         tubes.append(lump(Bone.CHEST, body.joints_m[Bone.HEAD] + [0, behind_m, 0], radii_m))
     return tubes
 
@@ -56,7 +57,9 @@ def top(body: Body, rng: Generator, *, is_coat: bool) -> list[Tube]:
 def trousers(body: Body, rng: Generator) -> list[Tube]:
     """Returns the legs in trousers and shoes, and now and then a skirt."""
     is_foot = body.leg.bones == Bone.FOOT
-    cloth = body.leg[~is_foot].draped(rng.uniform(0.025, 0.11)).padded(rng.uniform(-0.012, 0.005))
+    cloth = body.leg[~is_foot].draped(rng.uniform(0.03, 0.11))
+    at_hip_m, at_ankle_m = rng.uniform([-0.016, -0.008], [0, 0.008])
+    cloth = cloth.padded(np.linspace(at_hip_m, at_ankle_m, len(cloth.bones))[:, None])
     shoe = body.leg[is_foot].draped(0).padded(rng.uniform(0.004, 0.02))
     sole_m = np.linspace(0, rng.uniform(0.01, 0.035), len(shoe.bones))
     leg = Tube(
@@ -65,7 +68,7 @@ def trousers(body: Body, rng: Generator) -> list[Tube]:
         np.vstack([cloth.reach_m, shoe.reach_m]),
     )
     tubes = [leg, leg.mirrored()]
-    if rng.random() < 0.02:
+    if body.build.is_woman and rng.random() < 0.06:
         skirt = body.trunk[body.trunk.bones == Bone.PELVIS].draped(0).padded(0.01)
         tubes.append(skirt.ending_at(body.joints_m[Bone.THIGH, 2] - rng.uniform(0.25, 0.55)))
     return tubes

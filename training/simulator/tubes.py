@@ -71,6 +71,15 @@ class Tube:
         return replace(kept, heights_m=np.append(kept.heights_m[:-1], height_m))
 
 
+@dataclass(frozen=True)
+class Build:
+    """What gait and hair go with. The numbers are in standard deviations, within the sex."""
+
+    is_woman: bool = False
+    heaviness: float = 0
+    tallness: float = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Body:
     """Stands with the limbs hanging straight down. `leg` and `arm` are the left ones.
@@ -83,6 +92,7 @@ class Body:
     leg: Tube
     arm: Tube
     joints_m: Floats
+    build: Build
 
 
 def lump(bone: int, centre_m: Floats, radii_m: Floats) -> Tube:

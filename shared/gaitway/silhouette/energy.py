@@ -14,15 +14,22 @@ def active_energy(frames: Floats) -> Floats:
     return np.asarray(np.abs(np.diff(frames, axis=0)).mean(axis=0))
 
 
-def step_energy(frames: Floats, phases: Floats) -> Floats:
+def harmonics(phases: Floats, count: int) -> Floats:
+    """Returns the cosine and sine of the phases, then of twice the phases, and so on."""
+    return np.array([wave(n * phases) for n in range(1, count + 1) for wave in (np.cos, np.sin)])
+
+
+def step_energy(frames: Floats, phases: Floats, count: int = 1) -> Floats:
     """Fits each pixel with `mean + a cos(phase) + b sin(phase)`, and returns those three images.
 
     The mean is the gait energy image, but unbiased by a step that the walk shows only in part. The
-    other two keep what an energy image loses: when in the step a limb is where.
+    other two keep what an energy image loses: when in the step a limb is where. With a `count`
+    above 1, two more images follow for each higher harmonic.
     """
-    waves = np.stack([np.ones_like(phases), np.cos(phases), np.sin(phases)])
-    # The ridge holds both waves near 0 in a walk too short to show them.
-    weights = np.linalg.solve(waves @ waves.T + np.diag([0.0, 1, 1]), waves).astype(np.float32)
+    waves = np.vstack([np.ones_like(phases), harmonics(phases, count)])
+    # The ridge holds the waves near 0 in a walk too short to show them.
+    ridge = np.diag([0.0] + 2 * count * [1.0])
+    weights = np.linalg.solve(waves @ waves.T + ridge, waves).astype(np.float32)
     return np.tensordot(weights, frames, axes=1)
 
 
@@ -43,7 +50,8 @@ def recentred(frames: Floats, on_rows: slice = slice(None)) -> Floats:
     """Moves the centre of those rows' mass to the middle, to a fraction of a pixel."""
     whole, part = np.divmod(centres(frames[:, on_rows]), 1)
     width = frames.shape[2]
-    padded = np.pad(frames, ((0, 0), (0, 0), (width // 2 + 1, width // 2 + 1)))
+    padded = np.zeros((*frames.shape[:2], 2 * width + 2), frames.dtype)
+    padded[:, :, width // 2 + 1 :][:, :, :width] = frames
     windows = sliding_window_view(padded, width + 1, axis=2)
     moved = windows[np.arange(len(frames)), :, whole.astype(int) + width // 2 + 1]
     return np.asarray(moved[..., :-1] + part[:, None, None] * np.diff(moved))

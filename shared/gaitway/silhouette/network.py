@@ -3,17 +3,22 @@
 import threading
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.silhouette.gait import MaskGait
-from gaitway.silhouette.images import energy_images
+from gaitway.silhouette.images import summarise
 
-EMBEDDING_WIDTH = 384
-WEIGHTS = files(__package__) / "network.onnx"
+WEIGHTS = Path(__file__).with_name("network.onnx")
+LEARNT_WIDTH = 254
+EMBEDDING_WIDTH = 2 + LEARNT_WIDTH
+# Cadence is the same from every angle, but not on every day. So it has a fixed, modest weight, and
+# the network, which would lean on it, does not see it.
+CADENCE_WEIGHT = 0.3
+USUAL_STRIDES_PER_S, CADENCE_SPREAD = 0.96, 0.08
 
 # An OpenCV network holds its input and its layers' outputs, so it serves one walk at a time.
 _in_use = threading.Lock()
@@ -23,7 +28,8 @@ _in_use = threading.Lock()
 class Embedding:
     """Who walks, and from where the camera seems to see them.
 
-    vector: (EMBEDDING_WIDTH,), whitened, with the most useful dimensions first.
+    vector: (EMBEDDING_WIDTH,). The cadence takes two numbers. The network's follow, whitened and of
+        unit length, with the most useful first.
     angle_deg: 0 from the front or the back, and 90 from the side.
     approach: the cosine of the angle between the walk and the line to the camera.
     elevation_deg: how steeply the camera looks down.
@@ -35,16 +41,30 @@ class Embedding:
     elevation_deg: float
 
 
-def embed(gait: MaskGait) -> Embedding:
-    images = energy_images(gait)
+def embed(gait: MaskGait, weights: Path = WEIGHTS) -> Embedding:
+    """Takes up to about 4 s of a walk, in which angle and pace stay much the same."""
+    summary = summarise(gait)
+    learnt, view = np.split(outputs(summary.images, weights), [LEARNT_WIDTH])
+    cadence = _cadence(summary.strides_per_s, gait.duration_s)
+    vector = np.concatenate([cadence, learnt / np.linalg.norm(learnt)], dtype=np.float32)
+    return Embedding(vector, *view.clip([0, -1, -90], [90, 1, 90]).tolist())
+
+
+def outputs(images: Floats, weights: Path) -> Floats:
     with _in_use:
-        network = _network()
+        network = _network(weights)
         network.setInput(images[None])
-        outputs = np.array(network.forward()[0], np.float32)
-    view = outputs[EMBEDDING_WIDTH:].clip([0, -1, -90], [90, 1, 90])
-    return Embedding(outputs[:EMBEDDING_WIDTH], *view.tolist())
+        return np.array(network.forward()[0])
+
+
+def _cadence(strides_per_s: float, duration_s: float) -> Floats:
+    """Returns a point on an arc, so that like cadences add to a cosine. One stride shows none."""
+    turn = np.clip((strides_per_s - USUAL_STRIDES_PER_S) / CADENCE_SPREAD, -2.7, 2.7)
+    weight = np.interp(duration_s, [0.8, 1.6], [0, CADENCE_WEIGHT])
+    return np.asarray(weight * np.array([np.cos(turn), np.sin(turn)]))
 
 
 @cache
-def _network() -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromONNX(np.frombuffer(WEIGHTS.read_bytes(), np.uint8))
+def _network(weights: Path) -> cv2.dnn.Net:
+    # From bytes, since OpenCV cannot open every path on Windows.
+    return cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
