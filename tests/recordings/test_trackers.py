@@ -2,17 +2,20 @@
 
 import json
 import pickle
+import random
 import zipfile
+from contextlib import suppress
 from io import BytesIO
 
 import msgspec
 import numpy as np
 import pytest
 
-from gaitway import Joint, read_walks
+from gaitway import GaitwayError, Joint, limits, read_walks
 from gaitway.errors import (
     InvalidInputError,
     SeveralPeopleError,
+    TooLargeError,
     UnreadableRecordingError,
     UnusableWalkError,
 )
@@ -317,3 +320,25 @@ def test_17_joints_in_another_order_than_cocos_are_refused():
 def test_json_in_which_nobody_was_found_is_unusable(document):
     with pytest.raises(UnusableWalkError, match="No frame"):
         read_walks(dumps(document))
+
+
+def test_frames_under_a_member_of_a_member_are_counted_before_they_are_listed():
+    with pytest.raises(TooLargeError, match="more than 108,000 frames"):
+        read_walks(dumps({"data": {"frames": [0] * 2 * limits.FRAMES}}))
+
+
+def test_any_value_in_any_place_of_the_json_is_read_or_refused():
+    choose = random.Random(0).choice
+    odd = [None, True, "", "12:00", 10**400, 1e308, -1, [], {}, [1], [[]], {"x": {}}, [1, "a", 3]]
+    joints = as_tracker(TRUE_M[:3], COCO)
+    for layout in ("ZED's export", "pyKinectAzure", "MediaPipe's results", "points by name"):
+        for _ in range(60):
+            node = document = json.loads(LAYOUTS[layout](joints, COCO))
+            while True:
+                key = choose(list(node) if isinstance(node, dict) else range(len(node)))
+                if not (node[key] and isinstance(node[key], list | dict) and choose(range(5))):
+                    break
+                node = node[key]
+            node[key] = choose(odd)
+            with suppress(GaitwayError):
+                assert read_walks(dumps(document))[0].skeletons.kind == "coco"

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from gaitway.recordings.skeletons import clock
 from gaitway.recordings.skeletons.joint_names import bare_name, find_joint
+from gaitway.recordings.skeletons.rows import MOST_OTHER_COLUMNS
 from gaitway.recordings.tables.header import BODY_NAMES
+from gaitway.skeleton.conversion import map_order
 from gaitway.skeleton.picture_points import keypoints_2d_error
 from gaitway.skeleton.trackers import ORDERS
 
@@ -25,8 +27,9 @@ _HOLDERS = [
 ]
 _AXES = (("x", "y", "z"), ("X", "Y", "Z"), ("cameraX", "cameraY", "cameraZ"))
 _STATES = ("trackingState", "confidence_level", "confidence")
-_SCALAR = int | float | str
+_SCALARS = (int, float, str)
 _FEWEST_JOINTS = 12
+_LONGEST_NAME = 100
 _LOST = (None, None, None, None)
 
 Labels = dict[str, float | str]
@@ -53,7 +56,7 @@ def bodies_in(node: Any, labels: Labels | None = None) -> Iterator[JsonBody]:
                 yield from bodies_in(each, labels or {})
     elif isinstance(node, dict) and node.get("tracked") is not False:
         holders, label_names, joints = _members(tuple(node))
-        own = {name: node[key] for key, name in label_names if isinstance(node[key], _SCALAR)}
+        own = {name: node[key] for key, name in label_names if type(node[key]) in _SCALARS}
         # On a frame itself, `id` is more often its number.
         if (body := own.pop("id", None)) is not None and (labels is not None or "skeleton" in node):
             own["bodyid"] = body
@@ -77,11 +80,11 @@ def _members(
         if clock.is_time(name) or clock.is_frame_number(name) or name in (*BODY_NAMES, "id")
     }
     others = [key for key in keys if key not in labels]
-    joints = [(key, name) for key in others if (name := _joint_in(key))]
+    joints = [(key, name) for key in others if (name := _joint_in(key[:_LONGEST_NAME]))]
     numbered = sorted((n, key) for key in others if (n := number_in_key(key)) is not None)
     return (
         holders_among(keys),
-        list(labels.items()),
+        list(labels.items())[:MOST_OTHER_COLUMNS],
         [*joints] or [(key, None) for _, key in numbered],
     )
 
@@ -97,14 +100,15 @@ def number_in_key(key: str) -> float | None:
     return float(found[1]) if found else None
 
 
+@lru_cache(maxsize=256)
 def _joint_in(label: str) -> str | None:
-    found = find_joint(label[:100])
+    found = find_joint(label)
     return found and found[0]
 
 
 def _own_name(point: Any) -> str | None:
     name = point.get("name") if isinstance(point, dict) else None
-    return _joint_in(name) if isinstance(name, str) else None
+    return _joint_in(name[:_LONGEST_NAME]) if isinstance(name, str) else None
 
 
 def _as_points(items: list[Any]) -> list[Any]:
@@ -118,12 +122,14 @@ def _as_points(items: list[Any]) -> list[Any]:
     if isinstance(first, dict):
         is_point = any(axes[0] in first for axes in _AXES) or "position" in first
         return items if is_point and not _members(tuple(first))[0] else []
-    is_point = isinstance(first, list) and 1 < len(first) < _FEWEST_JOINTS
-    return items if is_point and not isinstance(first[0], list | dict) else []  # type: ignore[index]
+    if isinstance(first, list) and 1 < len(first) < _FEWEST_JOINTS:
+        return [] if isinstance(first[0], list | dict) else items
+    return []
 
 
 def _body(points: list[Any], names: list[str | None], labels: Labels) -> JsonBody:
     if not any(names):
+        map_order(len(points))  # Refuses a number of joints that no tracker has.
         return JsonBody(None, [_point(each) for each in points], labels)
     named = {name: _point(each) for name, each in zip(names, points, strict=True) if name}
     return JsonBody(tuple(named), list(named.values()), labels)

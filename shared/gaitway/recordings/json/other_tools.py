@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitway import limits
 from gaitway.arrays import Floats
-from gaitway.errors import GaitwayError, SeveralPeopleError, TooLargeError, UnreadableRecordingError
+from gaitway.errors import GaitwayError, SeveralPeopleError, UnreadableRecordingError
 from gaitway.recordings.json.bodies import (
     Labels,
     bodies_in,
@@ -16,12 +16,17 @@ from gaitway.recordings.json.bodies import (
     is_empty_frame,
     number_in_key,
 )
-from gaitway.recordings.json.decoding import RAW_DOCUMENT, Document, decode, decode_frame
+from gaitway.recordings.json.decoding import (
+    RAW_DOCUMENT,
+    Document,
+    check_json,
+    decode,
+    decode_frame,
+)
 from gaitway.recordings.skeletons.anatomy import JointColumns, find_joint_columns, no_body_error
 from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
-from gaitway.recordings.tables.header import BODY_NAMES
 from gaitway.recordings.tables.times_and_ids import Columns, with_times_and_ids
-from gaitway.skeleton.conversion import map_joints, map_order
+from gaitway.skeleton.conversion import map_joints
 
 _VALUES = 4
 """Each joint's x, y, z and state."""
@@ -36,8 +41,8 @@ def read_tracker_json(document: Document) -> Rows:
     frames, bodies_by_frame = _frames(document), []
     for number, (labels, raw) in enumerate(frames, start=1):
         found = list(bodies_in(decode_frame(raw, Any, number)))
-        labels = labels | {_PLACE: number}
-        rows += [(b.names, _numbers(b.points, number), b.labels | labels) for b in found]
+        place = labels or {_PLACE: number}
+        rows += [(b.names, _numbers(b.points, number), b.labels | place) for b in found]
         check_frames(len(rows))
         bodies_by_frame.append(len(found))
     if not rows:
@@ -62,13 +67,16 @@ def stated_fps(data: bytes) -> float | None:
     return float(found[1]) if found else None
 
 
-def _frames(document: Document) -> list[tuple[Labels, msgspec.Raw]]:
+def _frames(document: Document, *, is_member: bool = False) -> list[tuple[Labels, msgspec.Raw]]:
     """Returns each frame, still encoded, with the time or number that its key gives."""
     if isinstance(document, list):
         return [({}, raw) for raw in document]
     for key in (*_FRAME_LISTS, *holders_among(tuple(document))):
         if bytes(memoryview(document.get(key, b""))[:1]) in (b"[", b"{"):
-            return _frames(decode(document[key], RAW_DOCUMENT, f"The member {key!r}"))
+            if is_member:  # The first check counted the items of two levels only.
+                check_json(bytes(document[key]))
+            member = decode(document[key], RAW_DOCUMENT, f"The member {key!r}")
+            return _frames(member, is_member=True)
     keys = [key for key in document if re.search(r"\d", key)]
     numbers = {key: number for key in keys if (number := number_in_key(key)) is not None}
     if len(numbers) == len(keys) > 0:  # A program that sorts its keys puts "10" before "2".
@@ -79,8 +87,6 @@ def _frames(document: Document) -> list[tuple[Labels, msgspec.Raw]]:
 
 
 def _numbers(points: list[tuple[Any, ...]], frame: int) -> Floats:
-    if len(points) * _VALUES > limits.COLUMNS:
-        raise TooLargeError(f"A body in frame {frame} has {len(points):,} joints.")
     try:
         return np.array(points, float).reshape(len(points), _VALUES)
     except (TypeError, ValueError, OverflowError) as error:
@@ -94,7 +100,6 @@ def _side_by_side(rows: list[_Row]) -> tuple[Floats, JointColumns]:
     namings = dict.fromkeys(names for names, _, _ in rows)
     if None in namings:
         counts = sorted({len(values) for _, values, _ in rows})
-        map_order(counts[0])
         if len(counts) > 1 or len(namings) > 1:
             raise UnreadableRecordingError(f"Frames here have {counts[0]} or {counts[-1]} joints.")
         numbers = np.array([values.ravel() for _, values, _ in rows])
@@ -110,15 +115,13 @@ def _side_by_side(rows: list[_Row]) -> tuple[Floats, JointColumns]:
 
 
 def _columns(labels: list[Labels], *, has_frames: bool) -> Columns:
+    """Returns the labels as a table's columns of text."""
     names = [name for name in labels[0] if has_frames or name != _PLACE]
-    return [(name, _column(name, [each.get(name) for each in labels])) for name in names]
-
-
-def _column(name: str, values: list[float | str | None]) -> np.ndarray:
-    if name in BODY_NAMES or any(isinstance(value, str) for value in values):
-        texts = ("" if value is None else str(value)[: limits.TEXT_LENGTH] for value in values)
-        return np.array([text.encode() for text in texts])
-    return np.array(values, float)
+    cells = (
+        [str(each.get(name, ""))[: limits.TEXT_LENGTH].encode() for each in labels]
+        for name in names
+    )
+    return list(zip(names, map(np.array, cells), strict=True))
 
 
 def _no_joints_error(document: Document, frames: list[tuple[Labels, msgspec.Raw]]) -> GaitwayError:

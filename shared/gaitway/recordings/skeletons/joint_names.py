@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from gaitway.skeleton.trackers import ORDERS
 
@@ -12,7 +11,6 @@ def bare_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-@lru_cache(maxsize=1024)
 def find_joint(label: str) -> tuple[str, str] | None:
     """Splits a label into its joint and the rest: "L_Knee (x)" gives "kneeleft" and "x"."""
     bare = bare_name(label)
