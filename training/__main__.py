@@ -28,8 +28,8 @@ WHITENED_ON_PEOPLE = 5000
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--people", type=int, default=12000, help="How many to simulate.")
-    parser.add_argument("--steps", type=int, default=4000, help="How many batches a member gets.")
+    parser.add_argument("--people", type=int, default=10000, help="How many to simulate.")
+    parser.add_argument("--steps", type=int, default=3000, help="How many batches a member gets.")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--folder", type=Path, default=SOURCE / "runs", help="Where work is kept.")
     arguments = parser.parse_args()

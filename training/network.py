@@ -5,17 +5,20 @@ from torch import Tensor, nn
 
 from gaitway.silhouette.images import SHAPE
 
+# A strip is two rows of features, each of which stands for two rows of the images.
 STRIPS = 16
-CHANNELS = 128
+CHANNELS = 2 * 64
 FEATURES = STRIPS * CHANNELS
 # Brings the three numbers of `Camera.view` to about -1 to 1.
 VIEW_MIDDLES, VIEW_SPREADS = torch.tensor([45, 0, 10]), torch.tensor([30, 1, 15])
+
+Pair = tuple[int, int]
 
 
 class Layer(nn.Module):
     """A convolution, batch normalisation and ReLU. Its kernels form a matrix, as Muon needs."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: tuple[int, int], stride: int = 1) -> None:
+    def __init__(self, inputs: int, outputs: int, kernel: Pair, stride: Pair = (1, 1)) -> None:
         super().__init__()
         self.shape, self.stride = (outputs, *kernel, inputs), stride
         self.padding = [(size - 1) // 2 for size in kernel]
@@ -34,12 +37,12 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            Layer(SHAPE[0], 32, (4, 4), stride=2),
-            Layer(32, 64, (3, 3), stride=2),
-            Layer(64, 64, (3, 3)),
+            Layer(SHAPE[0], 32, (4, 4), stride=(2, 2)),
+            Layer(32, 48, (3, 3), stride=(1, 2)),
+            Layer(48, 48, (3, 3)),
             # These stay within a strip. Strips that see the whole body do worse on real walks.
-            Layer(64, 96, (1, 3)),
-            Layer(96, CHANNELS, (1, 3)),
+            Layer(48, 96, (1, 3)),
+            Layer(96, CHANNELS // 2, (1, 3)),
         )
 
     def forward(self, images: Tensor) -> Tensor:

@@ -22,9 +22,9 @@ LOCAL_CHANGES = {
 HEAD_SIZE, HEAD_SIZE_SPREAD = r"head-scale", 0.15
 GIRTH, GIRTH_SPREAD = r"-circ|-fat|(hip|torso)-scale-(depth|horiz)", 0.08
 # The model holds its arms out. A shoulder sinks and comes in when the arm hangs.
-SHOULDER_DROP_M = (0.004, 0, 0.022)
+SHOULDER_DROP_M = (0.001, 0, 0.025)
 # It also stands with its legs apart, which widens the hips.
-HIP_NARROWING_M = (0.009, 0, 0)
+HIP_NARROWING_M = (0.005, 0, 0)
 FACE = r"mouth|nose|eye|-ear-|cheek"
 JOINTS = {
     Bone.PELVIS: "root",

@@ -11,7 +11,8 @@ from scipy.spatial.transform import Rotation
 from gaitway.arrays import Bytes, Floats, Ints
 from training.simulator.tubes import SIDES, Tube
 
-HIGH_CAMERAS = 0.1
+# The shares of cameras that look down steeply, and along the path as in a corridor.
+HIGH_CAMERAS, CAMERAS_IN_LINE = 0.1, 0.12
 MARGIN_PX = 5
 
 
@@ -39,7 +40,9 @@ class Camera:
         is_high = rng.random() < HIGH_CAMERAS
         above_m = distance_m * rng.uniform(0.15, 0.6) if is_high else rng.uniform(-0.1, 1.4)
         turns_deg = rng.normal(0, [4, 2, 2])
-        return cls(rng.uniform(0, 360), distance_m, above_m, *turns_deg, rng.normal(1, 0.01))
+        is_in_line = rng.random() < CAMERAS_IN_LINE
+        azimuth_deg = rng.normal(rng.choice([0, 180]), 5) if is_in_line else rng.uniform(0, 360)
+        return cls(azimuth_deg, distance_m, above_m, *turns_deg, rng.normal(1, 0.01))
 
     def view(self) -> tuple[float, float, float]:
         """Returns the angle, the approach and the elevation, as `Embedding` has them."""

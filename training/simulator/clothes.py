@@ -58,9 +58,9 @@ def trousers(body: Body, rng: Generator) -> list[Tube]:
     """Returns the legs in trousers and shoes, and now and then a skirt."""
     is_foot = body.leg.bones == Bone.FOOT
     cloth = body.leg[~is_foot].draped(rng.uniform(0.03, 0.11))
-    at_hip_m, at_ankle_m = rng.uniform([-0.016, -0.008], [0, 0.008])
+    at_hip_m, at_ankle_m = rng.uniform([-0.011, -0.004], [0.003, 0.012])
     cloth = cloth.padded(np.linspace(at_hip_m, at_ankle_m, len(cloth.bones))[:, None])
-    shoe = body.leg[is_foot].draped(0).padded(rng.uniform(0.004, 0.02))
+    shoe = body.leg[is_foot].draped(0).padded(rng.uniform(0.002, 0.016))
     sole_m = np.linspace(0, rng.uniform(0.01, 0.035), len(shoe.bones))
     leg = Tube(
         body.leg.bones,

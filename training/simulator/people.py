@@ -29,6 +29,7 @@ class Person:
 
     @classmethod
     def sample(cls, body: Body, rng: Generator) -> Self:
+        body = body.slouched(*rng.normal([0.014, 0.005], 0.007))
         top = clothes.top(body, rng, is_coat=rng.random() < 0.12)
         gait = Gait.sample(body.build, rng)
         return cls(body, gait, clothes.hair(body, rng), top, clothes.trousers(body, rng))

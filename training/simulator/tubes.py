@@ -94,6 +94,14 @@ class Body:
     joints_m: Floats
     build: Build
 
+    def slouched(self, sunken_m: float, rounded_m: float) -> Self:
+        """Returns the body with the upper chest sunken and the upper back rounded by so much."""
+        below_neck_m = self.joints_m[Bone.HEAD, 2] - self.trunk.heights_m
+        shares = np.interp(below_neck_m, [0, 0.06, 0.16, 0.32], [0, 1, 1, 0])
+        backwards = DIRECTIONS[:, 1]
+        shift_m = backwards * np.where(backwards < 0, sunken_m, rounded_m)
+        return replace(self, trunk=self.trunk.padded(shares[:, None] * shift_m))
+
 
 def lump(bone: int, centre_m: Floats, radii_m: Floats) -> Tube:
     """Returns a rounded box, such as a bag or a hood."""
