@@ -19,6 +19,7 @@ BENCHMARKS = {
     "enrolment": serving.enrolment_rows,
     "memory": serving.memory_rows,
     "reading": reading.rows,
+    "signature": signature.rows,
     "video": video.rows,
 }
 
