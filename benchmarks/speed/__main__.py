@@ -6,7 +6,7 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import live, reading, search, serving, similar, video, visitors
+from benchmarks.speed import live, reading, search, serving, signature, similar, video, visitors
 
 BENCHMARKS = {
     "nambiar": search.nambiar_rows,
