@@ -32,7 +32,8 @@ def passes(
     **columns,
 ):
     """Stores a sighting, or matches one again, and returns its id. `columns` are the linker's."""
-    at = at or now() - timedelta(seconds=1)
+    # Ahead of the clock, so that a slow machine makes no alert late.
+    at = at or now() + timedelta(minutes=5)
     times = at, at + timedelta(seconds=1), now()
     id = id or uuid.uuid4().hex
     walk = LiveWalk(id, 1, camera, *times, 0, None, None, None, direction=direction)

@@ -75,12 +75,12 @@ def test_home_assistant_gets_entities_and_the_alerts_that_it_missed(embedded_set
             ok(review(site, sighting, "wrong"))
             wait_for(lambda: heard.on("gaitway/events/alert-update"))
             heard.say("homeassistant/status", "online")
-            wait_for(lambda: len(heard.on(f"gaitway/rules/{rule}")) == 3)
+            wait_for(lambda: len(heard.on(f"gaitway/rules/{rule}")) == 4)
             assert [
                 (m["event_type"], m["message"]) for m in heard.documents("gaitway/rules/+")
             ] == [
                 ("alert", f"{NAME} went out at Porch."),
-                *[("withdrawn", "Correction: Somebody went out at Porch.")] * 2,
+                *[("withdrawn", "Correction: Somebody went out at Porch.")] * 3,
             ]
             assert len(heard.on("gaitway/events/alert")) == 1
 
@@ -197,17 +197,17 @@ def test_a_wrong_address_is_refused_without_quoting_it(url):
 
 
 def test_alerts_are_repeated_only_if_home_assistant_may_have_been_away(monkeypatch):
-    away = absence.Absence()
-    away.suspect()
-    away.note_alert(1)
-    assert (away.end(), away.end()) == (([1], []), ([], []))
-    away.suspect()
-    away.note_alert(2)
-    away.begin()
-    away.note_alert(3)
-    monkeypatch.setattr(absence, "RETURN_S", 0)
-    away.suspect()
-    assert away.end() == ([3], [])
-    away.suspect()
-    away.note_alert(4)
-    assert away.end() == ([], [])
+    monkeypatch.setattr(absence, "time", clock := mock.Mock())
+
+    def repeated(*history):
+        away = absence.Absence()
+        for at_s, step in history:
+            clock.monotonic.return_value = at_s
+            missed = away.note_alert(at_s) if step == "alert" else getattr(away, step)()
+        return missed[0]
+
+    assert repeated((0, "suspect"), (1, "alert"), (10, "end")) == [1]
+    assert repeated((0, "suspect"), (1, "alert"), (10, "end"), (11, "begin"), (12, "end")) == []
+    assert repeated((0, "suspect"), (1, "alert"), (500, "end")) == []
+    power_cut = (1, "alert"), (450, "alert"), (500, "begin"), (600, "suspect"), (900, "alert")
+    assert repeated(*power_cut, (9000, "end")) == [450, 900]

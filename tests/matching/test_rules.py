@@ -6,7 +6,16 @@ from gaitway.store import cursors, events
 from gaitway.store.events import HINDSIGHT
 from gaitway.store.schema import now
 from gaitway_gallery.retention import sweep
-from tests.alerting import add_rule, add_subjects, alerted, alerts_of, logged, passes, revise
+from tests.alerting import (
+    add_rule,
+    add_subjects,
+    alerted,
+    alerts_of,
+    caught_up,
+    logged,
+    passes,
+    revise,
+)
 from tests.servers import metric, wait_for
 from tests.site import (
     client_with_role,
@@ -42,7 +51,7 @@ def test_rules_fire_on_what_they_name_and_their_previews_agree(site):
     ada_out = passes(site, "ada", camera="door", direction="out", at=at(19, 55))
     bob_in = passes(site, "bob", camera="door", direction="in", at=at(19, 56))
     stranger = passes(site, at=at(12))
-    alerts_of(site)
+    caught_up(site)
     ada_again = passes(site, "ada", direction="out", at=at(20, 1))
     ada_later = passes(site, "ada", camera="door", at=at(20, 5))
     stranger_again = passes(site, at=at(12, 9))
@@ -144,6 +153,7 @@ def test_old_sightings_raise_no_flood_and_a_late_alert_says_so(embedded_site):
     assert not alerts_of(site)[0]["late"]
     revise(site, named_later, HINDSIGHT, who_uid=uid, cause=None)
     old = passes(site, cause="unsure")
+    caught_up(site)
     with mock.patch.object(events, "now", return_value=now() + timedelta(hours=2)):
         ok(review(site, old, "confirmed", "ada"))
     ok(site.patch(f"/rules/{subject}", json={"enabled": False}))
@@ -220,6 +230,7 @@ def test_admins_manage_rules_and_mistakes_are_named(embedded_site, monkeypatch):
     changed = ok(site.patch(f"/rules/{rule}", json=change))
     assert (changed["subjects"], changed["hours"], changed["cameras"]) == (["ada"], NIGHT, None)
     assert "`line`" in changed["problem"]
+    assert "enrolled" in ok(site.post("/rules/preview", json={"on": "stranger"}))["problem"]
     ok(site.patch("/settings", json={"passers_by_hours": 0}))
     assert "counted" in ok(site.post("/rules/preview", json={"on": "stranger"}))["problem"]
     monkeypatch.setattr(limits, "RULES", 1)

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, select
 from gaitway import limits
 from gaitway.documents.events import AlertEvent, EventType
 from gaitway.documents.sightings import Direction, Presence
+from gaitway.recognition.results import Cause
 from gaitway.store import cameras, presence, rules
 from gaitway.store.subjects import subjects
 from gaitway_matching.mqtt.link import Message
@@ -80,7 +81,7 @@ class Entities:
         alert, seen = event.data, event.data.sighting
         kind = "alert" if event.type == EventType.ALERT else "corrected"
         kind = "withdrawn" if alert.withdrawn else kind
-        nobody = "A stranger" if seen.cause == "stranger" else "Somebody"
+        nobody = "A stranger" if seen.cause == Cause.STRANGER else "Somebody"
         walker = (seen.who.name or seen.who.subject) if seen.who else nobody
         sentence = (
             f"{walker} {_VERBS[seen.direction]} {self._labels.get(seen.camera, seen.camera)}."

@@ -1,10 +1,11 @@
 """What an admin is told about a rule: how often it would have fired, and why it may not."""
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from gaitway import limits
 from gaitway.documents.rules import DraftRule, Preview, Rule
 from gaitway.store import alerts, cameras, policy, rules, sightings
+from gaitway.store.walks import walks
 from gaitway_matching.rules.firing import fits, without_repeats
 
 EXAMPLES = 5
@@ -15,6 +16,7 @@ class Site:
 
     def __init__(self, connection: Connection) -> None:
         self._keeps_strangers = policy.read(connection).passers_by_hours > 0
+        self._has_gallery = connection.scalar(select(walks.c.id).limit(1)) is not None
         self._cameras = {health.name: health for health, _ in cameras.every(connection)}
 
     def problem_of(self, rule: Rule | DraftRule) -> str | None:
@@ -22,6 +24,8 @@ class Site:
             return "None of its subjects is enrolled any more."
         if rule.on == "stranger" and not self._keeps_strangers:
             return "It cannot fire: with `passers_by_hours` 0, strangers are only counted."
+        if rule.on == "stranger" and not self._has_gallery:
+            return "It cannot fire yet: nobody is a stranger until somebody is enrolled."
         if unheard := [name for name in rule.cameras or () if name not in self._cameras]:
             return f"No camera named {unheard[0]} has been heard."
         lineless = [name for name, health in self._cameras.items() if not health.has_line]

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
+from gaitway.recognition.results import Cause
 from gaitway.store.alerts import Seen
 from gaitway.store.rules import Conditions
 
 
 def fits(rule: Conditions, walk: Seen) -> bool:
     if rule.on == "stranger":
-        is_about = walk.who_uid is None and walk.cause == "stranger"
+        is_about = walk.who_uid is None and walk.cause == Cause.STRANGER
     elif rule.subject_uids is None:
         is_about = walk.who_uid is not None
     else:
