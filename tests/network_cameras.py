@@ -76,19 +76,31 @@ class RtspServer(Process):
             return True
 
     @contextmanager
-    def showing(self, pictures, fps):
-        """Publishes the pictures over and over. Setting the event that it yields stalls them."""
+    def showing(self, pictures, fps, cued=None):
+        """Publishes the pictures over and over. Setting the event that it yields stalls them.
+
+        `cued` is a queue of clips to cut in. Each is sent fast and stamped a minute ahead, so that
+        a test need not wait for it, and a slow reader skips none of it.
+        """
         stalled = threading.Event()
         with av.open(self.url, "w", "rtsp", container_options={"rtsp_transport": "tcp"}) as output:
             stream = add_stream(output, pictures[0], "h264", fps, tune="zerolatency", g="5")
             output.start_encoding()
 
+            def programme():
+                for picture in paced(itertools.cycle(pictures), fps):
+                    yield 1, picture
+                    if cued and not cued.empty():
+                        yield round(60 * fps), picture
+                        yield from ((1, each) for each in paced(cued.get(), 20 * fps))
+
             def publish():
-                for number, picture in enumerate(paced(itertools.cycle(pictures), fps)):
+                number = -1
+                for step, picture in programme():
                     if stalled.is_set():
                         return
                     frame = av.VideoFrame.from_ndarray(picture, "rgb24")
-                    frame.pts = number
+                    frame.pts = number = number + step
                     output.mux(stream.encode(frame))
 
             (publisher := threading.Thread(target=publish)).start()
