@@ -1,6 +1,5 @@
 """Enrolment by naming a visitor."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection
@@ -9,8 +8,6 @@ from gaitway import linking
 from gaitway.documents.subjects import Enrolment, NewSubject, SubjectChange
 from gaitway.documents.visitors import Naming
 from gaitway.errors import ConflictError
-from gaitway.recognition import Doubts
-from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
 from gaitway.store import audit, held, links, live_walks, reviews, subjects, visitors, walks
 from gaitway.store.keys import Caller
@@ -18,7 +15,6 @@ from gaitway.store.removals import both_notes
 from gaitway.store.subjects import SubjectRef
 from gaitway.store.walks import PreparedWalk
 from gaitway_gallery import enrolment
-from gaitway_gallery.enrolment import Offer
 
 MOST_CONSIDERED = 500
 """The best walks are chosen among so many of the latest."""
@@ -32,9 +28,7 @@ def enroll_visitor(
     with context.database.snapshot() as snapshot:
         visitors.get(snapshot, visitor, if_match)
         best = _best_walks(snapshot, visitor)
-        is_free = subjects.find_uid(snapshot, subject.id) is None
-    with_doubts = _as_first_walks if is_free else enrolment.with_doubts
-    offers = with_doubts(context, caller, subject, best)
+    offers = enrolment.with_doubts(context, caller, subject, best)
     with context.database.write() as connection:
         reviews.begin(connection)
         links.begin(connection)
@@ -58,19 +52,6 @@ def _best_walks(snapshot: Connection, visitor: str) -> list[PreparedWalk]:
     if not prepared:
         raise ConflictError("None of this visitor's walks is still held, so none can be enrolled.")
     return prepared
-
-
-def _as_first_walks(
-    context: Context, caller: Caller, subject: SubjectRef, prepared: Sequence[PreparedWalk]
-) -> list[Offer]:
-    """Adds the doubts about the walks of a subject who is yet to be created."""
-
-    def doubts(replica: GalleryReplica) -> list[Doubts]:
-        signatures = [walk.signature for walk in prepared]
-        return replica.index.doubts(subject.id, signatures, [], replica.policy.false_alarm_rate)
-
-    found = context.shared(ReplicaSync).ask(caller.gallery_revision, doubts)
-    return list(map(Offer, prepared, found))
 
 
 def _record_subject(connection: Connection, caller: Caller, wanted: Naming) -> str:
