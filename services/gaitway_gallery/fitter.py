@@ -7,7 +7,7 @@ from prometheus_client import Histogram
 
 from gaitway.runtime.replica import ReplicaSync
 from gaitway.runtime.service import Context
-from gaitway.store import models, state, subjects, walks
+from gaitway.store import models, remeasuring, state, subjects
 from gaitway.store.locks import Lock, try_to_hold
 from gaitway.store.schema import now
 from gaitway.store.state import State
@@ -74,22 +74,22 @@ class Fitter:
 
     def _keep_samples(self, walk_id: str, samples: bytes) -> None:
         with self._database.write() as connection:
-            walks.keep_samples(connection, walk_id, samples)
+            remeasuring.keep_samples(connection, walk_id, samples)
 
     def _measure_outdated_walks(self) -> bool:
         """Measures some walks that an earlier release stored, and returns whether it found any."""
         with self._database.read() as connection:
-            ids = walks.outdated(connection, MEASURED_AT_A_TIME)
-            measured = [walks.measured_again(connection, walk_id) for walk_id in ids]
+            ids = remeasuring.outdated(connection, MEASURED_AT_A_TIME)
+            measured = [remeasuring.measured_again(connection, walk_id) for walk_id in ids]
         if not measured:
             return False
         with self._database.write() as connection:
             state.advance(connection, walks_changed=True)
             for walk in filter(None, measured):
-                walks.update(connection, walk)
+                remeasuring.update(connection, walk)
                 if "signature" in walk.columns:
                     subjects.note_changed_walks(connection, walk.subject_uid)
-            left = walks.count_outdated(connection)
+            left = remeasuring.count_outdated(connection)
         if left % WALKS_BETWEEN_LOG_LINES < MEASURED_AT_A_TIME:
             log.info("Measuring an earlier release's walks again.", extra={"walks_left": left})
         return True

@@ -12,7 +12,7 @@ from gaitway.documents.policy import FalseAlarmRate
 from gaitway.recognition import Expectation
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Shared
-from gaitway.store import counts, models, walks
+from gaitway.store import counts, models, remeasuring
 from gaitway.store.schema import now
 from gaitway.web.access import Viewer
 
@@ -30,7 +30,7 @@ def get_model(
     """Reports the fit, its thresholds, the errors to expect and those that reviews have found."""
     with context.database.snapshot() as snapshot:
         pending, fit = models.is_pending(snapshot), models.last_fit(snapshot)
-        outdated_walks = walks.count_outdated(snapshot)
+        outdated_walks = remeasuring.count_outdated(snapshot)
         traffic = counts.traffic(_outcomes(snapshot, timedelta(days=1)))
         reviews = Findings(**_outcomes(snapshot, timedelta(days=30)))
 

@@ -12,7 +12,7 @@ from gaitway.recognition import Method, Result, Signature, Verdict, measure, ref
 from gaitway.recognition.results import Cause
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context, Shared
-from gaitway.store import audit, subjects, walks
+from gaitway.store import audit, remeasuring, subjects
 from gaitway.store.keys import Caller
 from gaitway.walk import Walk
 from gaitway.web.access import Operator
@@ -58,7 +58,7 @@ def _signature(method: Method, camera: str | None, walk: Walk, _file_name: str) 
 
 def _upgrade_progress(context: Context) -> str:
     with context.database.read() as connection:
-        left = walks.count_outdated(connection)
+        left = remeasuring.count_outdated(connection)
     step = (
         f"Walks still to measure again: {left:,}. The candidates may lack their subjects."
         if left

@@ -1,4 +1,5 @@
 import threading
+import zlib
 
 import pytest
 from sqlalchemy import select
@@ -118,6 +119,16 @@ def test_an_older_releases_walks_are_measured_again_while_it_says_how_far_it_is(
         with site.context.database.read() as connection:
             assert not {b"of old", None} & set(connection.scalars(select(walks.c.samples)))
             assert not state.read(connection).is_fit_due
+
+
+def test_an_old_walk_that_cannot_be_measured_holds_no_other_up(embedded_site):
+    site = embedded_site
+    enroll(site, "ada", 1)
+    damaged = {"signature_version": 0, "frames": zlib.compress(b"no walk")}
+    with site.context.database.write() as connection:
+        connection.execute(walks.update().values(damaged))
+    wait_for(lambda: ok(site.get("/model"))["outdated_walks"] == 0)
+    assert [walk["measurements"] for walk in items(site, "/subjects/ada/walks")] == [{}]
 
 
 def test_the_false_alarm_rate_moves_the_threshold_and_the_wrong_names_a_day(embedded_site):

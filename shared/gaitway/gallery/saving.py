@@ -15,10 +15,11 @@ from gaitway.measured import Pass
 from gaitway.parallel import parallel_map
 from gaitway.recognition import Signature, is_current, measure_enrolled
 from gaitway.store.backup_file import Contents, open_backup, write_file
+from gaitway.store.remeasuring import changes_due
 from gaitway.store.removals import removals
 from gaitway.store.schema import now, random_id
 from gaitway.store.subjects import subjects
-from gaitway.store.walks import changes_due, derived, walks
+from gaitway.store.walks import derived, walks
 from gaitway.walk import Walk
 
 _SUBJECT_FACTS = ("name", "consent", "expires_at")

@@ -17,10 +17,11 @@ from sqlalchemy import (
 
 from gaitway.recognition import SIGNATURE_VERSION, Enrolled, Model, Signature, fit, measure_enrolled
 from gaitway.store import replicas, state
+from gaitway.store.remeasuring import outdated
 from gaitway.store.schema import Instant, metadata, now
 from gaitway.store.state import gallery_state
 from gaitway.store.subjects import subjects
-from gaitway.store.walks import IS_CURRENT, outdated, walks
+from gaitway.store.walks import IS_CURRENT, walks
 from gaitway.walk import Walk
 
 models = Table(

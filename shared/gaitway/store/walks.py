@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from itertools import groupby
@@ -20,21 +20,19 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
-    case,
     false,
     func,
     select,
 )
 
 from gaitway.documents.subjects import EnrolledWalk, KnownAt
-from gaitway.errors import NotFoundError, PreconditionFailedError, UnusableWalkError
+from gaitway.errors import NotFoundError, PreconditionFailedError
 from gaitway.recognition import (
     SIGNATURE_VERSION,
     HeldWalk,
     Quality,
     Signature,
     is_current,
-    measure,
     measure_enrolled,
 )
 from gaitway.store.counts import counts
@@ -67,7 +65,6 @@ SAME_TIME_S = 0.002
 """Times that differ by less are the same times, written with fewer digits."""
 
 IS_CURRENT = walks.c.signature_version == SIGNATURE_VERSION
-_IS_OUTDATED = walks.c.signature_version < SIGNATURE_VERSION
 _SIGNATURE = walks.c["signature_version", "quality", "signature", "camera"]
 _FROM_A_CAMERA = "camera "
 _OLDEST_FIRST = (walks.c.created_at, walks.c.id)
@@ -81,14 +78,6 @@ class PreparedWalk:
     signature: Signature
     columns: dict[str, Any]
     sighting_id: str | None = None
-
-
-class Remeasured(NamedTuple):
-    """What this release derives from a walk that an earlier one stored."""
-
-    id: str
-    subject_uid: str
-    columns: dict[str, Any]
 
 
 class TiedWalk(NamedTuple):
@@ -241,54 +230,6 @@ def signatures(
     with connection.execute(query) as rows:
         for uid, own in groupby(rows, lambda row: row.subject_uid):
             yield uid, [HeldWalk(row.id, s, row.settled) for row in own if (s := _signature(row))]
-
-
-def outdated(connection: Connection, limit: int) -> Sequence[str]:
-    return connection.scalars(select(walks.c.id).where(_IS_OUTDATED).limit(limit)).all()
-
-
-def count_outdated(connection: Connection) -> int:
-    return connection.execute(select(func.count()).where(_IS_OUTDATED)).scalar_one()
-
-
-def measured_again(connection: Connection, walk_id: str) -> Remeasured | None:
-    """Returns None if the walk is gone."""
-    columns = walks.c["subject_uid", "digest", "signature_version", "quality", "frames"]
-    row = connection.execute(select(*columns).filter_by(id=walk_id)).first()
-    return Remeasured(walk_id, row.subject_uid, changes_due(row._asdict())) if row else None
-
-
-def changes_due(row: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns the columns that bring another release's walk up to date.
-
-    Samples cost most and a fit uses few walks, so they are left until a fit asks for them. A walk
-    that this release finds unusable keeps its frames.
-    """
-    if is_current(row["signature_version"], row["quality"]["kinds"]):
-        return {"digest": row["digest"], "signature_version": SIGNATURE_VERSION}
-    walk = Walk.from_bytes(row["frames"])
-    try:
-        return {"digest": walk.digest(), **derived(measure(walk), None)}
-    except UnusableWalkError:
-        unusable = {"signature_version": SIGNATURE_VERSION, "signature": None, "samples": None}
-        return {"digest": walk.digest(), **unusable}
-
-
-def keep_samples(connection: Connection, walk_id: str, samples: bytes) -> None:
-    """Stores the samples that a fit took, unless an enrolment has replaced the walk meanwhile."""
-    connection.execute(walks.update().filter_by(id=walk_id, samples=None).values(samples=samples))
-
-
-def update(connection: Connection, walk: Remeasured) -> None:
-    """Stores the new measurements, unless an enrolment has replaced the walk meanwhile.
-
-    If another walk of the subject has the new digest, this one keeps its old one, and both stay.
-    """
-    twin, new = walks.alias("twin"), walk.columns["digest"]
-    taken = select(1).where(twin.c.subject_uid == walks.c.subject_uid, twin.c.digest == new)
-    digest = case((taken.exists(), walks.c.digest), else_=new)
-    still_outdated = walks.update().where(walks.c.id == walk.id, ~IS_CURRENT)
-    connection.execute(still_outdated.values(walk.columns | {"digest": digest}))
 
 
 def measurements_of(signature: Signature | None) -> dict[str, float]:
