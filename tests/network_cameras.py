@@ -79,8 +79,8 @@ class RtspServer(Process):
     def showing(self, pictures, fps, cued=None):
         """Publishes the pictures over and over. Setting the event that it yields stalls them.
 
-        `cued` is a queue of clips to cut in. Each is sent fast and stamped a minute ahead, so that
-        a test need not wait for it, and a slow reader skips none of it.
+        `cued` is a queue of clips to cut in. Each is sent fast and stamped 10 minutes ahead, so
+        that a test need not wait for it, and a slow reader skips none of it.
         """
         stalled = threading.Event()
         with av.open(self.url, "w", "rtsp", container_options={"rtsp_transport": "tcp"}) as output:
@@ -91,7 +91,7 @@ class RtspServer(Process):
                 for picture in paced(itertools.cycle(pictures), fps):
                     yield 1, picture
                     if cued and not cued.empty():
-                        yield round(60 * fps), picture
+                        yield round(600 * fps), picture
                         yield from ((1, each) for each in paced(cued.get(), 20 * fps))
 
             def publish():

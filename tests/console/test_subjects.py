@@ -124,7 +124,9 @@ def test_a_subject_from_adding_to_erasing(console, http):
     expect(console.page.get_by_role("row")).to_have_count(2)
 
 
-def test_a_walk_is_drawn_upright_whichever_axis_is_up_and_whichever_joints_it_has(browser, server, http):
+def test_a_walk_is_drawn_upright_whichever_axis_is_up_and_whichever_joints_it_has(
+    browser, server, http
+):
     body = walk_of(31).skeletons
     y_down, z_up = np.diag([1, -1, -1]), np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
     turned = [
