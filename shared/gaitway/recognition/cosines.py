@@ -69,8 +69,7 @@ class CosineScorer:
         walker = cosines[embedding.of_the_walker]
         walker[:] = 1 - (1 - walker) * _widenings(templates[:, -1])
         distances = np.maximum(in_population, embedding.distances(cosines))
-        ranges = ranges_of(cues, embedding.least_range)
-        return Scores(cues, ranges, distances, float(probe[-1]) ** 0.5)
+        return Scores(cues, ranges_of(cues), distances, float(probe[-1]) ** 0.5)
 
     def search(self) -> Search:
         return QuantisedSearch(self.embedding)

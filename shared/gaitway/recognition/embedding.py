@@ -36,8 +36,6 @@ class Embedding:
 
     of_the_walker: ClassVar[slice] = slice(None)
     """The blocks that describe the walker, and not the view."""
-    least_range: ClassVar[float] = 0
-    """Min-max normalisation does not stretch a cue that varies less than this."""
 
     @cached_property
     def edges(self) -> Ints:

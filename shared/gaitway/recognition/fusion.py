@@ -7,10 +7,9 @@ from gaitway.arrays import Floats
 NEGLIGIBLE_RANGE = 1e-6
 
 
-def ranges_of(distances: Floats, least_range: float = 0) -> Floats:
-    """Returns (2, columns): the least and the greatest of each column, at least so far apart."""
-    least = distances.min(axis=0)
-    return np.array([least, np.maximum(distances.max(axis=0), least + least_range)])
+def ranges_of(distances: Floats) -> Floats:
+    """Returns (2, columns): the least and the greatest of each column."""
+    return np.array([distances.min(axis=0), distances.max(axis=0)])
 
 
 def scales_of(ranges: Floats) -> Floats:

@@ -37,7 +37,7 @@ class QuantisedSearch:
         cosines = block_products(codes, code_scales, probe, self._edges)[:, :count]
         cues = embedding.cues(cosines)
         ends = np.concatenate([_ends(cue) for cue in cues])
-        scales = embedding.shares * scales_of(ranges_of(cues[:, ends].T, embedding.least_range))
+        scales = embedding.shares * scales_of(ranges_of(cues[:, ends].T))
         wanted = _near_the_top(scales @ cues, top, scales.sum())
         wanted[ends] = True
         rows, factors = np.flatnonzero(wanted), self._cohort_factors[:count]

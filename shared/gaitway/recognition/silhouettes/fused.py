@@ -29,11 +29,8 @@ def _prepare_fit(examples: Sequence[Example]) -> Fit:
         seen = np.flatnonzero(classes != LEFT_OUT)
         viewpoints = Viewpoints.of(own := [walks[n] for n in seen])
         regression = OffsetRegression.of(viewpoints.vectors(own), classes[seen])
-        blocks = strips.fit(outlines[seen], changes[seen], regression)
-        blocks.append(shape.fit(shapes[seen], regression))
-        return vars(viewpoints) | {
-            f"{name} {n}": value for n, block in enumerate(blocks) for name, value in block.items()
-        }
+        of_strips = strips.fit(outlines[seen], changes[seen], regression)
+        return vars(viewpoints) | of_strips | shape.fit(shapes[seen], regression)
 
     return with_cohort(fit, _embedding, examples)
 
@@ -44,13 +41,8 @@ def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
         views = np.ones((len(walks), len(ANGLES_DEG) + 1), np.float32)
         return [*strips.profiles(outlines), shapes, views, views]
     views = Viewpoints(fitted["cameras"], fitted["angles_deg"], fitted["images"]).vectors(walks)
-    given, blocks = regressors(views), []
-    for n, rows in enumerate([*(outlines[block] for block in strips.BLOCKS), shapes]):
-        projected = rows.reshape(len(walks), -1) @ fitted[f"projection {n}"]
-        projected -= given @ fitted[f"offsets {n}"]
-        bounded = projected.clip(-fitted[f"bound {n}"], fitted[f"bound {n}"])
-        blocks.append(np.column_stack([bounded, fitted[f"bias {n}"].repeat(len(walks))]))
-    return [*blocks, views, views]
+    given = regressors(views)
+    return [*strips.embed(fitted, outlines, given), shape.embed(fitted, shapes, given), views, views]
 
 
 def _embedding(fitted: Arrays | None) -> Embedding:
@@ -62,8 +54,7 @@ def _embedding(fitted: Arrays | None) -> Embedding:
     }
     blocks = partial(_embed, fitted)
     widths = [block.shape[1] for block in blocks([blank])]
-    repeatability = float(fitted[f"repeatability {len(strips.BLOCKS)}"][0]) if fitted else 1
-    return MaskEmbedding(widths, lambda walks: np.hstack(blocks(walks)), WEIGHTS, repeatability)
+    return MaskEmbedding(widths, lambda walks: np.hstack(blocks(walks)), WEIGHTS)
 
 
 def scorer(fitted: Arrays | None) -> CosineScorer:

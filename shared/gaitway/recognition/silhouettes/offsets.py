@@ -37,10 +37,6 @@ class OffsetRegression:
         solution = np.linalg.solve(weighted.T @ means + ridge, weighted.T)
         return cls(classes, people, regressors(views), solution.astype(np.float32))
 
-    @property
-    def viewpoints(self) -> int:
-        return len(np.unique(numbers_of(self._regressors[:, 1:])))
-
     def fit(self, rows: Floats) -> tuple[Floats, Floats]:
         """Takes each walk's features. Returns the coefficients, and each walk's offset."""
         coefficients = self._solution @ class_means(rows, self.classes)

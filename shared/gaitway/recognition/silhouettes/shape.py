@@ -15,16 +15,15 @@ HALF_TRUSTED_CHANGES = 60
 """So many observed changes count half as much as very many would."""
 OFFSET_VARIANCE = 100
 """Directions in which viewpoints differ are taken to vary this many times more than others."""
-BIAS = 0.3
+HALF_TRUSTED_OFFSETS = 25
+"""The offsets of a few people are mostly their own shapes, so those of this many count half."""
+CENTRE_PRIOR_PEOPLE = 2
+"""The network's own centre, that of simulated people, counts as this many enrolled ones."""
+PEOPLE_WEIGHT = 0.1
 
 
 def embeddings(walks: Sequence[Arrays]) -> Floats:
-    vectors = np.array([walk["shape"] for walk in walks], np.float32)
-    return (
-        vectors[:, :192] / np.sqrt(1 + 0.05 * np.arange(192, dtype=np.float32))
-        if vectors.shape[1] == 384
-        else vectors
-    )
+    return np.array([walk["shape"] for walk in walks], np.float32)
 
 
 def fit(vectors: Floats, regression: OffsetRegression) -> Arrays:
@@ -35,30 +34,22 @@ def fit(vectors: Floats, regression: OffsetRegression) -> Arrays:
     people = class_means(at_viewpoints, regression.people)
     across = at_viewpoints - people[regression.people]
     walks = rows - at_viewpoints[regression.classes]
+    trust = (len(people) - 1) ** 2 / (len(people) ** 2 + HALF_TRUSTED_OFFSETS**2)
     within = (
         np.eye(width)
         + width * _trusted_covariance(across, len(across) - len(people))
         + WALKS_WEIGHT * width * _trusted_covariance(walks, len(walks) - len(across))
-        + OFFSET_VARIANCE * _unit_covariance(offsets)
+        + PEOPLE_WEIGHT * width * _trusted_covariance(people, len(people) - 1)
+        + OFFSET_VARIANCE * trust * _unit_covariance(offsets)
     )
     variances, axes = np.linalg.eigh(within)
     projection = (axes / np.sqrt(variances)).astype(np.float32)
-    bias = np.sqrt(BIAS * np.square(vectors).sum(axis=1).mean() / (len(people) + 0.5))
-    return {
-        "offsets": coefficients @ projection,
-        "projection": projection,
-        "bound": np.array([np.inf], np.float32),
-        "bias": np.array([bias], np.float32),
-        "repeatability": np.array([_repeatability(vectors, regression)], np.float32),
-    }
+    coefficients[0] -= offsets.mean(axis=0) * CENTRE_PRIOR_PEOPLE / (len(people) + CENTRE_PRIOR_PEOPLE)
+    return {"shape offsets": coefficients, "shape projection": projection}
 
 
-def _repeatability(vectors: Floats, regression: OffsetRegression) -> float:
-    """Returns the usual cosine between two walks of one person at one viewpoint."""
-    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    changes = units - class_means(units, regression.classes)[regression.classes]
-    degrees_of_freedom = len(units) - len(regression.people)
-    return float(1 - (np.square(changes).sum() + 0.2) / (degrees_of_freedom + 1))
+def embed(fitted: Arrays, vectors: Floats, regressors: Floats) -> Floats:
+    return np.asarray((vectors - regressors @ fitted["shape offsets"]) @ fitted["shape projection"])
 
 
 def _trusted_covariance(changes: Floats, degrees_of_freedom: int) -> Floats:

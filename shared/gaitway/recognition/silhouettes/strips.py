@@ -15,8 +15,7 @@ _STRIPS = [np.s_[..., :3, top : top + 4, :] for top in range(0, OUTLINE_SHAPE[1]
 _BODY_ROWS = slice(1, 26)
 BLOCKS = (_HEAD, *_STRIPS)
 CUES = {"upper-body": slice(0, 5), "legs": slice(5, 9)}
-DIRECTIONS, MOST_DIRECTIONS = 31, 55
-DIRECTIONS_FOR_A_FURTHER_VIEWPOINT = 8
+DIRECTIONS = 31
 
 HALVES_WEIGHT = 0.4
 """How much the changes between the halves of a walk count beside those between walks."""
@@ -41,13 +40,24 @@ def outlines(walks: Sequence[Arrays]) -> Floats:
     return _scaled(np.array([walk["outline"] for walk in walks]))
 
 
-def fit(images: Floats, changes: Ints, regression: OffsetRegression) -> list[Arrays]:
+def fit(images: Floats, changes: Ints, regression: OffsetRegression) -> Arrays:
     """Fits each block. A walk's `changes` are its two halves, then its disguises."""
     slopes = np.array(np.gradient(images.mean(axis=0), axis=(1, 2)))
-    return [
+    fits = [
         _fit_block(images[block], regression, _scaled(changes[block]), slopes[block])
         for block in BLOCKS
     ]
+    return {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
+
+
+def embed(fitted: Arrays, images: Floats, regressors: Floats) -> list[Floats]:
+    blocks = []
+    for n, block in enumerate(BLOCKS):
+        projected = images[block].reshape(len(images), -1) @ fitted[f"projection {n}"]
+        projected -= regressors @ fitted[f"offsets {n}"]
+        bounded = projected.clip(-fitted[f"bound {n}"], fitted[f"bound {n}"])
+        blocks.append(np.column_stack([bounded, fitted[f"bias {n}"].repeat(len(images))]))
+    return blocks
 
 
 def _fit_block(
@@ -65,9 +75,7 @@ def _fit_block(
     within += noise * np.eye(pixels) + _covariance(changes[:, 2:].reshape(-1, pixels))
     warps = _warps(slopes)
     between = scatter.within + _covariance(scatter.offsets) + OTHER_BODIES_PX2 / people * warps
-    further = DIRECTIONS_FOR_A_FURTHER_VIEWPOINT * (regression.viewpoints - 1)
-    count = min(DIRECTIONS + further, MOST_DIRECTIONS)
-    ratios, projection = eigh(between, within, subset_by_index=(pixels - count, pixels - 1))
+    ratios, projection = eigh(between, within, subset_by_index=(pixels - DIRECTIONS, pixels - 1))
     spread = np.sum(projection * (warps @ projection))
     return {
         "offsets": (coefficients @ projection).astype(np.float32),
