@@ -1,4 +1,4 @@
-# Gaitway on several machines. docs/operations.md says which images and which secret it needs.
+# Gaitway on several machines. README.md here says which images and which secret it needs.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: gaitway
