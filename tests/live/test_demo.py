@@ -11,6 +11,7 @@ def test_the_demo_shows_sightings_and_leaves_nothing_behind(tmp_path):
         "data_dir": tmp_path / "real",
         "database_url": "not an address, so using it would fail",
         "redis_url": "not an address, so using it would fail",
+        "mqtt_url": "not an address, so using it would fail",
     }
     with Gaitway("up", "--demo", **elsewhere) as demo:
         for line in (

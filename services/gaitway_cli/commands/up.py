@@ -71,10 +71,10 @@ def _run_demo(settings: Settings, listener: socket) -> None:
 
     key = settings.admin_key or SecretStr(keys.new_secret())
     with TemporaryDirectory(prefix="gaitway-demo-", ignore_cleanup_errors=True) as folder:
-        apart = {"data_dir": Path(folder), "database_url": None, "redis_url": None}
-        context = Context(
-            settings.model_copy(update=apart | {"admin_key": key, "log_level": "warning"})
-        )
+        # The demo must not reach a real site's store, streams or broker.
+        apart = {"database_url": None, "redis_url": None, "mqtt_url": None}
+        own = {"data_dir": Path(folder), "admin_key": key, "log_level": "warning"}
+        context = Context(settings.model_copy(update=apart | own))
         url, secret = address_of(listener), key.get_secret_value()
 
         def greet() -> None:
