@@ -4,11 +4,12 @@ import logging
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gaitway.errors import GaitwayError
+from gaitway.errors import GaitwayError, UnavailableError
+from gaitway.video import models
 from gaitway_capture.agent import BUFFER_MB, DRAIN_S, Agent, Summary
 from gaitway_capture.buffer_file import open_buffer_file
 from gaitway_capture.cameras_file import Camera
@@ -31,6 +32,11 @@ class Node:
 
     def run(self, cameras: Sequence[Camera]) -> list[Summary | None]:
         """Returns when all have ended. One that failed has been logged, and has no summary."""
+        if any(camera.source.live for camera in cameras):
+            # Otherwise each process would fetch the model, and on a slow line be taken for hung.
+            # If it cannot be had, each camera reports that as its fault.
+            with suppress(UnavailableError):
+                models.load(models.PERSON_MODEL)
         with ThreadPoolExecutor(len(cameras)) as threads:
             running = [threads.submit(self._run_alone, camera) for camera in cameras]
             # On Windows, only a wait with a timeout lets Ctrl-C through.

@@ -4,11 +4,14 @@ import threading
 
 import msgspec
 
-from gaitway.errors import InvalidInputError
+from gaitway.errors import InvalidInputError, UnavailableError
 from gaitway.streams.batch import decode
 from gaitway.streams.transport import Receipt
+from gaitway.video import models
 from gaitway_capture.agent import Agent
-from gaitway_capture.cameras_file import read_cameras
+from gaitway_capture.cameras_file import Camera, read_cameras
+from gaitway_capture.node import Node
+from gaitway_capture.video import VideoSource
 from gaitway_features.service import service as features
 from gaitway_gallery.service import service as gallery
 from gaitway_matching.cameras.service import service as cameras
@@ -57,6 +60,19 @@ def test_one_key_serves_several_cameras_and_a_refused_one_stops_alone(embedded_s
         ("door", "Front door", True, True),
         ("hall", None, False, False),
     ]
+
+
+def test_the_model_is_fetched_once_before_any_camera_starts(tmp_path, monkeypatch):
+    steps = []
+
+    def fail(step):
+        steps.append(step)
+        raise UnavailableError("There is no network.")
+
+    monkeypatch.setattr(models, "load", fail)
+    two = [Camera("door", VideoSource("rtsp://127.0.0.1/door"))] * 2
+    assert Node(fail, threading.Event(), tmp_path).run(two) == [None, None]
+    assert steps == [models.PERSON_MODEL, "door", "door"]
 
 
 class OlderServer:
