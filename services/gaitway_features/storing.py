@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from gaitway import limits
 from gaitway.arrays import Ints
 from gaitway.continuity import split_by_person
-from gaitway.crossing import Crossing, crossing_of
+from gaitway.crossing import Direction, crossing_of
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, measure
 from gaitway.store import consumed, live_walks, snapshots
@@ -148,7 +148,7 @@ def _jpegs(passage: Passage, walk: Walk) -> list[bytes]:
     return [each.jpeg for each in taken if first_s <= each.time_s <= last_s]
 
 
-def _direction(passage: Passage, walk: Walk) -> Crossing | None:
+def _direction(passage: Passage, walk: Walk) -> Direction | None:
     line_px = next((piece.line_px for piece in passage.pieces if piece.line_px), None)
     return crossing_of(walk.masks, line_px) if walk.masks and line_px else None
 

@@ -5,16 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 
+from gaitway.crossing import Direction
 from gaitway.documents.base import Label, Moment, Page
-from gaitway.documents.sightings import (
-    Count,
-    Direction,
-    Measured,
-    Presence,
-    Review,
-    Sighting,
-    SightingFilter,
-)
+from gaitway.documents.sightings import Count, Measured, Presence, Review, Sighting, SightingFilter
 from gaitway.errors import NotFoundError
 from gaitway.recognition import measure
 from gaitway.recordings import to_json
@@ -57,7 +50,7 @@ def list_presence(
         found = presence.latest(snapshot, q, direction, before, paging.limit + 1)
     if q.strip():
         _note_search(context, caller, "search-sightings", SightingFilter(q=q))
-    return paging.page(found, lambda each: (each.seen_at, each.sighting))
+    return paging.page(found, lambda each: (each.started_at, each.subject))
 
 
 @router.get("/sightings")

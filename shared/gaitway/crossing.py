@@ -1,13 +1,11 @@
 """Tells whether a walker has gone in or out across a line in the picture."""
 
-from typing import Literal
+from enum import StrEnum
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gaitway.walk import Masks
-
-Crossing = Literal["in", "out"]
 
 LinePx = tuple[float, float, float, float]
 """The x and y of a line's start and of its end. Looking along it, the inside is to the right."""
@@ -18,7 +16,14 @@ ON_THE_LINE = 0.05
 _MEDIAN_FRAMES = 3
 
 
-def crossing_of(masks: Masks, line_px: LinePx) -> Crossing | None:
+class Direction(StrEnum):
+    """Which way a walk crossed its camera's line."""
+
+    IN = "in"
+    OUT = "out"
+
+
+def crossing_of(masks: Masks, line_px: LinePx) -> Direction | None:
     """Counts the feet's crossings between the line's ends, inward ones less outward ones.
 
     So whoever dithers on the line crosses it once, and whoever turns back has not crossed it.
@@ -41,4 +46,4 @@ def crossing_of(masks: Masks, line_px: LinePx) -> Crossing | None:
     at = np.flatnonzero(changes)
     place = along[at] - inward[at] * np.diff(along)[at] / np.diff(inward)[at]
     net = changes[at][(place >= 0) & (place <= 1)].sum()
-    return None if net == 0 else "in" if net > 0 else "out"
+    return None if net == 0 else Direction.IN if net > 0 else Direction.OUT

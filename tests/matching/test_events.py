@@ -1,5 +1,6 @@
 import json
 from contextlib import ExitStack
+from itertools import takewhile
 from operator import itemgetter
 
 from gaitway.documents.events import EventType
@@ -103,6 +104,22 @@ def test_the_stream_and_webhooks_are_filtered_alike(site):
     assert items(site, "/webhooks")[1]["subjects"] == []
     for query in ({"subject": "ada"}, {"rule": "nosuch"}):
         assert site.get("/events", params=query).status_code == 404
+
+
+def test_a_subjects_listener_hears_whatever_takes_their_name_away(embedded_site):
+    site = embedded_site
+    add_subjects(site, "ada", "bob")
+    matched, missed = passes(site, "ada"), passes(site)
+    ok(review(site, missed, "confirmed", "ada"))
+    with listening(site, subject="ada") as events:
+        passes(site, "bob", id=matched)
+        ok(review(site, missed, "confirmed", "bob"))
+        last = passes(site, "ada")
+        heard = takewhile(lambda event: event.data["id"] != last, events)
+        assert [(event.type, event.data["who"]["subject"]) for event in heard] == [
+            ("update", "bob"),
+            ("review", "bob"),
+        ]
 
 
 def test_the_description_gives_each_type_of_event_a_schema(embedded_site):

@@ -37,6 +37,7 @@ def test_presence_follows_who_walked_last_and_keeps_the_last_crossing(site):
     ]
     first = ok(site.get("/presence", params={"limit": 2}))
     assert whereabouts(site, cursor=first["next"]) == [cy]
+    assert ok(site.get("/presence", params={"limit": 3}))["next"] is None
 
     ok(review(site, left, "wrong", "ada"))
     assert whereabouts(site) == [("ada", "door", "out"), cy]

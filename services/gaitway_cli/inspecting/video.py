@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitway.crossing import Crossing, crossing_of
+from gaitway.crossing import Direction, crossing_of
 from gaitway.errors import InvalidInputError
 from gaitway.recordings.pictures.passes import FLAW_ADVICE, Track, describe_pass
 from gaitway.silhouette.detections import Flaw
@@ -30,7 +30,7 @@ class PassFacts:
     when: str
     frames: int
     height_px: int
-    direction: Crossing | None
+    direction: Direction | None
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def survey_camera(camera: VideoSource, seconds: float) -> Survey:
         return survey(wanted, camera.layout)
 
 
-def direction_of(track: Track, found: Survey) -> Crossing | None:
+def direction_of(track: Track, found: Survey) -> Direction | None:
     line, scene = found.layout.line, found.scene
     return crossing_of(masks_of(track), line.in_pixels(scene.size)) if line and scene else None
 

@@ -11,8 +11,9 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from gaitway import limits
+from gaitway.crossing import Direction
 from gaitway.documents.events import AlertEvent, EventType
-from gaitway.documents.sightings import Direction, Presence
+from gaitway.documents.sightings import Presence
 from gaitway.recognition.results import Cause
 from gaitway.store import cameras, presence, rules
 from gaitway.store.subjects import subjects

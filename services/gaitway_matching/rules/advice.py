@@ -38,14 +38,15 @@ class Site:
 
 def preview(snapshot: Connection, rule: Rule | DraftRule) -> Preview:
     conditions = rules.conditions_of(snapshot, rule)
-    held = alerts.last_seen(snapshot, limits.PREVIEWED_SIGHTINGS)
+    examined, since = alerts.newest_span(snapshot, limits.PREVIEWED_SIGHTINGS)
+    held = alerts.seen_since(snapshot, since, conditions) if since else []
     fitting = [walk for walk in held if fits(conditions, walk)]
     firing = without_repeats(conditions, fitting, [])
     return Preview(
         alerts=len(firing),
         fitting=len(fitting),
-        examined=len(held),
-        since=held[0].started_at if held else None,
+        examined=examined,
+        since=since,
         latest=sightings.by_ids(snapshot, [walk.id for walk in firing[-EXAMPLES:]]),
         problem=Site(snapshot).problem_of(rule),
     )

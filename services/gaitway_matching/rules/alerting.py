@@ -11,7 +11,7 @@ from gaitway.documents.events import EventType
 from gaitway.runtime.service import Context
 from gaitway.store import alerts, cursors, events, removals, rules
 from gaitway.store.alerts import Seen
-from gaitway.store.events import HINDSIGHT, Entry, NewEvent
+from gaitway.store.events import Entry, NewEvent
 from gaitway.store.rules import Conditions, StoredRule
 from gaitway.store.who import Linking
 from gaitway_matching.rules.firing import fits, without_repeats
@@ -63,7 +63,7 @@ def _news(entries: Sequence[Entry], walks: Mapping[str, Seen]) -> list[Seen]:
         entry.sighting_id
         for entry in entries
         if (walk := walks.get(entry.sighting_id))
-        and entry.data != HINDSIGHT
+        and not events.is_hindsight(entry)
         and (entry.type != EventType.REVIEW or entry.at - walk.created_at < STILL_NEWS)
     }
     # A walk that awaits its visitor gets another event once it is linked.

@@ -10,6 +10,7 @@ import httpx
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from gaitway import limits
 from gaitway.client.uploads import Recordings, file_parts
 from gaitway.connection import raise_problem, reaching
 from gaitway.documents.base import Page
@@ -48,9 +49,10 @@ class Requests:
         return parse(kind, self._send("GET", path, query=query))
 
     def _list(self, kind: type[Page[Answer]], path: str, **query: Any) -> Iterator[Answer]:
+        """Takes a first page of the usual size, which comes soon, and then the largest ones."""
         cursor = None
         while True:
-            page = self._get(kind, path, **query, cursor=cursor)
+            page = self._get(kind, path, **query, cursor=cursor, limit=cursor and limits.LIST_ITEMS)
             yield from page.items
             if (cursor := page.next) is None:
                 return

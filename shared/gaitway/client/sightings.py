@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
 from gaitway.client.requests import Requests, parse, route
+from gaitway.crossing import Direction
 from gaitway.documents.base import Page
-from gaitway.documents.sightings import Count, Direction, Measured, Presence, ReviewState, Sighting
+from gaitway.documents.sightings import Count, Measured, Presence, ReviewState, Sighting
 from gaitway.recognition.results import Verdict
 
 

@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, Field, model_validator
 
 from gaitway import limits
+from gaitway.crossing import Direction
 from gaitway.documents.base import CameraName, Document, Label, Name, RequestBody
-from gaitway.documents.sightings import Direction, Sighting
+from gaitway.documents.sightings import Sighting
 
 
 @cache

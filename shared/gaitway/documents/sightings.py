@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from gaitway.crossing import Direction
 from gaitway.documents.base import Document, Label, Moment, RequestBody
 from gaitway.errors import InvalidInputError
 from gaitway.recognition.quality import Quality
@@ -31,13 +32,6 @@ class Outcome(StrEnum):
     MISSED = "missed"
     NEWCOMER = "newcomer"
     UNUSABLE = "unusable"
-
-
-class Direction(StrEnum):
-    """Which way a walk crossed its camera's line."""
-
-    IN = "in"
-    OUT = "out"
 
 
 class Who(Document):
@@ -165,6 +159,7 @@ class Presence(Document):
     sighting: str
     camera: str
     direction: Direction | None
+    started_at: datetime
     seen_at: datetime
     """When that walk ended."""
     last_crossing: Crossing | None

@@ -8,8 +8,9 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from gaitway import limits
+from gaitway.crossing import Direction
 from gaitway.documents.base import Document, Label, Note, RequestBody
-from gaitway.documents.sightings import Direction, Sighting
+from gaitway.documents.sightings import Sighting
 from gaitway.documents.subjects import Attributes, Expiry, SubjectId
 
 

@@ -26,9 +26,10 @@ from gaitway.documents.events import EventType
 from gaitway.documents.rules import Alert, ExportedAlert, RuleRef
 from gaitway.documents.sightings import Sighting
 from gaitway.errors import NotFoundError
+from gaitway.recognition.results import Cause
 from gaitway.store import sightings
-from gaitway.store.events import NewEvent
-from gaitway.store.rules import rules
+from gaitway.store.events import NewEvent, replacing
+from gaitway.store.rules import Conditions, rules
 from gaitway.store.schema import Instant, link, metadata, now, random_id
 from gaitway.store.subjects import subjects
 from gaitway.store.verdicts import LATE
@@ -93,14 +94,30 @@ def is_late(ended_at: datetime) -> bool:
 
 def seen(connection: Connection, ids: Collection[str]) -> list[Seen]:
     """Returns these sightings in the order of their walks."""
-    query = _SEEN.where(_sightings.c.id.in_(ids)).order_by(*_sightings.c["started_at", "id"])
-    return [Seen(*row) for row in connection.execute(query)]
+    return _in_order(connection, _SEEN.where(_sightings.c.id.in_(ids)))
 
 
-def last_seen(connection: Connection, limit: int) -> list[Seen]:
-    """Returns the newest sightings, in the order of their walks."""
-    query = _SEEN.order_by(_sightings.c.started_at.desc(), _sightings.c.id.desc()).limit(limit)
-    return [Seen(*row) for row in connection.execute(query)][::-1]
+def newest_span(connection: Connection, limit: int) -> tuple[int, datetime | None]:
+    """Returns the number of the newest sightings, up to `limit`, and when the first started."""
+    started_at = _sightings.c.started_at
+    newest = select(started_at).order_by(started_at.desc()).limit(limit).subquery()
+    count, since = connection.execute(select(func.count(), func.min(newest.c.started_at))).one()
+    return count, since
+
+
+def seen_since(connection: Connection, since: datetime, rule: Conditions) -> list[Seen]:
+    """Returns sightings in the order of their walks: all that fit the rule, and maybe others.
+
+    It leaves out what an index can tell not to fit, so that most rules need few rows.
+    """
+    query = _SEEN.where(_sightings.c.started_at >= since)
+    if rule.on == "stranger":
+        query = query.filter_by(cause=Cause.STRANGER)
+    if rule.subject_uids is not None:
+        query = query.where(_sightings.c.who_uid.in_(rule.subject_uids))
+    if rule.cameras is not None:
+        query = query.where(_sightings.c.camera.in_(rule.cameras))
+    return _in_order(connection, query)
 
 
 def standing(
@@ -119,8 +136,9 @@ def standing(
         wanted.append(who & _sightings.c.started_at.between(min(times) - span, max(times) + span))
     if not wanted:
         return []
-    query = _SEEN.join(alerts).where(alerts.c.rule_id == rule_id, ~alerts.c.withdrawn, or_(*wanted))
-    return [Seen(*row) for row in connection.execute(query)]
+    # Given a join, SQLite would read all of the rule's alerts instead of these few sightings.
+    own = select(alerts.c.withdrawn).filter_by(sighting_id=_sightings.c.id, rule_id=rule_id)
+    return _in_order(connection, _SEEN.where(or_(*wanted), ~own.scalar_subquery()))
 
 
 def rows_on(connection: Connection, sighting_ids: Collection[str]) -> Sequence[Row[Any]]:
@@ -146,7 +164,7 @@ def correct(connection: Connection, alert: Row[Any], walk: Seen, *, withdrawn: b
     connection.execute(held)
     changes = walk.told | {"corrected_at": now(), "withdrawn": withdrawn}
     connection.execute(alerts.update().filter_by(id=alert.id).values(changes))
-    earlier = {"earlier_uid": alert.who_uid}
+    earlier = replacing(alert.who_uid)
     return NewEvent(EventType.ALERT_UPDATE, earlier, sighting_id=walk.id, rule_id=alert.rule_id)
 
 
@@ -185,6 +203,11 @@ def on_subject(connection: Connection, uid: str) -> list[ExportedAlert]:
 
 def last_raised_at(connection: Connection, rule_id: str) -> datetime | None:
     return connection.scalar(select(func.max(alerts.c.created_at)).filter_by(rule_id=rule_id))
+
+
+def _in_order(connection: Connection, query: Select[Any]) -> list[Seen]:
+    rows = connection.execute(query.order_by(*_sightings.c["started_at", "id"])).all()
+    return list(map(Seen._make, rows))
 
 
 def _with_sightings(snapshot: Connection, query: Select[Any]) -> list[Alert]:

@@ -39,7 +39,7 @@ Entry = Row[Any]
 """A row of the table `events`."""
 
 HINDSIGHT = {"hindsight": True}
-"""The `data` of an event from looking back over held sightings, which raises no new alert."""
+"""In the `data` of an event from looking back over held sightings, which raises no new alert."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,15 @@ class NewEvent:
     sighting_id: str | None = None
     subject_uid: str | None = None
     rule_id: str | None = None
+
+
+def is_hindsight(entry: Entry) -> bool:
+    return bool(HINDSIGHT.items() <= entry.data.items())
+
+
+def replacing(earlier_uid: str | None) -> dict[str, str]:
+    """Returns `data` that says whom a sighting showed before, so that their listeners are told."""
+    return {"earlier_uid": earlier_uid} if earlier_uid else {}
 
 
 def publish(connection: Connection, batch: Sequence[NewEvent]) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from gaitway.documents.events import Event, EventType
 from gaitway.documents.sightings import Sighting
 from gaitway.recognition.results import Verdict
-from gaitway.store import alerts, removals, rules, sightings
+from gaitway.store import alerts, removals, rules, sightings, subjects
 from gaitway.store.events import Entry
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
@@ -30,7 +30,7 @@ class Filter:
         if not (entries and (self.cameras or self.subject_uids or self.rule_ids)):
             return entries
         table, ids = sightings.sightings, {entry.sighting_id for entry in entries}
-        facts = select(*table.c["id", "camera", "who_uid", "subject_uid"])
+        facts = select(*table.c["id", "camera", "who_uid"])
         seen = {
             row.id: row._asdict() for row in connection.execute(facts.where(table.c.id.in_(ids)))
         }
@@ -39,7 +39,7 @@ class Filter:
         def admits(entry: Entry) -> bool:
             about = entry.data | seen.get(entry.sighting_id, {})
             # A correction also concerns the subject whose name it takes away.
-            earlier = about.get("subject_uid" if entry.type == EventType.REVIEW else "earlier_uid")
+            earlier = about.get("earlier_uid")
             return (
                 (not self.cameras or about.get("camera") in self.cameras)
                 and (not self.rule_ids or entry.rule_id in self.rule_ids)
@@ -55,7 +55,7 @@ def resolve(
     """Returns the uids of a filter's subjects. It refuses a subject or rule that does not exist."""
     for rule_id in set(rule_ids or ()) - rules.names(connection).keys():
         raise rules.no_such_rule(rule_id)
-    return rules.subject_uids(connection, subject_ids)
+    return subjects.uids_of(connection, subject_ids)
 
 
 def describe(connection: Connection, entries: Sequence[Entry]) -> list[Event]:

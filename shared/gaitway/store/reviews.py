@@ -165,4 +165,5 @@ def _save(
     audit.record(
         connection, caller, "review", about, sighting=after["id"], decision=after["review"]
     )
-    events.publish(connection, [NewEvent(EventType.REVIEW, event_data, after["id"])])
+    data = event_data | events.replacing(before["who_uid"])
+    events.publish(connection, [NewEvent(EventType.REVIEW, data, after["id"])])

@@ -3,7 +3,7 @@
 A uid that is no subject's matches nobody. Only null stands for every subject.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -33,8 +33,6 @@ rules = Table(
     Column("created_at", Instant, nullable=False),
     Column("enabled_at", Instant, nullable=False),
 )
-
-_subjects = subjects.subjects
 
 
 @dataclass(frozen=True)
@@ -121,20 +119,11 @@ def move(connection: Connection, from_uid: str, to_uid: str) -> None:
 def forget_subject(connection: Connection, uid: str) -> None:
     """Takes the subject out of rules. One about nobody else is deleted: its name may be theirs."""
     for rule_id, others in _naming(connection, uid).items():
-        if subject_ids(connection, others):
+        if subjects.ids_of(connection, others):
             _set_subjects(connection, rule_id, others)
         else:
             delete(connection, rule_id)
             audit.record(connection, None, "delete-rule", uid, rule=rule_id, cause="erasure")
-
-
-def subject_uids(connection: Connection, ids: Sequence[str] | None) -> list[str] | None:
-    return None if ids is None else [subjects.uid_of(connection, each) for each in ids]
-
-
-def subject_ids(connection: Connection, uids: Collection[str]) -> list[str]:
-    query = select(_subjects.c.id).where(_subjects.c.uid.in_(uids))
-    return sorted(connection.scalars(query))
 
 
 def no_such_rule(rule_id: str) -> NotFoundError:
@@ -149,7 +138,7 @@ def _row(connection: Connection, rule_id: str) -> Row[Any]:
 
 def _columns(connection: Connection, fields: dict[str, Any]) -> dict[str, Any]:
     if "subjects" in fields:
-        fields["subject_uids"] = subject_uids(connection, fields.pop("subjects"))
+        fields["subject_uids"] = subjects.uids_of(connection, fields.pop("subjects"))
     return fields
 
 
@@ -162,7 +151,7 @@ def _conditions(row: dict[str, Any]) -> Conditions:
 
 
 def _described(connection: Connection, row: Row[Any]) -> Rule:
-    ids = row.subject_uids and subject_ids(connection, row.subject_uids)
+    ids = row.subject_uids and subjects.ids_of(connection, row.subject_uids)
     return Rule(**row._asdict(), subjects=ids)
 
 

@@ -1,7 +1,7 @@
 """Subjects. Each row carries the revision of its last change, walks included, for replicas."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -104,6 +104,16 @@ def resolve(connection: Connection, ref: SubjectRef) -> str:
 
 def uid_of(connection: Connection, subject_id: str) -> str:
     return resolve(connection, SubjectRef(subject_id))
+
+
+def uids_of(connection: Connection, ids: Sequence[str] | None) -> list[str] | None:
+    """Returns None for None, which stands for every subject."""
+    return None if ids is None else [uid_of(connection, each) for each in ids]
+
+
+def ids_of(connection: Connection, uids: Collection[str]) -> list[str]:
+    """Returns the ids of those subjects who still exist, in order."""
+    return sorted(connection.scalars(select(subjects.c.id).where(subjects.c.uid.in_(uids))))
 
 
 def get(connection: Connection, subject_id: str) -> Subject:

@@ -112,8 +112,13 @@ def _write(
         connection.execute(sightings.candidates.delete().filter_by(sighting_id=id_))
     if ranked := [row for id_ in rows for row in _candidates(id_, rulings[id_])]:
         connection.execute(sightings.candidates.insert(), ranked)
-    types = {id_: EventType.UPDATE if id_ in earlier else EventType.SIGHTING for id_ in rows}
-    events.publish(connection, [NewEvent(kind, event_data, id_) for id_, kind in types.items()])
+    events.publish(connection, [_event(id_, earlier.get(id_), event_data) for id_ in rows])
+
+
+def _event(sighting_id: str, earlier: Row | None, data: dict[str, Any]) -> NewEvent:
+    if earlier is None:
+        return NewEvent(EventType.SIGHTING, data, sighting_id)
+    return NewEvent(EventType.UPDATE, data | events.replacing(earlier["who_uid"]), sighting_id)
 
 
 def _may_show_the_erased(walk: LiveWalk, row: Row, erased_at: datetime | None) -> bool:

@@ -24,7 +24,7 @@ from sqlalchemy import (
 
 from gaitway.documents.events import IssuedWebhook, NewWebhook, Webhook
 from gaitway.errors import NotFoundError
-from gaitway.store import cursors, feed, removals, rules
+from gaitway.store import cursors, feed, removals, subjects
 from gaitway.store.events import Entry
 from gaitway.store.schema import Instant, link, metadata, now, random_id
 
@@ -147,9 +147,9 @@ def _described(connection: Connection, row: Mapping[Any, Any], waiting: int = 0)
         login = f"{user.decode()}:***" if password else "***"
         shown = str(url.copy_with(userinfo=b"")).replace("://", f"://{login}@", 1)
     uids = row["subject_uids"]
-    subjects = uids and rules.subject_ids(connection, removals.with_merged(connection, uids))
+    ids = uids and subjects.ids_of(connection, removals.with_merged(connection, uids))
     name = row["name"] or url.netloc.decode()
-    return Webhook(**{**row, "url": shown, "name": name}, subjects=subjects, waiting=waiting)
+    return Webhook(**{**row, "url": shown, "name": name}, subjects=ids, waiting=waiting)
 
 
 def _put_off(connection: Connection, delivery: Delivery, delay: timedelta) -> None:
