@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
+from gaitway import read_walks
 from gaitway.errors import UnusableWalkError
 from gaitway.silhouette.energy import active_energy, step_energy
 from gaitway.silhouette.features import outline, outline_changes, paper_image
@@ -57,10 +60,21 @@ def test_a_walker_who_stops_and_turns_back_faces_left_throughout():
     assert np.abs(gait.frames.mean(axis=0) - straight).mean() < 0.015
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_pace_and_the_cycles_are_the_walker_s(seed):
+def test_a_very_slow_walker_s_steps_are_not_taken_for_strides():
+    masks = read_walks(real_data("casia-b") / "025" / "025-nm-05-090.npy")[0].masks
+    slow = replace(masks, times_s=1.75 * masks.times_s)
+
+    usual = analyse(masks).steps.steps_per_s
+    assert analyse(slow).steps.steps_per_s == pytest.approx(usual / 1.75, rel=0.04)
+    assert usual / 1.75 < 1.25
+
+
+@pytest.mark.parametrize(("seed", "heading_deg"), [*enumerate([90, 90, 55, 30, 20, 150])])
+def test_the_pace_and_the_cycles_are_the_walker_s_from_any_angle(seed, heading_deg):
     person = Person.random(seed)
-    walk = simulate_walk(person, 0, heading_deg=90, distance_m=4, duration_s=3, variation=0)
+    walk = simulate_walk(
+        person, 0, heading_deg=heading_deg, distance_m=5, duration_s=3, variation=0
+    )
 
     gait = analyse(with_masks(walk).masks)
 

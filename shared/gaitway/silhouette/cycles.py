@@ -8,8 +8,10 @@ from gaitway.arrays import Floats
 from gaitway.silhouette.energy import harmonics, resized
 from gaitway.silhouette.regions import ARMS, LOWER_LEGS, spreads
 
-STEPS_PER_S = np.linspace(1.0, 3.0, 101)
 STRIDES_PER_S = np.linspace(0.65, 1.27, 63)
+# A very slow walker's steps come as often as others' strides. They are taken for steps if the legs
+# open as widely as they do from the side, and move this little at twice that rate.
+SIDE_ON_SWING_PX, OVERTONE = 1.8, 0.22
 # The phase is judged over about this many steps either side, so that it follows a changing pace.
 PHASE_WINDOW_STEPS = 0.7
 
@@ -24,15 +26,16 @@ class Steps:
 
 
 def find_steps(times_s: Floats, frames: Floats) -> Steps:
-    """Takes the strongest frequency of the legs' spread, and its local phase by demodulation."""
+    """Finds the rate of steps, and their local phase by demodulating the legs' spread."""
     signal = spreads(frames[:, LOWER_LEGS])
     swing, elapsed_s = signal - signal.mean(), times_s - times_s[0]
-    waves = np.exp(-2j * np.pi * STEPS_PER_S[:, None] * elapsed_s)
-    best = int(np.abs(waves @ swing).argmax())
-    steps = elapsed_s * STEPS_PER_S[best]
+    rate = stride_rate(times_s, frames)
+    once, twice = (swing * np.exp(-2j * np.pi * n * rate * elapsed_s) for n in (1, 2))
+    is_slow = swing.std() > SIDE_ON_SWING_PX and abs(twice.sum()) < OVERTONE * abs(once.sum())
+    steps_per_s, demodulated = (rate, once) if is_slow else (2 * rate, twice)
+    steps = elapsed_s * steps_per_s
     window = np.exp(-0.5 * ((steps[:, None] - steps) / PHASE_WINDOW_STEPS) ** 2)
-    lag = np.angle(window @ (swing * waves[best]))
-    return Steps(signal, 2 * np.pi * steps + lag, float(STEPS_PER_S[best]))
+    return Steps(signal, 2 * np.pi * steps + np.angle(window @ demodulated), steps_per_s)
 
 
 def stride_rate(times_s: Floats, frames: Floats) -> float:
