@@ -8,12 +8,12 @@ import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.recognition.evidence import ImpostorModel
+from gaitway.recognition.methods import MethodSpec
 from gaitway.recognition.trials import Trial, Trials
 
 SHORT_FROM_S, LONG_FROM_S = 1.4, 4.0
 """These durations divide probes into three classes. A passer-by gives a short one."""
-BUILT_IN_WORTH_PEOPLE = 10
-"""With this many people, the trials count as much as the built-in impostor model."""
+CALIBRATED_FROM_PEOPLE = 10
 CAUTION = 2.0
 """Estimates from different people scatter about twofold, so strangers are taken to be commoner."""
 OWN_SHARE_BELOW = 0.015
@@ -44,7 +44,7 @@ class OwnTrials:
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """impostors: a model for probes of each of `durations_s`, which rise.
-    calibrated: whether the trials outweigh the built-in impostor model.
+    calibrated: whether the trials had enough people for a confidence to be stated.
     good_radius: a probe that lies farther from the gallery's centre is noisy or disguised.
     own_floors: for each class of duration, the best evidence that nearly all of subjects' own good
         probes reached; None where there was no trial.
@@ -75,8 +75,8 @@ def duration_class(duration_s: Floats | float) -> np.ndarray:
     return np.asarray(np.searchsorted((SHORT_FROM_S, LONG_FROM_S), duration_s))
 
 
-def calibrate(trials: Trials, people: int, built_in: ImpostorModel) -> Calibration:
-    trust = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2)
+def calibrate(trials: Trials, people: int, spec: MethodSpec) -> Calibration:
+    built_in, trust = spec.built_in, people**2 / (people**2 + spec.built_in_worth_people**2)
     classes = list(filter(None, _by_duration(trials.strangers)))
     durations_s = [float(np.median([t.duration_s for t in each])) for each in classes] or [1.0]
     impostors = [_impostor_model(each, built_in, trust) for each in classes] or [built_in]
@@ -99,7 +99,8 @@ def calibrate(trials: Trials, people: int, built_in: ImpostorModel) -> Calibrati
     good_radius = max(GOOD_RADIUS, GOOD_RADIUS_OVER_STRANGERS * float(np.median(radii)))
     good = [trial for trial in trials.subjects if trial.radius <= good_radius]
     floors = [_floor(evidence(each).max(axis=0)) if each else None for each in _by_duration(good)]
-    return Calibration(durations_s, impostors, trust >= 0.5, own_trials, good_radius, floors)
+    calibrated = people >= CALIBRATED_FROM_PEOPLE
+    return Calibration(durations_s, impostors, calibrated, own_trials, good_radius, floors)
 
 
 def _by_duration(trials: Sequence[Trial]) -> list[list[Trial]]:

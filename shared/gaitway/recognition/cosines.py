@@ -31,6 +31,8 @@ USUAL_RADIUS = 1.3
 """People from one source lie within this many times their median distance from the centre."""
 SOURCE_MARGIN = 1.3
 """An unusual source may also be a cleaner one, whose strangers lie nearer each other."""
+KNOWN_SOURCE_SHARE = 0.5
+"""Where a camera's offset is known, only this share of a squared radius may still be the day's."""
 
 
 class CosineScorer:
@@ -49,6 +51,7 @@ class CosineScorer:
         pooled = self.embedding.pool(self.embedding.embed(walks), groups)
         factors = self._cohort_factors(pooled.units) ** TEMPLATE_POWER
         radii = self._squared_radii(pooled.means)
+        radii[self.embedding.from_known_sources(pooled.units)] *= KNOWN_SOURCE_SHARE
         return np.column_stack([pooled.units, factors, radii]), pooled.groups
 
     def probe(self, passes: Sequence[Arrays]) -> Floats:

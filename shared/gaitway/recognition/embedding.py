@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
+from gaitway.arrays import Bools, Floats, Ints
 from gaitway.recognition.discriminants import class_means
 from gaitway.recognition.methods import Arrays
 
@@ -58,6 +58,10 @@ class Embedding:
         """Makes one template for each group of alike walks."""
         units = self.unit(class_means(self.unit(vectors), groups))
         return Pooled(units, class_means(vectors, groups), np.unique(groups))
+
+    def from_known_sources(self, units: Floats) -> Bools:
+        """Tells which vectors come from a source whose offset the fit has taken off."""
+        return np.zeros(len(units), bool)
 
     def cosines(self, first: Floats, second: Floats) -> Floats:
         """Returns (blocks, first, second) for vectors whose blocks have length 1."""

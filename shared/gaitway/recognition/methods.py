@@ -117,8 +117,10 @@ class MethodSpec:
     prepare_fit: does the work that all fits on some examples share.
     scorer: takes what a fit returned, or None before the first fit.
     built_in: how near strangers come, for galleries too small to tell.
+    built_in_worth_people: with this many people, a gallery's own trials count as much.
     """
 
     prepare_fit: Callable[[Sequence[Example]], Fit]
     scorer: Callable[[Arrays | None], Scorer]
     built_in: ImpostorModel
+    built_in_worth_people: int = 10

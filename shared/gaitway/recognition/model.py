@@ -111,7 +111,7 @@ def _calibrated(
     spec: MethodSpec, fit: Fit, examples: Sequence[Example], classes: Ints
 ) -> MethodFit:
     trials = run_trials(spec, fit, examples, classes)
-    return MethodFit(fit(classes), calibrate(trials, int(classes.max()) + 1, spec.built_in))
+    return MethodFit(fit(classes), calibrate(trials, int(classes.max()) + 1, spec))
 
 
 def one_thread() -> AbstractContextManager[object]:

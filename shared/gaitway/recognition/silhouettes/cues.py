@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitway.arrays import Floats, Ints
+from gaitway.arrays import Bools, Floats, Ints
 from gaitway.recognition.discriminants import class_means
 from gaitway.recognition.embedding import Embedding, Pooled
 from gaitway.recognition.silhouettes import strips
 from gaitway.recognition.silhouettes.offsets import by_viewpoint
+from gaitway.recognition.silhouettes.viewpoints import numbers_of
 
 WEIGHTS = {"upper-body": 0.3, "legs": 0.3, "shape": 0.4}
 SHAPE, OWN_VIEW, ALL_VIEWS = range(len(strips.BLOCKS), len(strips.BLOCKS) + 3)
@@ -24,7 +25,15 @@ taken to be as similar as the shapes, and this much more, since shapes agree les
 
 @dataclass(frozen=True, eq=False)
 class MaskEmbedding(Embedding):
+    """known_sources: for each viewpoint, whether its offset is known."""
+
+    known_sources: Bools
+
     of_the_walker = slice(OWN_VIEW)
+
+    def from_known_sources(self, units: Floats) -> Bools:
+        views = units[:, slice(*self.edges[OWN_VIEW : OWN_VIEW + 2])]
+        return np.asarray(self.known_sources[numbers_of(views)])
 
     def pool(self, vectors: Floats, groups: Ints) -> Pooled:
         """Makes a template for each viewpoint of a group. They share the group's mean shape."""

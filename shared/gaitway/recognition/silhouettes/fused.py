@@ -18,6 +18,7 @@ from gaitway.silhouette.features import OUTLINE_SHAPE
 from gaitway.silhouette.network import EMBEDDING_WIDTH
 
 UNLIKE_SHAPES_FROM = 0.45
+KNOWN_SOURCE_FROM_PEOPLE = 5
 
 
 def _prepare_fit(examples: Sequence[Example]) -> Fit:
@@ -30,7 +31,10 @@ def _prepare_fit(examples: Sequence[Example]) -> Fit:
         viewpoints = Viewpoints.of(own := [walks[n] for n in seen])
         regression = OffsetRegression.of(viewpoints.vectors(own), classes[seen])
         of_strips = strips.fit(outlines[seen], changes[seen], regression)
-        return vars(viewpoints) | of_strips | shape.fit(shapes[seen], regression)
+        # Walks with no camera's name may come from several cameras, and so may a new viewpoint's.
+        is_named = np.append(viewpoints.cameras != "", False)
+        known = {"known sources": is_named & (regression.people_seen >= KNOWN_SOURCE_FROM_PEOPLE)}
+        return vars(viewpoints) | known | of_strips | shape.fit(shapes[seen], regression)
 
     return with_cohort(fit, _embedding, examples)
 
@@ -42,7 +46,12 @@ def _embed(fitted: Arrays | None, walks: Sequence[Arrays]) -> list[Floats]:
         return [*strips.profiles(outlines), shapes, views, views]
     views = Viewpoints(fitted["cameras"], fitted["angles_deg"], fitted["images"]).vectors(walks)
     given = regressors(views)
-    return [*strips.embed(fitted, outlines, given), shape.embed(fitted, shapes, given), views, views]
+    return [
+        *strips.embed(fitted, outlines, given),
+        shape.embed(fitted, shapes, given),
+        views,
+        views,
+    ]
 
 
 def _embedding(fitted: Arrays | None) -> Embedding:
@@ -54,7 +63,8 @@ def _embedding(fitted: Arrays | None) -> Embedding:
     }
     blocks = partial(_embed, fitted)
     widths = [block.shape[1] for block in blocks([blank])]
-    return MaskEmbedding(widths, lambda walks: np.hstack(blocks(walks)), WEIGHTS)
+    known_sources = fitted["known sources"] if fitted else np.zeros(1, bool)
+    return MaskEmbedding(widths, lambda walks: np.hstack(blocks(walks)), WEIGHTS, known_sources)
 
 
 def scorer(fitted: Arrays | None) -> CosineScorer:
@@ -69,4 +79,6 @@ def plain_distances(walks: Sequence[Arrays]) -> Floats:
     return np.asarray(np.sqrt(strips.plain_distances(walks) * apart))
 
 
-SPEC = MethodSpec(_prepare_fit, scorer, built_in=ImpostorModel(distance=0.5, power=14))
+SPEC = MethodSpec(
+    _prepare_fit, scorer, ImpostorModel(distance=0.6, power=18), built_in_worth_people=5
+)

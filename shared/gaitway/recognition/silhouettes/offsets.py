@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.recognition.discriminants import class_means
-from gaitway.recognition.silhouettes.viewpoints import numbers_of
+from gaitway.recognition.silhouettes.viewpoints import ANGLES_DEG, numbers_of
 
 PRIOR_PEOPLE = 0.5
 """An offset is shrunk as if this many more people had shown that there is none."""
@@ -20,10 +20,12 @@ class OffsetRegression:
 
     classes: each walk's person at one viewpoint, numbered from 0.
     people: the person of each of those classes, numbered from 0.
+    people_seen: how many people each viewpoint has seen.
     """
 
     classes: Ints
     people: Ints
+    people_seen: Ints
     _regressors: Floats
     _solution: Floats
 
@@ -35,7 +37,8 @@ class OffsetRegression:
         weighted = means - (class_means(means, people) * (counts / (counts + 1))[:, None])[people]
         ridge = np.diag([0] + [PRIOR_PEOPLE] * views.shape[1])
         solution = np.linalg.solve(weighted.T @ means + ridge, weighted.T)
-        return cls(classes, people, regressors(views), solution.astype(np.float32))
+        seen = np.bincount(numbers_of(means[:, 1:]), minlength=views.shape[1] - len(ANGLES_DEG))
+        return cls(classes, people, seen, regressors(views), solution.astype(np.float32))
 
     def fit(self, rows: Floats) -> tuple[Floats, Floats]:
         """Takes each walk's features. Returns the coefficients, and each walk's offset."""

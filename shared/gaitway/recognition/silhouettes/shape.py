@@ -44,7 +44,9 @@ def fit(vectors: Floats, regression: OffsetRegression) -> Arrays:
     )
     variances, axes = np.linalg.eigh(within)
     projection = (axes / np.sqrt(variances)).astype(np.float32)
-    coefficients[0] -= offsets.mean(axis=0) * CENTRE_PRIOR_PEOPLE / (len(people) + CENTRE_PRIOR_PEOPLE)
+    coefficients[0] -= (
+        offsets.mean(axis=0) * CENTRE_PRIOR_PEOPLE / (len(people) + CENTRE_PRIOR_PEOPLE)
+    )
     return {"shape offsets": coefficients, "shape projection": projection}
 
 

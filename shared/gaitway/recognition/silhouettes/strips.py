@@ -43,8 +43,11 @@ def outlines(walks: Sequence[Arrays]) -> Floats:
 def fit(images: Floats, changes: Ints, regression: OffsetRegression) -> Arrays:
     """Fits each block. A walk's `changes` are its two halves, then its disguises."""
     slopes = np.array(np.gradient(images.mean(axis=0), axis=(1, 2)))
+    symmetric = np.float32((abs(images - images[..., ::-1]).max(axis=(1, 2, 3)) < 0.02).mean())
     fits = [
-        _fit_block(images[block], regression, _scaled(changes[block]), slopes[block])
+        _fit_block(
+            images[block], regression, _scaled(changes[block]), _warps(slopes[block], symmetric)
+        )
         for block in BLOCKS
     ]
     return {f"{name} {n}": value for n, fit in enumerate(fits) for name, value in fit.items()}
@@ -61,7 +64,7 @@ def embed(fitted: Arrays, images: Floats, regressors: Floats) -> list[Floats]:
 
 
 def _fit_block(
-    images: Floats, regression: OffsetRegression, changes: Floats, slopes: Floats
+    images: Floats, regression: OffsetRegression, changes: Floats, warps: Floats
 ) -> Arrays:
     """Fits linear discriminants to what is left once each viewpoint's offset is taken off."""
     from scipy.linalg import eigh
@@ -73,7 +76,6 @@ def _fit_block(
     within = scatter.within + HALVES_WEIGHT * _covariance(changes[:, :2].reshape(-1, pixels))
     noise = SHRINKAGE * np.trace(within) / pixels + ONE_WALK_NOISE / len(images)
     within += noise * np.eye(pixels) + _covariance(changes[:, 2:].reshape(-1, pixels))
-    warps = _warps(slopes)
     between = scatter.within + _covariance(scatter.offsets) + OTHER_BODIES_PX2 / people * warps
     ratios, projection = eigh(between, within, subset_by_index=(pixels - DIRECTIONS, pixels - 1))
     spread = np.sum(projection * (warps @ projection))
@@ -85,11 +87,19 @@ def _fit_block(
     }
 
 
-def _warps(slopes: Floats) -> Floats:
-    """Returns an image's covariance under small, smooth, random warps, from its gradients."""
+def _warps(slopes: Floats, symmetric: np.floating) -> Floats:
+    """Returns an image's covariance under small, smooth, random warps, from its gradients.
+
+    symmetric: the share of outlines that are averaged with their mirror image, as those from the
+        front are. People cannot differ by a warp that such an outline would not show.
+    """
     _, rows, columns = np.indices(slopes.shape[1:], np.float32).reshape(3, -1)
     together = np.exp(-((rows[:, None] - rows) ** 2 + (columns[:, None] - columns) ** 2) / 8)
-    return np.asarray(2 * _covariance(slopes.reshape(2, -1)) * together)
+    warps = 2 * _covariance(slopes.reshape(2, -1)) * together
+    mirror = np.arange(len(warps)).reshape(slopes.shape[1:])[..., ::-1].ravel()
+    for _ in range(2):
+        warps = (warps + symmetric / 2 * (warps[mirror] - warps)).T
+    return np.asarray(warps)
 
 
 def _covariance(offsets: Floats) -> Floats:
