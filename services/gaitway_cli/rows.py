@@ -21,6 +21,14 @@ def rows_of(manifest: Path | None, files: Sequence[str] | None) -> list[Row]:
     return rows + [ManifestRow(0, file, Path(file)) for file in files or ()]
 
 
+def required_rows(manifest: Path | None, files: Sequence[str] | None) -> list[Row]:
+    if rows := rows_of(manifest, files):
+        return rows
+    if manifest:
+        raise InvalidInputError(f"{manifest} lists no recording.")
+    raise InvalidInputError("Name the recordings: give files, or a CSV file with --manifest.")
+
+
 def measure_rows(
     rows: Sequence[Row], read: Reader, camera: str | None, *, enrolling: bool
 ) -> Iterator[Measured]:

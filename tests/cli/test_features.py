@@ -23,14 +23,15 @@ def test_each_walk_gets_a_row_with_its_labels_quality_and_features(command, writ
     second.times_s[:] += 60
     Path("two.json").write_bytes(to_json(Walk(first.join(second))))
     Path("bad.csv").write_text("no recording")
-    write_csv("m.csv", ("path", "subject"), ("bad.csv", ""), ("two.json", "=A1"))
+    write_csv("m.csv", ("path", "subject"), ("bad.csv", ""), ("", "x"), ("two.json", "=A1"))
     save("@.json", 1, 0)
 
     code, output, errors = command("features", "@.json", "--manifest=m.csv", "--out=f.csv")
 
-    assert (code, output) == (0, "Wrote f.csv. Walks: 3. Refused: 1.\n")
+    assert (code, output) == (0, "Wrote f.csv. Walks: 3. Refused: 2.\n")
     assert errors.startswith("warning: bad.csv: This is no recording")
-    bad, one, two, other = written()
+    bad, pathless, one, two, other = written()
+    assert pathless["refusal"].startswith("line 3: ")
     assert [(row["path"], row["subject"], row["pass"]) for row in (bad, one, two, other)] == [
         ("bad.csv", "", ""),
         ("two.json", "'=A1", "1"),

@@ -72,7 +72,7 @@ def test_a_second_camera_on_the_same_pass_gives_nothing_away(monkeypatch):
 
     def rank_1(events):
         found = evaluate(Design.of(subjects, views, events), recordings, [Method.NAMBIAR])
-        settings = [Setting(each) for each in Experiment if each != Experiment.SAME]
+        settings = map(Setting, (Experiment.PSEUDO, Experiment.QUASI, Experiment.FULL))
         return [
             found.find(s, Method.NAMBIAR, v).rank_1.value for s in settings for v in ("", "body")
         ]

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from gaitway import linking
 from gaitway.linking.clustering import cluster
-from gaitway.linking.odds import mixture_of
+from gaitway.linking.odds import impostor_model, mixture_of
+from gaitway.recognition.evidence import ImpostorModel
 from tests.linking.crowd import index_of, seen
 
 
@@ -42,6 +44,23 @@ def test_clusters_are_numbered_as_they_come_and_incomparable_walks_stay_apart():
     odds = np.array([[9, -1, 2, np.nan], [-1, 9, 0, 0.5], [2, 0, 9, -9], [np.nan, 0.5, -9, 9]])
 
     assert cluster(odds).tolist() == [0, 1, 0, 2]
+
+
+def test_a_class_for_the_fit_takes_no_walk_that_one_of_its_own_doubts():
+    odds = np.array([[9, 3, 2], [3, 9, 0], [2, 0, 9]])
+
+    assert cluster(odds).tolist() == [0, 0, 0]
+    assert cluster(odds, "complete").tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("true", "fitted"), [(8, 12), (18, 18)])
+def test_a_steeper_tail_of_strangers_is_learnt_but_no_heavier_one(true, fitted):
+    distances = np.random.default_rng(0).random(100_000) ** (1 / true)
+
+    model = impostor_model(distances, 300, ImpostorModel(0.45, 12))
+
+    assert model.power == pytest.approx(fitted, rel=0.03)
+    assert np.mean(model.evidence(distances) > np.log10(4)) == pytest.approx(0.25, abs=0.01)
 
 
 def test_strangers_alone_give_hardly_a_pair_and_returning_people_are_counted():

@@ -1,3 +1,4 @@
+from copy import copy
 from functools import cache
 
 import pytest
@@ -18,7 +19,7 @@ def comparer():
 def one_fit_for_all(monkeypatch):
     """A fit takes a second, so its numbers are worked out once. `tests/live` fits for real."""
     fitted = comparer()
-    monkeypatch.setattr(model, "fit_comparer", lambda *_: fitted)
+    monkeypatch.setattr(model, "fit_comparer", lambda *_: copy(fitted))
 
 
 @pytest.fixture

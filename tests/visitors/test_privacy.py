@@ -1,16 +1,19 @@
 """Nothing of a visitor outlives its sightings."""
 
+import weakref
 from datetime import timedelta
 
 from sqlalchemy import select
 
+from gaitway import linking
 from gaitway.store.schema import metadata, now
 from gaitway.store.sightings import candidates, sightings
 from gaitway_gallery import retention
 from gaitway_matching.visitors import index
+from tests.alerting import add_rule, alerts_of, passes
 from tests.servers import metric, wait_for
 from tests.site import counted, enroll, hand_over, items, listening, live_walk, ok, walk_of
-from tests.visitors.strangers import linked, seen, switch, visitor_of, walk_past
+from tests.visitors.strangers import linked, seen, switch, visitor_of, visitors_of, walk_past
 
 
 def tables_that_hold(site, *words):
@@ -28,9 +31,21 @@ def remembered(site):
     return {*list(build.index), *build.model.seen} if build else set()
 
 
+def watch_the_memory(site):
+    """Returns a function that says whether the present model and index have been freed."""
+    build = site.context.shared(index.HeldIndex)._build
+    parts = build.model, build.index, *build.model.comparers.values()
+    references = list(map(weakref.ref, parts))
+    return lambda: not any(each() is not None for each in references)
+
+
 def test_erasing_a_visitor_leaves_only_its_random_id(embedded_site):
     site = embedded_site
     (erased, own), *staying = linked(site, 1, 2, 3)
+    is_freed = watch_the_memory(site)
+    add_rule(site, "stranger")
+    own.append(passes(site, visitor=erased, linking="linked"))
+    assert len(alerts_of(site)) == 1
     with site.context.database.read() as connection:
         stored = connection.execute(
             select(metadata.tables["live_walks"]).filter_by(id=own[0])
@@ -48,8 +63,9 @@ def test_erasing_a_visitor_leaves_only_its_random_id(embedded_site):
     assert tables_that_hold(site, erased) == {"audit", "events"}
 
     hand_over(site, arriving)
-    wait_for(lambda: counted(site)["unknown"] == 10)
+    wait_for(lambda: counted(site)["unknown"] == 11)
     wait_for(lambda: remembered(site) == {id_ for _, ids in staying for id_ in ids}, "a new fit")
+    wait_for(is_freed, "the old model to be freed")
     assert [each["id"] for each in items(site, "/visitors")] == [v for v, _ in reversed(staying)]
     site.context.database.scrub(wait_s=5)
     held = b"".join(file.read_bytes() for file in site.context.settings.data_dir.glob("*.db*"))
@@ -77,6 +93,21 @@ def test_a_visitor_lengthens_no_retention(embedded_site, monkeypatch):
     wait_for(lambda: counted(site)["unknown"] == 10 and not seen(site))
     wait_for(lambda: metric(site, "gaitway_held_walks") == 0 and not remembered(site))
     assert tables_that_hold(site, visitor) == set()
+
+
+def test_no_model_outlives_its_use_or_its_walks_even_if_fits_fail(embedded_site, monkeypatch):
+    site = embedded_site
+    linked(site, 1, 2)
+    is_freed = watch_the_memory(site)
+    switch(site, False)
+    wait_for(is_freed, "the model to be freed")
+
+    switch(site)
+    erased, *_ = visitors_of(site, list(seen(site)))
+    is_freed = watch_the_memory(site)
+    monkeypatch.setattr(linking, "fit", lambda _: 1 / 0)
+    ok(site.delete(f"/visitors/{erased}"), 204)
+    wait_for(is_freed, "the model to be freed")
 
 
 def test_an_erased_subject_does_not_become_a_visitor(embedded_site):

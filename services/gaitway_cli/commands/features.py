@@ -10,12 +10,13 @@ from gaitway.errors import GaitwayError, InvalidInputError, UnusableWalkError
 from gaitway.evaluation.features import silhouette_features, skeleton_features
 from gaitway.parallel import parallel_map
 from gaitway.recognition import Method, measure
-from gaitway.recordings import ManifestRow, read_manifest, read_walks
+from gaitway.recordings import BadRow, ManifestRow, read_walks
 from gaitway.walk import Walk
 from gaitway_cli.destination import Overwrite, refuse_to_replace
 from gaitway_cli.evaluating.sheets import Cells, label_cells, number_cells, quality_cells, sheet
 from gaitway_cli.options import BodyOption, Fps
 from gaitway_cli.output import say, warn, with_progress
+from gaitway_cli.rows import Row, required_rows
 
 app = typer.Typer(add_completion=False)
 
@@ -35,10 +36,9 @@ def features(
 
     A walk that cannot be read or used gets a row with the reason, and does not end the run.
     """
-    recordings = _listed(manifest) + [ManifestRow(0, file, Path(file)) for file in files or ()]
-    if not recordings:
-        raise InvalidInputError("Name the recordings: give files, or a CSV file with --manifest.")
-    _check_destination(out, overwrite, [manifest, *(row.path for row in recordings)])
+    recordings = required_rows(manifest, files)
+    paths = [row.path for row in recordings if isinstance(row, ManifestRow)]
+    _check_destination(out, overwrite, [manifest, *paths])
     measured = parallel_map(partial(_rows, fps=fps, body=body), recordings)
     rows = [row for each in with_progress(measured, len(recordings), "Measuring") for row in each]
     for row in (refused := [row for row in rows if row["refusal"]]):
@@ -46,17 +46,6 @@ def features(
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(sheet(rows).encode(errors="replace"))
     say(f"Wrote {out}. Walks: {len(rows) - len(refused)}. Refused: {len(refused)}.")
-
-
-def _listed(path: Path | None) -> list[ManifestRow]:
-    if path is None:
-        return []
-    manifest = read_manifest(path, needs_subject=False)
-    for bad_row in manifest.bad_rows:
-        warn(f"{path}, {bad_row}")
-    if not manifest.rows:
-        raise InvalidInputError(f"{path} lists no recording.")
-    return manifest.rows
 
 
 def _check_destination(out: Path, overwrite: bool, inputs: list[Path | None]) -> None:
@@ -68,7 +57,10 @@ def _check_destination(out: Path, overwrite: bool, inputs: list[Path | None]) ->
         raise InvalidInputError(f"{out} is also read here. Choose another --out.")
 
 
-def _rows(row: ManifestRow, fps: float | None, body: str | None) -> list[Cells]:
+def _rows(row: Row, fps: float | None, body: str | None) -> list[Cells]:
+    if isinstance(row, BadRow):
+        unlabelled = ManifestRow(row.line, row.given, Path())
+        return [label_cells(unlabelled) | {"pass": None, "refusal": str(row)}]
     try:
         walks = read_walks(row.path, fps=fps, body=body)
     except GaitwayError as refusal:

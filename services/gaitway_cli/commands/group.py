@@ -6,12 +6,11 @@ from typing import Annotated
 
 import typer
 
-from gaitway.errors import InvalidInputError
 from gaitway.groups import group_measured, require_groupable
 from gaitway.recordings import read_walks
 from gaitway_cli.options import BodyOption, CameraOption, Fps
 from gaitway_cli.output import AsJson, print_json, print_table, warn, with_progress
-from gaitway_cli.rows import measure_rows, rows_of
+from gaitway_cli.rows import measure_rows, required_rows
 
 app = typer.Typer(add_completion=False)
 
@@ -34,9 +33,7 @@ def group(
     Recordings with one group's number show one person. A doubtful one gets a group of its own. An
     unusable one gets a warning and no group.
     """
-    if not (files or manifest):
-        raise InvalidInputError("Name the recordings: give files, or a CSV file with --manifest.")
-    rows = rows_of(manifest, files)
+    rows = required_rows(manifest, files)
     require_groupable(len(rows))
     read = partial(read_walks, fps=fps, body=body)
     measured = measure_rows(rows, read, camera, enrolling=True)

@@ -118,13 +118,23 @@ class HeldIndex:
         with self._database.read() as connection:
             was_searched = now_s < self._searched_at_s + KEPT_AFTER_A_SEARCH_S
             if not (was_searched or policy.read(connection).is_linking):
-                with self._turn:
-                    self._build, self._unchecked = None, []
+                self._forget()
                 return
             with self._turn:
                 is_due = self._is_due(connection, now_s)
         if is_due and now_s > self._failed_at_s + REST_AFTER_A_FAILURE_S:
-            self._replace()
+            try:
+                self._replace()
+            except Exception:
+                self._failed_at_s = time.monotonic()
+                # A model must not outlive its walks merely because its successor cannot be made.
+                if self._build and self._build.has_lost_walks:
+                    self._forget()
+                raise
+
+    def _forget(self) -> None:
+        with self._turn:
+            self._build, self._unchecked = None, []
 
     def _is_due(self, connection: Connection, now_s: float) -> bool:
         if (build := self._build) is None:
@@ -140,7 +150,7 @@ class HeldIndex:
 
     def _replace(self) -> None:
         """Builds a new index while the old one goes on answering."""
-        self._failed_at_s = started_s = time.monotonic()
+        started_s = time.monotonic()
         with self._database.snapshot(long=True) as snapshot:
             build = _built(snapshot)
         with self._database.read() as connection:
@@ -149,7 +159,7 @@ class HeldIndex:
             self._build, self._unchecked = build, []
             self._turn.notify_all()
         took_s = time.monotonic() - started_s
-        self._failed_at_s, self._rest_until_s = -inf, started_s + RESTS_PER_BUILD * took_s
+        self._rest_until_s = started_s + RESTS_PER_BUILD * took_s
         log.info("Indexed the held walks.", extra={"walks": len(build.index), "seconds": took_s})
 
     def _drop_deleted(self) -> None:

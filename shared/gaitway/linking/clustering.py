@@ -1,4 +1,6 @@
-"""Sorts walks into people, by average linkage on the odds of each pair."""
+"""Sorts walks into people, by agglomerative clustering on the odds of each pair."""
+
+from typing import Literal
 
 import numpy as np
 
@@ -15,15 +17,18 @@ def bounded(odds: Floats) -> Floats:
     return np.nan_to_num(odds, nan=-MOST_ODDS).clip(-MOST_ODDS, MOST_ODDS)
 
 
-def cluster(odds: Floats, least: float = LEAST_ODDS) -> Ints:
-    """Takes (walks, walks), and returns each walk's person, numbered from 0 as they come."""
+def cluster(odds: Floats, linkage: Literal["average", "complete"] = "average") -> Ints:
+    """Takes (walks, walks), and returns each walk's person, numbered from 0 as they come.
+
+    linkage: whether a group's pairs must reach `LEAST_ODDS` on average, or every one of them.
+    """
     if len(odds) < 2:
         return np.zeros(len(odds), int)
     from sklearn.cluster import AgglomerativeClustering
 
-    linkage = AgglomerativeClustering(
-        None, metric="precomputed", linkage="average", distance_threshold=MOST_ODDS - least
+    clustering = AgglomerativeClustering(
+        None, metric="precomputed", linkage=linkage, distance_threshold=MOST_ODDS - LEAST_ODDS
     )
-    labels = linkage.fit_predict(MOST_ODDS - bounded(odds)).tolist()
+    labels = clustering.fit_predict(MOST_ODDS - bounded(odds)).tolist()
     numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     return np.array([numbers[label] for label in labels])

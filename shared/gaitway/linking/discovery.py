@@ -3,7 +3,8 @@
 A fit believes its classes: it pulls apart two walks of one person that it was given as two, and
 draws together any that it was given as one. So a walk is only ever judged by a fit that has not
 seen it. The groups that this finds are the classes of the next round, whose fits learn from them
-how one person's walks differ.
+how one person's walks differ. A class holds only walks that are all like each other, since a fit
+would learn a wrong link and repeat it more surely.
 """
 
 from collections.abc import Sequence
@@ -63,7 +64,7 @@ def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
         in_one_view = scaled(blended[are_others & share_a_view], BUILT_IN_BLENDED)
         evidence = np.where(share_a_view, in_one_view.evidence(blended), impostors.evidence(fitted))
         mixture = mixture_of(evidence)
-        before, people = people, cluster(mixture.odds(evidence))
+        before, people = people, cluster(mixture.odds(evidence), "complete")
         if (people == before).all():
             break
     return Discovery(people, evidence.astype(np.float32), mixture, impostors)

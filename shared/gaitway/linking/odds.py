@@ -17,6 +17,9 @@ BUILT_IN_WORTH_PEOPLE = 5
 ANCHOR_SHARE = 0.25
 """Strangers' distances are scaled at this quantile. One person's pairs that were missed hardly
 move it, and only towards caution."""
+TAIL_SHARE, TAIL_WORTH_PAIRS = 0.025, 2_000
+"""The power is measured between the anchor and this quantile. From so many pairs it counts half."""
+MOST_STEEPER = 2.0
 LEAST_USUAL, MOST_USUAL = 4.5, 12.0
 """What one person's pairs are taken to reach. With less, strangers' pairs could pass for theirs."""
 MOST_SHARE = 0.5
@@ -25,14 +28,19 @@ GUESSED_SHARE, GUESSED_USUAL, GUESS_WORTH_PAIRS = 0.3, 5.0, 5
 
 
 def impostor_model(distances: Floats, people: int, built_in: ImpostorModel) -> ImpostorModel:
-    """Scales `built_in` to the distances between the walks of at least so many people."""
+    """Fits `built_in` to the distances between the walks of at least so many people.
+
+    Its power is only ever raised, since one person's missed pairs make the tail look heavier.
+    """
     if not distances.size:
         return built_in
-    trust = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2)
-    scale = float(np.quantile(distances, ANCHOR_SHARE)) / built_in.distance_for(
-        -log10(ANCHOR_SHARE)
-    )
-    return ImpostorModel(built_in.distance * scale**trust, built_in.power)
+    trust, at_anchor = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2), -log10(ANCHOR_SHARE)
+    far, near = np.quantile(distances, [ANCHOR_SHARE, TAIL_SHARE]).clip(1e-6).tolist()
+    measured = log10(ANCHOR_SHARE / TAIL_SHARE) / max(log10(far / near), 1e-6)
+    steeper = min(max(measured / built_in.power, 1), MOST_STEEPER)
+    power = built_in.power * steeper ** (trust / (1 + TAIL_WORTH_PAIRS / distances.size))
+    anchor = far**trust * built_in.distance_for(at_anchor) ** (1 - trust)
+    return ImpostorModel(anchor / ImpostorModel(1, power).distance_for(at_anchor), power)
 
 
 @dataclass(frozen=True)

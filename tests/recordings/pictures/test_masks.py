@@ -144,7 +144,7 @@ def test_two_people_in_raw_masks_must_be_chosen_from():
         (lambda raw: zipped({"a/1.png": b"", "b/1.png": b""}), "one walk at a time"),
         (lambda raw: zipped({"notes.txt": b"Tuesday"}), "no mask images"),
         (lambda raw: zipped({"xl/workbook.xml": b"", "thumbnail.jpeg": b""}), "Save it as CSV"),
-        (lambda raw: npy(np.ones((60, 25, 4))), "Skeletons have"),
+        (lambda raw: npy(np.ones((60, 25, 4))), "bones make no human"),
         (pages, "several pages"),
     ],
 )
