@@ -32,6 +32,12 @@ def test_one_alike_walk_does_not_decide_for_a_group_of_somebody_else():
     assert joined(index_of(), "1-0", own=["1-0", "2-0", "2-1"], a=["1-1"]) == []
 
 
+def test_a_walk_is_a_stray_only_among_held_walks_of_somebody_else():
+    assert linking.is_stray(index_of(), "1-0", ["1-0", "2-0", "2-1"])
+    assert not linking.is_stray(index_of(), "1-0", ["1-0", "1-1", "1-2", "2-0"])
+    assert not linking.is_stray(index_of(), "1-0", ["1-0", "expired"])
+
+
 def test_two_walks_in_one_picture_never_share_a_visitor():
     index = index_of(seen(1, 0, "a", 0, 3), seen(1, 1, "a", 2, 5), seen(1, 2, "a", 9, 12))
 

@@ -190,6 +190,17 @@ def test_a_later_walk_merges_the_visitors_of_one_person(embedded_site):
     assert visitor_of(site, later + own) == visitor
 
 
+def test_a_later_model_undoes_an_early_wrong_link(embedded_site):
+    site = embedded_site
+    (first, own), (second, others), _ = linked(site, 1, 2, 3)
+    with site.context.database.write() as connection:
+        wrong = sightings.update().where(sightings.c.id.in_(others[:2]))
+        connection.execute(wrong.values(visitor=first))
+    walk_past(site, 3, takes=(3, 4))
+    wait_for(lambda: len(set(visitors_of(site, others))) == 1, "a new fit")
+    assert (visitor_of(site, own), visitor_of(site, others)) == (first, second)
+
+
 def test_alerts_stop_waiting_for_a_linker_that_is_down(embedded_site, monkeypatch):
     site = embedded_site
     with monkeypatch.context() as patch, listening(site, type="update") as updates:

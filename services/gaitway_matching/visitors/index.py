@@ -160,7 +160,8 @@ class HeldIndex:
             self._turn.notify_all()
         took_s = time.monotonic() - started_s
         self._rest_until_s = started_s + RESTS_PER_BUILD * took_s
-        log.info("Indexed the held walks.", extra={"walks": len(build.index), "seconds": took_s})
+        facts = {"walks": len(build.index), "seconds": round(took_s, 1)}
+        log.info("Indexed the held walks.", extra=facts)
 
     def _drop_deleted(self) -> None:
         """Deletions leave no trace to follow, so the index is checked, a part at a time."""

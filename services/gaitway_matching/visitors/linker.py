@@ -50,7 +50,7 @@ class Linker:
             if not policy.read(connection).is_linking:
                 return False
             if has_learnt:
-                # A model that has seen more may tell that two early visitors are one person.
+                # A model that has seen more may find that early links were missed, or wrong.
                 links.reopen(connection, linking.MOST_FITTED)
             done = self._link_batch(connection)
         self._fitted_walks = fitted_walks
@@ -79,8 +79,7 @@ def _link(connection: Connection, index: LinkIndex, row: Row[Any]) -> Sequence[s
     # Linking an earlier sighting of the batch may have moved this one.
     before = row.visitor and links.visitor_of(connection, row.id)
     own = before
-    if own and links.seen_beside(connection, [stay], own):
-        # The walk has grown, and now shares a picture with another of its visitor's.
+    if own and _must_leave(connection, index, stay, own):
         own = None
         links.assign(connection, row.id, None, Linking.WAITING)
     groups: dict[str, Group] = {}
@@ -98,6 +97,15 @@ def _link(connection: Connection, index: LinkIndex, row: Row[Any]) -> Sequence[s
     moved = [links.move(connection, other, visitor, state) for other in groups.keys() - {visitor}]
     links.assign(connection, row.id, visitor, state)
     return [id_ for ids in moved for id_ in ids] + ([] if visitor == before else [row.id])
+
+
+def _must_leave(connection: Connection, index: LinkIndex, stay: Stay, visitor: str) -> bool:
+    """A walk that has grown may share a picture with another of its visitor's, and a later model
+    may find it unlike them. The sightings that people have decided on never come here."""
+    if links.seen_beside(connection, [stay], visitor):
+        return True
+    [group] = links.groups_of(connection, [stay.id]).values()
+    return stay.id in index and linking.is_stray(index, stay.id, group.walks)
 
 
 def _alike(

@@ -2,7 +2,7 @@
 
 from gaitway.linking.enrolment import best_walks
 from gaitway.linking.index import MOST_HELD, LinkIndex, Seen, Similar
-from gaitway.linking.joining import join
+from gaitway.linking.joining import is_stray, join
 from gaitway.linking.model import MOST_FITTED, LinkModel, fit
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "Similar",
     "best_walks",
     "fit",
+    "is_stray",
     "join",
 ]

@@ -1,6 +1,6 @@
-"""The rule by which a walk joins a visitor: average linkage, taken one walk at a time."""
+"""The rules by which a walk joins or leaves a visitor: average linkage, taken one walk at a time."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import TypeVar
 
 from gaitway.linking.clustering import LEAST_ODDS, bounded
@@ -36,8 +36,7 @@ def join(
     own = next((groups.pop(key) for key in list(groups) if walk_id in groups[key]), [walk_id])
 
     def odds(key: Key) -> float:
-        pairs = index.odds(own[-MOST_SCORED:], groups[key][-MOST_SCORED:])
-        return float(bounded(pairs).mean())
+        return _mean_odds(index, own, groups[key])
 
     first = {key: odds(key) for key in groups if not index.together(own, groups[key]).any()}
     likely = sorted((key for key in first if first[key] >= LEAST_ODDS), key=lambda k: -first[k])
@@ -48,3 +47,16 @@ def join(
             own = groups[key] + own
             joined.append(key)
     return joined
+
+
+def is_stray(index: LinkIndex, walk_id: str, group: Sequence[str]) -> bool:
+    """Returns whether the odds are now as much against a held walk's group as joining needs for it.
+
+    A new site's first links rest on a fit of very few walks, and a later fit may know better.
+    """
+    others = [each for each in group if each != walk_id and each in index]
+    return bool(others) and _mean_odds(index, [walk_id], others) < -LEAST_ODDS
+
+
+def _mean_odds(index: LinkIndex, first: Sequence[str], second: Sequence[str]) -> float:
+    return float(bounded(index.odds(first[-MOST_SCORED:], second[-MOST_SCORED:])).mean())

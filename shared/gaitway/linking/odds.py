@@ -23,7 +23,7 @@ MOST_STEEPER = 2.0
 LEAST_USUAL, MOST_USUAL = 4.5, 12.0
 """What one person's pairs are taken to reach. With less, strangers' pairs could pass for theirs."""
 MOST_SHARE = 0.5
-GUESSED_SHARE, GUESSED_USUAL, GUESS_WORTH_PAIRS = 0.3, 5.0, 5
+GUESSED_SHARE, GUESSED_USUAL, GUESS_WORTH_PAIRS = 0.1, 5.0, 5
 """What is assumed of the pairs, before any has been looked at."""
 
 

@@ -77,7 +77,7 @@ def claim(connection: Connection, limit: int) -> list[Row[Any]]:
 
 
 def reopen(connection: Connection, count: int) -> None:
-    """Has the linker look at the latest linked sightings again. They keep their visitors."""
+    """Has the linker look at the latest linked sightings again."""
     latest = select(_all.id).filter_by(linking=Linking.LINKED).order_by(_all.created_at.desc())
     change = sightings.update().where(_all.id.in_(latest.limit(count)))
     connection.execute(change.filter_by(linking=Linking.LINKED).values(linking=Linking.WAITING))
