@@ -23,6 +23,12 @@ def each_alone(http, sightings):
             ok(http.post(f"{address}/split", json={"sightings": [each["id"]]}), 201)
 
 
+def join(http, first, second):
+    other, own = wait_for(lambda: visitor_of(http, second), "the link"), visitor_of(http, first)
+    if other != own:
+        ok(http.post(f"/visitors/{own}/join", json={"other": other}))
+
+
 def title_of(http, sighting):
     return f"Visitor {visitor_of(http, sighting)[:6]}"
 
@@ -73,6 +79,11 @@ def test_a_new_site_is_set_up_by_naming_a_visitor(browser, embedded_settings):
         console.press("Enrol")
         console.sees("Note their consent")
         console.fill("Consent", "Signed form 14")
+        join(http, door, walk_past(http, "door", walk_of(1, 3)))
+        expect(regulars).to_contain_text(["3 sightings at 2 cameras"])
+        console.foresee("412")
+        console.press("Enrol")
+        console.sees("changed meanwhile, to 3 sightings")
         console.press("Enrol")
         console.sees(f"Enrolled as {HOSTILE}")
         console.close_dialog("Close")

@@ -4,9 +4,9 @@ import { load } from "../../components/load.js";
 import { news } from "../../components/news.js";
 import { card, empty, pageHeader, twoLines } from "../../components/parts.js";
 import { replayGrid } from "../../components/replay-grid.js";
-import { api } from "../../core/api.js";
+import { api, path } from "../../core/api.js";
 import { cameraLabel, cameraOptions, fetchCameras } from "../../core/cameras.js";
-import { h } from "../../core/dom.js";
+import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { links } from "../../core/router.js";
 import { may } from "../../core/session.js";
@@ -72,7 +72,14 @@ function list(policy, cameras, query, signal) {
   });
   const onChange = () => (grid.querySelector("li") ? changes.offer() : changes.take());
   const soon = throttle(onChange, signal);
-  onEvents(["sighting", "update"], (seen) => seen.visitor && soon(), signal);
+  const onSighting = ({ visitor: id }) => {
+    if (!id) return;
+    soon();
+    // The order and the replays wait for the user, but a card's count and way keep up.
+    const shown = grid.querySelector(`[data-visitor="${CSS.escape(id)}"]`);
+    if (shown) api.get(path`/visitors/${id}`).then((now) => fill(shown, visits(now)), changes.offer);
+  };
+  onEvents(["sighting", "update"], onSighting, signal);
   onEvents(["erasure"], changes.take, signal);
   const linking = linkButton("Linking is on", links.retention(), {
     iconName: "settings",
@@ -89,19 +96,25 @@ function list(policy, cameras, query, signal) {
 function entry(visitor, player, reload) {
   const name = visitorName(visitor.id);
   const href = links.visitor(visitor.id);
-  const passed = visitor.way.map(({ camera }) => camera);
-  const moves = passed.filter((camera, place) => camera !== passed[place - 1]);
-  const steps = moves.slice(-STEPS_SHOWN).map(cameraLabel);
-  const nameThem = () => nameVisitor(visitor, { onChange: reload });
+  const nameThem = () => nameVisitor(visitor.id, { onChange: reload });
   return [
     visitorScreen(player, visitor, twoLines(h("a", { href }, name), lastSeenInWords(visitor))),
-    h("strong", visitsInWords(visitor)),
-    way(moves.length > STEPS_SHOWN ? ["…", ...steps] : steps),
+    h(".stack.tight", { "data-visitor": visitor.id }, visits(visitor)),
     h(
       ".row.even.last",
       may("admin") && button("Name", nameThem, { iconName: "add", fullLabel: `Name ${name}` }),
       linkButton("All walks", href),
     ),
+  ];
+}
+
+function visits(visitor) {
+  const passed = visitor.way.map(({ camera }) => camera);
+  const moves = passed.filter((camera, place) => camera !== passed[place - 1]);
+  const steps = moves.slice(-STEPS_SHOWN).map(cameraLabel);
+  return [
+    h("strong", visitsInWords(visitor)),
+    way(moves.length > STEPS_SHOWN ? ["…", ...steps] : steps),
   ];
 }
 

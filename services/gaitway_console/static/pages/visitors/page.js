@@ -52,11 +52,12 @@ export function visitorPage({ id, signal }) {
 }
 
 function actions(visitor, reload, signal) {
+  const { id } = visitor;
   const onClose = (subject) => signal.aborted || go(links.subject(subject.id));
   return [
     may("admin") && [
-      button("Name", () => nameVisitor(visitor, { onClose }), { iconName: "add", kind: "primary" }),
-      button("Add to a subject", () => addToSubject(visitor, { onClose }), { iconName: "people" }),
+      button("Name", () => nameVisitor(id, { onClose }), { iconName: "add", kind: "primary" }),
+      button("Add to a subject", () => addToSubject(id, { onClose }), { iconName: "people" }),
     ],
     button("Join", () => join(visitor, reload), { iconName: "merge" }),
     may("admin") && button("Erase", () => erase(visitor, signal), { iconName: "erase" }),
