@@ -10,7 +10,7 @@ from gaitway.recognition.methods import Arrays
 
 
 def vectors_of(scorer: CosineScorer, walks: Sequence[Arrays]) -> Floats:
-    templates, _ = scorer.templates(walks, np.arange(len(walks)))
+    templates, _ = scorer.templates(walks, each := np.arange(len(walks)), each)
     return templates[:, : scorer.embedding.edges[-1] + 1]
 
 

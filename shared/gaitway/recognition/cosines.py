@@ -18,7 +18,7 @@ import numpy as np
 from gaitway.arrays import Floats, Ints
 from gaitway.recognition.embedding import Embedding
 from gaitway.recognition.fusion import ranges_of
-from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, Scores, Search
+from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, Scores, Search, subjects_of
 from gaitway.recognition.search.quantised import QuantisedSearch
 
 NEIGHBOURS_SHARE = 0.07
@@ -47,8 +47,8 @@ class CosineScorer:
         self._power = len(self._people) ** 2 / (len(self._people) ** 2 + HALF_TRUSTED_COHORT**2)
         self._usual_gap = np.median(self._gaps(self._cohort)) if fitted else 1
 
-    def templates(self, walks: Sequence[Arrays], groups: Ints) -> tuple[Floats, Ints]:
-        pooled = self.embedding.pool(self.embedding.embed(walks), groups)
+    def templates(self, walks: Sequence[Arrays], groups: Ints, owners: Ints) -> tuple[Floats, Ints]:
+        pooled = self.embedding.pool(self.embedding.embed(walks), groups, owners)
         factors = self._cohort_factors(pooled.units) ** TEMPLATE_POWER
         radii = self._squared_radii(pooled.means)
         radii[self.embedding.from_known_sources(pooled.units)] *= KNOWN_SOURCE_SHARE
@@ -113,7 +113,7 @@ def with_cohort(
     def fit_with_cohort(classes: Ints) -> Arrays:
         embedding, seen = embedding_of(fitted := fit(classes)), np.flatnonzero(classes != LEFT_OUT)
         vectors = embedding.embed([examples[n].whole.features for n in seen.tolist()])
-        people = embedding.pool(vectors, classes[seen])
+        people = embedding.pool(vectors, classes[seen], subjects_of(examples)[seen])
         radii = np.median(embedding.lengths(people.means), axis=0)
         _, first_rows = np.unique(people.groups, return_index=True)
         return fitted | {"cohort": people.units, "people": first_rows, "radii": radii}

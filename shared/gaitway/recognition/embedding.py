@@ -54,7 +54,7 @@ class Embedding:
         """Returns the vectors with each block scaled to length 1."""
         return vectors / self.lengths(vectors).repeat(self.blocks, axis=1)
 
-    def pool(self, vectors: Floats, groups: Ints) -> Pooled:
+    def pool(self, vectors: Floats, groups: Ints, owners: Ints) -> Pooled:
         """Makes one template for each group of alike walks."""
         units = self.unit(class_means(self.unit(vectors), groups))
         return Pooled(units, class_means(vectors, groups), np.unique(groups))

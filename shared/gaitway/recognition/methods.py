@@ -58,6 +58,12 @@ class Example:
     training_data: Arrays
 
 
+def subjects_of(examples: Sequence[Example]) -> Ints:
+    """Returns each example's subject, numbered from 0."""
+    numbers = {id_: n for n, id_ in enumerate(dict.fromkeys(each.subject for each in examples))}
+    return np.array([numbers[example.subject] for example in examples])
+
+
 @dataclass(frozen=True, eq=False)
 class Scores:
     """One probe against some templates.
@@ -93,8 +99,9 @@ class Scorer(Protocol):
     def weights(self) -> dict[str, float]:
         """Each cue's weight, by the name that operators see."""
 
-    def templates(self, walks: Sequence[Arrays], groups: Ints) -> tuple[Floats, Ints]:
-        """Returns the templates for walks in groups numbered from 0, and each template's group."""
+    def templates(self, walks: Sequence[Arrays], groups: Ints, owners: Ints) -> tuple[Floats, Ints]:
+        """Returns the templates for walks in groups numbered from 0, and each template's group.
+        One subject's walks have equal `owners`."""
 
     def probe(self, passes: Sequence[Arrays]) -> Floats:
         """Returns one vector for all the passes."""

@@ -11,7 +11,7 @@ from gaitway.arrays import Ints, pack, unpack
 from gaitway.recognition import people
 from gaitway.recognition.calibration import Calibration, calibrate
 from gaitway.recognition.kinds import KINDS, Kind
-from gaitway.recognition.methods import Arrays, Example, Fit, MethodSpec
+from gaitway.recognition.methods import Arrays, Example, Fit, MethodSpec, subjects_of
 from gaitway.recognition.results import ALL_METHODS, Method
 from gaitway.recognition.signature import Signature, read_samples
 from gaitway.recognition.trials import run_trials
@@ -87,7 +87,7 @@ def fit(
 def _fit_kind(
     kind: Kind, specs: Mapping[Method, MethodSpec], examples: Sequence[Example]
 ) -> KindFit:
-    subjects = people.subjects_of(examples)
+    subjects = subjects_of(examples)
     is_small = subjects.max() + 1 < people.FEWEST_TO_LEARN_FROM
     groups, unlike_from = people.plain_groups(kind, examples) if is_small else subjects, None
     fits = {}

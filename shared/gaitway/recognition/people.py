@@ -12,19 +12,13 @@ import numpy as np
 from gaitway.arrays import Bools, Floats, Ints
 from gaitway.recognition.grouping import group_across
 from gaitway.recognition.kinds import Kind
-from gaitway.recognition.methods import LEFT_OUT, Example, Fit
+from gaitway.recognition.methods import LEFT_OUT, Example, Fit, subjects_of
 from gaitway.recognition.results import Method
 
 FEWEST_TO_LEARN_FROM = 20
 """With fewer subjects, the kind's plain distances tell unlike walks better than a fit does."""
 OTHER_PEOPLE_NEARER = 0.05
 OWN_DEVIATIONS = 3.0
-
-
-def subjects_of(examples: Sequence[Example]) -> Ints:
-    """Returns each example's subject, numbered from 0."""
-    numbers = {id_: n for n, id_ in enumerate(dict.fromkeys(each.subject for each in examples))}
-    return np.array([numbers[example.subject] for example in examples])
 
 
 def plain_groups(kind: Kind, examples: Sequence[Example]) -> Ints:

@@ -57,7 +57,8 @@ class TemplateTable:
         """Adds subjects that the table does not hold, each with all of its groups."""
         walks = [walk for group in groups for walk in group.walks]
         numbers = np.arange(len(groups)).repeat([len(group.walks) for group in groups])
-        templates, sources = self._scorer.templates(walks, numbers)
+        owners = np.array([hash(group.subject) for group in groups])
+        templates, sources = self._scorer.templates(walks, numbers, owners[numbers])
         rows = np.arange(self._count, self._count + len(templates))
         self._count += len(rows)
         self._templates = self._templates.reshape(len(self._subjects), templates.shape[1])
@@ -66,7 +67,7 @@ class TemplateTable:
         )
         self._templates[rows] = templates
         self._subjects[rows] = np.array([group.subject for group in groups], object)[sources]
-        self._owners[rows] = np.array([hash(group.subject) for group in groups])[sources]
+        self._owners[rows] = owners[sources]
         self._in_doubt[rows] = np.array([group.in_doubt for group in groups])[sources]
         _, counts = np.unique(self._owners[rows], return_counts=True)
         self._most_of_a_subject = max(self._most_of_a_subject, int(counts.max()))
@@ -101,7 +102,8 @@ class TemplateTable:
         probe = self._scorer.probe([walk])
         if isinstance(to, str):
             return float(self._score(probe, self._rows_of(to)).scores.distances.min())
-        templates, owners = self._scorer.templates(to, np.zeros(len(to), int))
+        one = np.zeros(len(to), int)
+        templates, owners = self._scorer.templates(to, one, one)
         return float(self._scorer.score(probe, templates, owners).distances.min())
 
     def _score(self, probe: Floats, rows: Ints | slice) -> Comparison:

@@ -11,7 +11,7 @@ from math import ceil, inf
 import numpy as np
 
 from gaitway.arrays import Bools, Floats, Ints
-from gaitway.recognition.methods import LEFT_OUT, Example, Fit, MethodSpec, Scorer
+from gaitway.recognition.methods import LEFT_OUT, Example, Fit, MethodSpec, Scorer, subjects_of
 
 FOLDS = 4
 OWN_WALKS_TRIED = 3
@@ -61,7 +61,7 @@ class _Gallery:
         self._people, groups = np.unique(classes[seen], return_inverse=True)
         self._counts = np.bincount(groups)
         walks = [examples[n].whole.features for n in seen.tolist()]
-        self._templates, self._owners = scorer.templates(walks, groups)
+        self._templates, self._owners = scorer.templates(walks, groups, subjects_of(examples)[seen])
 
     def probe(self, example: Example, person: int) -> list[Trial]:
         """Tries the whole walk, and each of its cuts."""

@@ -60,7 +60,7 @@ class PaperScorer:
         self._fitted = fitted
         self._strips = STRIPS if fitted is None else len(fitted["level spreads"])
 
-    def templates(self, walks: Sequence[Arrays], groups: Ints) -> tuple[Floats, Ints]:
+    def templates(self, walks: Sequence[Arrays], groups: Ints, owners: Ints) -> tuple[Floats, Ints]:
         return self._rows([walk["paper"] for walk in walks]), groups
 
     def probe(self, passes: Sequence[Arrays]) -> Floats:

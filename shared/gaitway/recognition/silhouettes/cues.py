@@ -15,7 +15,7 @@ from gaitway.recognition.silhouettes import strips
 from gaitway.recognition.silhouettes.offsets import by_viewpoint
 from gaitway.recognition.silhouettes.viewpoints import numbers_of
 
-WEIGHTS = {"upper-body": 0.3, "legs": 0.3, "shape": 0.4}
+WEIGHTS = {"upper-body": 0.3, "legs": 0.4, "shape": 0.3}
 SHAPE, OWN_VIEW, ALL_VIEWS = range(len(strips.BLOCKS), len(strips.BLOCKS) + 3)
 """These blocks follow the strips'. The last holds every viewpoint that has seen the subject."""
 UNSEEN_STRIPS = 0.3
@@ -35,16 +35,22 @@ class MaskEmbedding(Embedding):
         views = units[:, slice(*self.edges[OWN_VIEW : OWN_VIEW + 2])]
         return np.asarray(self.known_sources[numbers_of(views)])
 
-    def pool(self, vectors: Floats, groups: Ints) -> Pooled:
-        """Makes a template for each viewpoint of a group. They share the group's mean shape."""
+    def pool(self, vectors: Floats, groups: Ints, owners: Ints) -> Pooled:
+        """Makes a template for each viewpoint of a group. They share the group's mean shape, and
+        all the viewpoints of its subject."""
         shapes, views = (slice(*self.edges[n : n + 2]) for n in (SHAPE, ALL_VIEWS))
-        parts, owners = by_viewpoint(vectors[:, views], groups)
-        pooled = super().pool(vectors, parts)
-        _, firsts, own = np.unique(owners, return_index=True, return_inverse=True)
-        units, means = pooled.units, class_means(pooled.units[:, shapes], owners)
-        units[:, shapes] = (means / np.linalg.norm(means, axis=1, keepdims=True))[own]
-        units[:, views] = np.maximum.reduceat(units[:, views], firsts)[own]
-        return Pooled(units, pooled.means, owners)
+        parts, sources = by_viewpoint(vectors[:, views], groups)
+        pooled = super().pool(vectors, parts, owners)
+        units, means = pooled.units, class_means(pooled.units[:, shapes], sources)
+        means /= np.linalg.norm(means, axis=1, keepdims=True)
+        units[:, shapes] = means[np.unique(sources, return_inverse=True)[1]]
+        subjects = np.empty(len(units), int)
+        subjects[parts] = owners
+        _, subjects = np.unique(subjects, return_inverse=True)
+        seen = np.zeros_like(units[:, views])
+        np.maximum.at(seen, subjects, units[:, views])
+        units[:, views] = seen[subjects]
+        return Pooled(units, pooled.means, sources)
 
     def cues(self, cosines: Floats) -> Floats:
         """Squares the cosines, so that a block under a coat, which fits nobody, counts little."""

@@ -40,7 +40,7 @@ class NambiarScorer:
 
     weights = WEIGHTS
 
-    def templates(self, walks: Sequence[Arrays], groups: Ints) -> tuple[Floats, Ints]:
+    def templates(self, walks: Sequence[Arrays], groups: Ints, owners: Ints) -> tuple[Floats, Ints]:
         return np.array([walk["paper"] for walk in walks], np.float32), groups
 
     def probe(self, passes: Sequence[Arrays]) -> Floats:
