@@ -33,6 +33,7 @@ class Kind:
         network whose weights are fixed for this `version`.
     fused: gives the scorer of `fused`, which every kind has.
     plain_distances: compares walks with each other with no fit. Over 1 they are unlike.
+    lookalikes_within: subjects whose walks lie this near by `fused` are one person to its fit.
     view: says what a walk in some direction shows. It cannot rule out a walk of another view.
     viewpoints: numbers the walks from 0. Only those with one number can be found unlike.
     """
@@ -43,6 +44,7 @@ class Kind:
     methods: Mapping[Method, MethodSpec]
     fused: Callable[[Arrays | None], CosineScorer]
     plain_distances: Callable[[Sequence[Arrays]], Floats]
+    lookalikes_within: float
     view: Callable[[Arrays, Direction], View]
     viewpoints: Callable[[Sequence[Arrays]], Ints]
 
@@ -59,6 +61,7 @@ def _skeletons(model: SkeletonModel) -> Kind:
         skeletons.METHODS | {Method.FUSED: spec},
         skeletons.fused.scorer,
         lambda walks: skeletons.fused.plain_distances(walks) / unlike_from,
+        spec.built_in.distance,
         lambda _, direction: skeletons.VIEWS[direction],
         lambda walks: np.zeros(len(walks), int),
     )
@@ -73,6 +76,7 @@ KINDS: dict[str, Kind] = {
         silhouettes.METHODS,
         silhouettes.fused.scorer,
         silhouettes.fused.plain_distances,
+        silhouettes.fused.LOOKALIKES_WITHIN,
         lambda walk, _: viewpoints.view_of(walk),
         viewpoints.cluster,
     ),

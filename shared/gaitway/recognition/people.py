@@ -13,7 +13,6 @@ from gaitway.arrays import Bools, Floats, Ints
 from gaitway.recognition.grouping import group_across
 from gaitway.recognition.kinds import Kind
 from gaitway.recognition.methods import LEFT_OUT, Example, Fit, subjects_of
-from gaitway.recognition.results import Method
 
 FEWEST_TO_LEARN_FROM = 20
 """With fewer subjects, the kind's plain distances tell unlike walks better than a fit does."""
@@ -84,8 +83,6 @@ def with_lookalikes_joined(
     from scipy.sparse.csgraph import connected_components
 
     members = np.eye(groups.max() + 1, dtype=np.float32)[groups]
-    margins = (distances - kind.methods[Method.FUSED].built_in.distance) * _comparable(
-        kind, examples
-    )
+    margins = (distances - kind.lookalikes_within) * _comparable(kind, examples)
     _, people = connected_components(members.T @ margins @ members < 0, directed=False)
     return np.asarray(people[groups], int)

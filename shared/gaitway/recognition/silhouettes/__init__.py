@@ -17,6 +17,8 @@ from gaitway.walk import Masks
 
 METHODS = {Method.FUSED: fused.SPEC, Method.AEI_AMI: aei_ami.spec()}
 STRETCH_S = 2.5
+SHOWS_THE_ANGLE_S = 0.6
+"""The network needs about a step to tell the angle."""
 
 
 def describe(masks: Masks, methods: Collection[Method]) -> Description:
@@ -47,6 +49,7 @@ def _by_network(gait: MaskGait) -> Arrays:
         "shape": np.mean([each.vector for each in seen], axis=0).astype(np.float16),
         "angles": angle_histogram([each.angle_deg for each in seen]),
         "approach": np.array([np.mean([each.approach for each in seen])]),
+        "sureness": np.array([min(gait.duration_s / SHOWS_THE_ANGLE_S, 1)]),
     }
 
 

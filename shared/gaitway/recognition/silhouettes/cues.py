@@ -4,6 +4,7 @@ At the probe's own viewpoint the outline must fit too, so a subject whose shape 
 ruled out. From another viewpoint a fair fit of the shape is all that there can be.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +16,18 @@ from gaitway.recognition.silhouettes import strips
 from gaitway.recognition.silhouettes.offsets import by_viewpoint
 from gaitway.recognition.silhouettes.viewpoints import numbers_of
 
-WEIGHTS = {"upper-body": 0.3, "legs": 0.4, "shape": 0.3}
+WEIGHTS = {"upper-body": 0.42, "legs": 0.48, "shape": 0.1}
 SHAPE, OWN_VIEW, ALL_VIEWS = range(len(strips.BLOCKS), len(strips.BLOCKS) + 3)
 """These blocks follow the strips'. The last holds every viewpoint that has seen the subject."""
-UNSEEN_STRIPS = 0.3
-"""Where a subject has no walk from a like viewpoint, the strips cannot be compared. They are then
-taken to be as similar as the shapes, and this much more, since shapes agree less across angles."""
+SHAPE_SHARE = 0.33
+"""The shape counts mostly inside the other cues. By itself, min-max would stretch its noise
+wherever it fits nobody, as in a coat."""
+UNSEEN_LEAD = 0.3
+"""Where a subject has no walk from a like viewpoint, the strips cannot be compared. The ranking
+takes them to score this much more than the shape, since shapes agree less across angles."""
+UNSEEN_FACTOR = 2.6
+"""The verdict takes them to score this many times as much, so that strangers come equally near to
+subjects who were seen from here and to those who were not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +60,21 @@ class MaskEmbedding(Embedding):
         return Pooled(units, pooled.means, sources)
 
     def cues(self, cosines: Floats) -> Floats:
-        """Squares the cosines, so that a block under a coat, which fits nobody, counts little."""
-        squares = np.square(np.maximum(cosines[:OWN_VIEW], 0))
-        unseen = 1 - np.square(np.minimum(cosines[ALL_VIEWS], 1))
-        imputed = unseen * (squares[SHAPE] + UNSEEN_STRIPS)
-        outline = (cosines[OWN_VIEW] * squares[own].mean(axis=0) for own in strips.CUES.values())
-        return np.asarray(1 - np.array([*(each + imputed for each in outline), squares[SHAPE]]))
+        return _cues(cosines, lambda shape: shape + UNSEEN_LEAD)
+
+    def distances(self, cosines: Floats) -> Floats:
+        cues = _cues(cosines, lambda shape: np.minimum(UNSEEN_FACTOR * shape, 1))
+        return np.asarray(np.einsum("c,c...->...", self.shares, cues))
+
+
+def _cues(cosines: Floats, imputed: Callable[[Floats], Floats]) -> Floats:
+    """Squares the cosines, so that a block under a coat, which fits nobody, counts little.
+
+    imputed: gives the strips' score from the shape's, for a subject unseen from this viewpoint.
+    """
+    squares = np.square(np.maximum(cosines[:OWN_VIEW], 0))
+    shape, unseen = squares[SHAPE], 1 - np.square(np.minimum(cosines[ALL_VIEWS], 1))
+    rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * unseen * imputed(shape)
+    seen = (1 - SHAPE_SHARE) * cosines[OWN_VIEW]
+    halves = (rest - seen * squares[own].mean(axis=0) for own in strips.CUES.values())
+    return np.array([*halves, 1 - shape])

@@ -18,7 +18,8 @@ from gaitway.silhouette.features import OUTLINE_SHAPE
 from gaitway.silhouette.network import EMBEDDING_WIDTH
 
 UNLIKE_SHAPES_FROM = 0.45
-KNOWN_SOURCE_FROM_PEOPLE = 5
+LOOKALIKES_WITHIN = 0.5
+KNOWN_SOURCE_FROM_PEOPLE = 10
 
 
 def _prepare_fit(examples: Sequence[Example]) -> Fit:
@@ -59,6 +60,7 @@ def _embedding(fitted: Arrays | None) -> Embedding:
         "outline": np.zeros(OUTLINE_SHAPE, np.int8),
         "shape": np.zeros(EMBEDDING_WIDTH),
         "approach": np.zeros(1),
+        "sureness": np.ones(1),
         "angles": np.eye(len(ANGLES_DEG))[0],
     }
     blocks = partial(_embed, fitted)

@@ -73,6 +73,7 @@ class Viewpoints:
         Where a camera is not named, any at that angle may be meant, and the outline decides.
         """
         cameras, gaps = _cameras(walks)[:, None], _gaps(_angles_deg(walks), self.angles_deg)
+        gaps *= np.array([walk["sureness"] for walk in walks])
         is_own = cameras == self.cameras
         may_be = is_own | (cameras == "") | (self.cameras == "")
         may_be &= is_own | ~(is_own & (gaps <= 1)).any(axis=1, keepdims=True)
