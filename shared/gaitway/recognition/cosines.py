@@ -72,7 +72,9 @@ class CosineScorer:
         walker = cosines[embedding.of_the_walker]
         walker[:] = 1 - (1 - walker) * _widenings(templates[:, -1])
         distances = np.maximum(in_population, embedding.distances(cosines))
-        return Scores(cues, ranges_of(cues), distances, float(probe[-1]) ** 0.5)
+        ranges, radius = ranges_of(cues), float(probe[-1]) ** 0.5
+        fits_in_part = bool(ranges[0].min() < embedding.fits_in_part_within)
+        return Scores(cues, ranges, distances, radius, fits_in_part)
 
     def search(self) -> Search:
         return QuantisedSearch(self.embedding)

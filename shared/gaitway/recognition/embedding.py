@@ -36,6 +36,8 @@ class Embedding:
 
     of_the_walker: ClassVar[slice] = slice(None)
     """The blocks that describe the walker, and not the view."""
+    fits_in_part_within: ClassVar[float] = 0
+    """A cue this near may be that of a subject whose clothes spoil the other cues."""
 
     @cached_property
     def edges(self) -> Ints:

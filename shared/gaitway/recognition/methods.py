@@ -73,12 +73,14 @@ class Scores:
     distances: (templates,), on a scale that is the same for every probe. The verdict rests on it.
     probe_radius: how far the probe lies from the gallery's centre, where the usual subject is at 1.
         A noisy or disguised walk lies far out. It is infinite for a method that cannot tell.
+    fits_in_part: whether one cue fits somebody as well as it does in other clothes.
     """
 
     cues: Floats
     ranges: Floats
     distances: Floats
     probe_radius: float = np.inf
+    fits_in_part: bool = False
 
 
 class Search(Protocol):

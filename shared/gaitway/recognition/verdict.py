@@ -149,4 +149,6 @@ def _why_not(
         return Cause.UNSURE, (
             "It is like nobody enrolled, but some subjects lack this direction or this camera."
         )
+    if any(each.comparison.scores.fits_in_part for each in kinds):
+        return Cause.UNSURE, "A part of it fits somebody enrolled, who may be in other clothes."
     return Cause.STRANGER, "This walk is like nobody enrolled."

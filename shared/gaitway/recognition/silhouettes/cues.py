@@ -37,6 +37,7 @@ class MaskEmbedding(Embedding):
     known_sources: Bools
 
     of_the_walker = slice(OWN_VIEW)
+    fits_in_part_within = 0.68
 
     def from_known_sources(self, units: Floats) -> Bools:
         views = units[:, slice(*self.edges[OWN_VIEW : OWN_VIEW + 2])]
