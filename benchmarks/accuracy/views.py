@@ -1,7 +1,7 @@
 """The protocols across camera angles, on CASIA-B's eleven views (`casia-views`)."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +23,7 @@ TEACHERS, TESTED = range(1, 25), range(25, 75)
 RESIDENTS, STRANGERS = range(25, 50), range(50, 75)
 FPS = 25
 
-VIEWS_AIMS = {"normal": 68, "bag": 58, "coat": 35}
+VIEWS_TARGETS = {"normal": 68, "bag": 58, "coat": 35}
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _views() -> Iterator[Figure]:
     """Everybody is enrolled from one angle, each in turn, and seen from the other ten."""
     for name, dress in DRESSES.items():
         splits = ((enrolled_at(angle), probes_beside(angle, dress)) for angle in ANGLES)
-        yield rank_1(splits, Method.FUSED, VIEWS_AIMS[name], f"rank-1, {name}")
+        yield rank_1(splits, Method.FUSED, VIEWS_TARGETS[name], f"rank-1, {name}")
 
 
 def taught(angles: Iterable[int] = ANGLES) -> Iterator[Figure]:
@@ -114,11 +114,31 @@ def _strangers_across() -> Iterator[Figure]:
         verdicts = Verdicts(Method.FUSED)
         for turn, camera in enumerate(CAMERAS):
             people, others = TESTED[6 * turn :][:size], set(CAMERAS) - {camera}
-            probes = seen(TESTED, "nm", PROBE_WALKS, others)
-            own = [probe for probe in probes if int(probe[0]) in people]
-            strangers = [probe for probe in probes if int(probe[0]) not in people]
-            verdicts.ask(gallery_of(seen(people, "nm", ENROLLED_WALKS, [camera])), own, strangers)
+            gallery = gallery_of(seen(people, "nm", ENROLLED_WALKS, [camera]))
+            verdicts.ask(gallery, *_own_and_strangers(people, others))
         yield from verdicts.figures(None, f"{size} enrolled: ", causes=False)
+
+
+def _renamed() -> Iterator[Figure]:
+    """People are enrolled with no camera, as before an upgrade. One adds a walk that names it."""
+    for size in (3, 10):
+        verdicts = Verdicts(Method.FUSED)
+        for turn, camera in enumerate(CAMERAS):
+            people = TESTED[10 * turn :][:size]
+            unnamed = [(s, _unnamed(each)) for s, each in seen(people, "nm", (1, 2, 3), [camera])]
+            gallery = gallery_of(unnamed + seen(people[:1], "nm", [4], [camera]))
+            verdicts.ask(gallery, *_own_and_strangers(people, [camera]))
+        yield from verdicts.figures(None, f"{size} enrolled: ", causes=False)
+
+
+def _unnamed(measured: Measured) -> Measured:
+    return Measured([replace(p, signature=p.signature.at(None)) for p in measured.passes], [])
+
+
+def _own_and_strangers(people: range, cameras: Collection[int]) -> tuple[Labelled, Labelled]:
+    probes = seen(TESTED, "nm", PROBE_WALKS, cameras)
+    own = [probe for probe in probes if int(probe[0]) in people]
+    return own, [probe for probe in probes if int(probe[0]) not in people]
 
 
 def _named(gallery: Gallery, probes: Labelled, least: float | None = None) -> Iterator[Figure]:
@@ -162,4 +182,5 @@ PROTOCOLS: dict[str, Protocol] = {
     "casia-one-camera": _site_by_camera,
     "casia-mixed": mixed,
     "casia-across": _strangers_across,
+    "casia-renamed": _renamed,
 }

@@ -76,4 +76,7 @@ class Embedding:
 
     def distances(self, cosines: Floats) -> Floats:
         """Takes (blocks, ...), and returns the distances that a verdict rests on."""
-        return np.asarray(np.einsum("c,c...->...", self.shares, self.cues(cosines)))
+        return self.weighted_mean(self.cues(cosines))
+
+    def weighted_mean(self, cues: Floats) -> Floats:
+        return np.asarray(np.einsum("c,c...->...", self.shares, cues))

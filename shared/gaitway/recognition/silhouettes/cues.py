@@ -61,21 +61,30 @@ class MaskEmbedding(Embedding):
         return Pooled(units, pooled.means, sources)
 
     def cues(self, cosines: Floats) -> Floats:
-        return _cues(cosines, lambda shape: shape + UNSEEN_LEAD)
+        return _cues(cosines, _imputed_for_ranking)
 
     def distances(self, cosines: Floats) -> Floats:
-        cues = _cues(cosines, lambda shape: np.minimum(UNSEEN_FACTOR * shape, 1))
-        return np.asarray(np.einsum("c,c...->...", self.shares, cues))
+        return self.weighted_mean(_cues(cosines, _imputed_for_the_verdict))
 
 
-def _cues(cosines: Floats, imputed: Callable[[Floats], Floats]) -> Floats:
+def _imputed_for_ranking(shape: Floats, seen: Floats) -> Floats:
+    return np.asarray((1 - seen**2) * (shape + UNSEEN_LEAD))
+
+
+def _imputed_for_the_verdict(shape: Floats, seen: Floats) -> Floats:
+    """It falls fast with `seen`, since strangers' shapes agree more at a like angle."""
+    return np.asarray((1 - seen) ** 2 * np.minimum(UNSEEN_FACTOR * shape, 1))
+
+
+def _cues(cosines: Floats, imputed: Callable[[Floats, Floats], Floats]) -> Floats:
     """Squares the cosines, so that a block under a coat, which fits nobody, counts little.
 
-    imputed: gives the strips' score from the shape's, for a subject unseen from this viewpoint.
+    imputed: takes the shape's score, and how far the subject has been seen from this viewpoint.
+        Returns what stands in for the rest of the strips' score.
     """
     squares = np.square(np.maximum(cosines[:OWN_VIEW], 0))
-    shape, unseen = squares[SHAPE], 1 - np.square(np.minimum(cosines[ALL_VIEWS], 1))
-    rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * unseen * imputed(shape)
-    seen = (1 - SHAPE_SHARE) * cosines[OWN_VIEW]
-    halves = (rest - seen * squares[own].mean(axis=0) for own in strips.CUES.values())
+    shape, seen = squares[SHAPE], np.minimum(cosines[ALL_VIEWS], 1)
+    rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * imputed(shape, seen)
+    weight = (1 - SHAPE_SHARE) * cosines[OWN_VIEW]
+    halves = (rest - weight * squares[own].mean(axis=0) for own in strips.CUES.values())
     return np.array([*halves, 1 - shape])
