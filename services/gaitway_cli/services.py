@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 from socket import socket
 
 from fastapi import APIRouter
-from threadpoolctl import threadpool_limits
 
+from gaitway.recognition.model import one_thread
 from gaitway.runtime.logs import log_as_json
 from gaitway.runtime.service import Context
 from gaitway.runtime.startup import prepare_store
@@ -51,8 +51,8 @@ def run_services(
     prepare_store(context)
     app = create_app(context, list(map(resolve_name, makers)), _routers_elsewhere(makers))
     # Requests already run side by side, and their matrices are too small to gain from threads.
-    threadpool_limits(1, "blas")
-    Server(app, on_ready).run([listener])
+    with one_thread():
+        Server(app, on_ready).run([listener])
 
 
 def _routers_elsewhere(makers: Sequence[str]) -> list[APIRouter]:

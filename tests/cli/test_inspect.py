@@ -155,6 +155,7 @@ def test_a_live_camera_is_watched_and_its_password_never_shows(command):
     assert len(document["video"]["passes"]) == 1
     assert is_drawn(document["picture"])
     assert code == 1
+    assert printed[1].startswith("Watching for 8 s.")
     assert "cannot be opened" in printed[1]
     assert PASSWORD not in f"{document} {printed}"
 

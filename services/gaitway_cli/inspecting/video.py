@@ -1,5 +1,6 @@
 """Looks at a video file or a live camera, and says what its installer should change."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from gaitway.errors import InvalidInputError
 from gaitway.recordings.pictures.passes import FLAW_ADVICE, Track, describe_pass
 from gaitway.silhouette.detections import Flaw
 from gaitway.silhouette.tracking import masks_of
+from gaitway.video import models
 from gaitway.video.watching import FEWEST_FPS, Survey, survey
 from gaitway_capture.cameras_file import read_cameras
 from gaitway_capture.video import VideoSource
@@ -56,6 +58,9 @@ def camera_named(name: str, path: Path) -> VideoSource:
 
 def survey_camera(camera: VideoSource, seconds: float) -> Survey:
     """A file that stands for a camera is read to its end."""
+    if camera.live:
+        models.load(models.PERSON_MODEL)  # A download must not use up the time for watching.
+        print(f"Watching for {seconds:g} s. Walk past now.", file=sys.stderr, flush=True)
     with closing(camera.pictures()) as pictures:
         wanted = takewhile(lambda picture: picture.time_s <= seconds or not camera.live, pictures)
         return survey(wanted, camera.layout)

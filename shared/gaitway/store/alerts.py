@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     Index,
     Row,
@@ -127,7 +128,7 @@ def standing(
 
     Those are all of the same visitors, and others that started within `span` of these.
     """
-    wanted = []
+    wanted: list[ColumnElement[bool]] = []
     if visitors := {each.visitor for each in near if each.visitor}:
         wanted.append(_sightings.c.visitor.in_(visitors))
     if span and (others := [each for each in near if not each.visitor]):
@@ -191,7 +192,9 @@ def latest(
 
 
 def on_sightings(connection: Connection, shown: Mapping[str, Sighting]) -> list[Alert]:
-    rows = connection.execute(_WITH_RULES.where(alerts.c.sighting_id.in_(shown))) if shown else []
+    if not shown:
+        return []
+    rows = connection.execute(_WITH_RULES.where(alerts.c.sighting_id.in_(shown)))
     return [_described(row, shown[row.sighting_id]) for row in rows]
 
 
@@ -202,7 +205,9 @@ def on_subject(connection: Connection, uid: str) -> list[ExportedAlert]:
 
 
 def last_raised_at(connection: Connection, rule_id: str) -> datetime | None:
-    return connection.scalar(select(func.max(alerts.c.created_at)).filter_by(rule_id=rule_id))
+    query = select(func.max(alerts.c.created_at)).filter_by(rule_id=rule_id)
+    raised_at: datetime | None = connection.scalar(query)
+    return raised_at
 
 
 def _in_order(connection: Connection, query: Select[Any]) -> list[Seen]:

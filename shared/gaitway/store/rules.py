@@ -64,10 +64,9 @@ def begin(connection: Connection) -> None:
 def create(connection: Connection, new: NewRule) -> Rule:
     if connection.execute(select(func.count()).select_from(rules)).scalar_one() >= limits.RULES:
         raise ConflictError(f"There are {limits.RULES} rules already, which is the limit.")
-    ours = {"id": random_id(), "created_at": now(), "enabled_at": now()}
-    row = ours | _columns(connection, new.model_dump())
-    connection.execute(rules.insert(), row)
-    return get(connection, row["id"])
+    ours = {"id": (rule_id := random_id()), "created_at": now(), "enabled_at": now()}
+    connection.execute(rules.insert(), ours | _columns(connection, new.model_dump()))
+    return get(connection, rule_id)
 
 
 def change(connection: Connection, rule_id: str, wanted: RuleChange) -> Rule:
