@@ -116,7 +116,8 @@ def test_masks_from_the_front_and_the_side_raise_no_doubt_and_rule_out_no_other_
     gallery.enroll("bob", [masks(2, 0, 90), masks(2, 1, 90)])
 
     assert gallery.doubt("ada") is None
-    assert gallery.match(masks(2, 2, 0)).cause == Cause.UNSURE
+    assert gallery.match(masks(2, 2, 0)).candidates[0].subject == "bob"
+    assert gallery.match(masks(5, 0, 0)).cause == Cause.UNSURE
 
 
 @pytest.mark.parametrize("seed", range(20))

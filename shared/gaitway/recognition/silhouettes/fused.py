@@ -82,5 +82,5 @@ def plain_distances(walks: Sequence[Arrays]) -> Floats:
 
 
 SPEC = MethodSpec(
-    _prepare_fit, scorer, ImpostorModel(distance=0.6, power=18), built_in_worth_people=5
+    _prepare_fit, scorer, ImpostorModel(distance=0.55, power=18), built_in_worth_people=4
 )
