@@ -29,6 +29,18 @@ def test_walks_that_the_fit_never_saw_are_told_apart_too():
     assert sure(index.search([pass_of(9, 0).signature], 5)) == set()
 
 
+def test_a_newcomer_is_hardly_ever_taken_for_somebody_whom_the_fit_has_seen():
+    """Scaled by how near the fit's own people come to each other, a tenth of newcomers were."""
+    index = index_of()
+    evidence = [
+        each.evidence
+        for person in range(10, 40)
+        for each in index.search([pass_of(person, 0).signature], 9)
+    ]
+
+    assert np.mean(np.array(evidence) > 2) < 0.02
+
+
 def test_a_walk_from_the_same_picture_is_never_similar():
     index = index_of(seen(1, 0, "a", 0, 3), seen(1, 1, "a", 2, 5), seen(1, 2, "b", 0, 3))
 

@@ -36,7 +36,7 @@ class Comparer:
     def evidence(self, first: Floats, second: Floats) -> Floats:
         """Returns (first, second). Two fitted walks keep the evidence of fits that had not seen
         them, since the last one would only repeat what it was told."""
-        evidence = self.found.impostors.evidence(distances_between(self.scorer, first, second))
+        evidence = self.found.newcomers.evidence(distances_between(self.scorer, first, second))
         rows, columns = (np.flatnonzero(each[:, -1] != _NOT_FITTED) for each in (first, second))
         places = np.ix_(first[rows, -1].astype(int), second[columns, -1].astype(int))
         evidence[np.ix_(rows, columns)] = self.found.evidence[places]

@@ -27,7 +27,7 @@ FOLDS = 4
 PLAIN_WEIGHT = 0.3
 """The share of the kind's plain distance in a blend with the fitted one. It needs no fit, so it
 holds for a handful of walks, but only for those of one viewpoint."""
-BUILT_IN_BLENDED, BUILT_IN_FITTED = 0.53, 0.45
+BUILT_IN_BLENDED, BUILT_IN_FITTED, BUILT_IN_NEWCOMER = 0.53, 0.45, 0.35
 """One pair of strangers' walks in 1,000 comes this near, where there are too few people to tell."""
 
 
@@ -35,13 +35,14 @@ BUILT_IN_BLENDED, BUILT_IN_FITTED = 0.53, 0.45
 class Discovery:
     """people: each walk's class, for the last fit.
     evidence: (walks, walks).
-    impostors: how near strangers come by the fit alone, to a walk that it has not seen.
+    newcomers: how near a person of whom the fit has seen no walk comes to the others, by the fit
+        alone. That is nearer than its own people come to each other, whom it has learnt to part.
     """
 
     people: Ints
     evidence: Floats
     mixture: Mixture
-    impostors: ImpostorModel
+    newcomers: ImpostorModel
 
 
 def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
@@ -57,7 +58,12 @@ def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
 
     people: Ints = np.arange(len(walks))
     for turn in range(ROUNDS):
-        fitted = _unseen_distances(kind, fit, walks, people, _folds(people, turn))
+        # Dealing out each person's walks judges them best. The middle rounds leave out whole
+        # groups, or a fit would learn to tell two groups of one person apart.
+        by_group = 0 < turn < ROUNDS - 1 and people.max() >= FOLDS
+        folds = (_whole_folds if by_group else _dealt_folds)(people, turn)
+        one_way = _unseen_distances(kind, fit, walks, people, folds)
+        fitted = (one_way + one_way.T) / 2
         blended = fitted ** (1 - PLAIN_WEIGHT) * plain**PLAIN_WEIGHT
         are_others = people[:, None] != people
         impostors = scaled(fitted[are_others], BUILT_IN_FITTED)
@@ -67,16 +73,22 @@ def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
         before, people = people, cluster(mixture.odds(evidence), "complete")
         if (people == before).all():
             break
-    return Discovery(people, evidence.astype(np.float32), mixture, impostors)
+    groups = cluster(mixture.odds(evidence))
+    one_way = _unseen_distances(kind, fit, walks, people, _whole_folds(groups, ROUNDS))
+    built_in, are_others = ImpostorModel(BUILT_IN_NEWCOMER, power), groups[:, None] != groups
+    newcomers = impostor_model(one_way[are_others], plain_people, built_in, may_flatten=True)
+    return Discovery(people, evidence.astype(np.float32), mixture, newcomers)
 
 
-def _folds(people: Ints, turn: int) -> Ints:
-    """Returns each walk's fold. Dealing out each person's walks judges them best. The middle rounds
-    leave out whole groups, or a fit would learn to tell two groups of one person apart."""
-    random, count = np.random.default_rng(turn), int(people.max()) + 1
-    if 0 < turn < ROUNDS - 1 and count > FOLDS:
-        return np.asarray(random.permutation(count)[people] % FOLDS)
-    return np.asarray(np.lexsort((random.random(len(people)), people)).argsort() % FOLDS)
+def _dealt_folds(people: Ints, seed: int) -> Ints:
+    """Returns each walk's fold, with each person's walks in different ones."""
+    shuffle = np.random.default_rng(seed).random(len(people))
+    return np.asarray(np.lexsort((shuffle, people)).argsort() % FOLDS)
+
+
+def _whole_folds(people: Ints, seed: int) -> Ints:
+    """Returns each walk's fold, with each person's walks in one."""
+    return np.asarray(np.random.default_rng(seed).permutation(people.max() + 1)[people] % FOLDS)
 
 
 def _unseen_distances(
@@ -89,4 +101,4 @@ def _unseen_distances(
             scorer = kind.fused(fit(np.where(unseen, LEFT_OUT, people)))
             vectors = vectors_of(scorer, walks)
             distances[unseen] = distances_between(scorer, vectors[unseen], vectors)
-    return (distances + distances.T) / 2
+    return distances

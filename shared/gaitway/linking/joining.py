@@ -1,4 +1,4 @@
-"""The rules by which a walk joins or leaves a visitor: average linkage, taken one walk at a time."""
+"""When a walk joins or leaves a visitor: average linkage, taken one walk at a time."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import TypeVar

@@ -27,17 +27,21 @@ GUESSED_SHARE, GUESSED_USUAL, GUESS_WORTH_PAIRS = 0.1, 5.0, 5
 """What is assumed of the pairs, before any has been looked at."""
 
 
-def impostor_model(distances: Floats, people: int, built_in: ImpostorModel) -> ImpostorModel:
+def impostor_model(
+    distances: Floats, people: int, built_in: ImpostorModel, *, may_flatten: bool = False
+) -> ImpostorModel:
     """Fits `built_in` to the distances between the walks of at least so many people.
 
-    Its power is only ever raised, since one person's missed pairs make the tail look heavier.
+    may_flatten: whether its power may also fall. One person's missed pairs make the tail look
+        heavier than it is, so self-training that allowed this would never get started.
     """
     if not distances.size:
         return built_in
     trust, at_anchor = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2), -log10(ANCHOR_SHARE)
     far, near = np.quantile(distances, [ANCHOR_SHARE, TAIL_SHARE]).clip(1e-6).tolist()
     measured = log10(ANCHOR_SHARE / TAIL_SHARE) / max(log10(far / near), 1e-6)
-    steeper = min(max(measured / built_in.power, 1), MOST_STEEPER)
+    least = 1 / MOST_STEEPER if may_flatten else 1
+    steeper = min(max(measured / built_in.power, least), MOST_STEEPER)
     power = built_in.power * steeper ** (trust / (1 + TAIL_WORTH_PAIRS / distances.size))
     anchor = far**trust * built_in.distance_for(at_anchor) ** (1 - trust)
     return ImpostorModel(anchor / ImpostorModel(1, power).distance_for(at_anchor), power)
