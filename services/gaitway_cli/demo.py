@@ -7,10 +7,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from gaitway.client import Client
 from gaitway.documents.events import EventType
@@ -52,7 +54,10 @@ def walker_of(turn: int) -> tuple[str, int]:
 def walk_past(camera: str, person: int, seed: int) -> Walk:
     heading_deg = HEADINGS_DEG[camera] + random.Random(seed).uniform(-8, 8)
     if camera == VIDEO_CAMERA:
-        return simulate_masks(person, seed, heading_deg=heading_deg)
+        masks = simulate_masks(person, seed, heading_deg=heading_deg).masks
+        assert masks is not None
+        # A video camera's boxes lie between pixels. Whole ones would pass for another tool's.
+        return Walk(masks=replace(masks, boxes_px=masks.boxes_px + np.float32(0.5)))
     return simulate_walk(Person.random(person), seed, heading_deg=heading_deg)
 
 

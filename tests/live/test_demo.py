@@ -20,6 +20,7 @@ def test_the_demo_shows_sightings_and_leaves_nothing_behind(tmp_path):
             r"visitor +\w+, last seen at \w+ \(it was the first regular\)",
         ):
             wait_for(lambda line=line: re.search(line, demo.output), line, timeout_s=120)
+        assert demo.http.get("/subjects/walker-01").json()["advice"] == []
         assert f"Console: open {demo.url}/" in demo.output
         (curl,) = re.findall(r"^ +(curl .*)$", demo.output, re.MULTILINE)
         path = {"PATH": str(program("curl", "curl").parent)}
