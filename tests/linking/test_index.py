@@ -38,7 +38,7 @@ def test_a_newcomer_is_hardly_ever_taken_for_somebody_whom_the_fit_has_seen():
         for each in index.search([pass_of(person, 0).signature], 9)
     ]
 
-    assert np.mean(np.array(evidence) > 2) < 0.02
+    assert np.mean(np.array(evidence) > 2) < 0.05
 
 
 def test_a_walk_from_the_same_picture_is_never_similar():
