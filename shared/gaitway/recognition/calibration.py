@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, log
+from math import ceil, floor, inf, log
 
 import numpy as np
 
@@ -68,7 +68,7 @@ class Calibration:
         if self.own_floors.count(None) == len(self.own_floors):
             return LEAST_OWN_UNTRIED
         no_longer = reversed(self.own_floors[: duration_class(duration_s) + 1])
-        return next((floor for floor in no_longer if floor is not None), -inf)
+        return next((least for least in no_longer if least is not None), -inf)
 
 
 def duration_class(duration_s: Floats | float) -> np.ndarray:
@@ -118,16 +118,19 @@ def _impostor_model(
     edge = distances[count]
     spread = trust * np.log(edge / distances[:count]).mean() + (1 - trust) / built_in.power
     distance = edge * (1e-3 / CAUTION * len(distances) / count) ** spread
-    return ImpostorModel(float(distance**trust * built_in.distance ** (1 - trust)), 1 / spread)
+    return ImpostorModel(
+        float(distance**trust * built_in.distance ** (1 - trust)), float(1 / spread)
+    )
 
 
 def _interpolated(
     durations_s: list[float], impostors: list[ImpostorModel], duration_s: float
 ) -> ImpostorModel:
-    at, known = log(duration_s), np.log(durations_s)
+    place = float(np.interp(log(duration_s), list(map(log, durations_s)), range(len(impostors))))
+    shorter, longer, share = impostors[floor(place)], impostors[ceil(place)], place % 1
     return ImpostorModel(
-        float(np.interp(at, known, [each.distance for each in impostors])),
-        float(np.interp(at, known, [each.power for each in impostors])),
+        shorter.distance + share * (longer.distance - shorter.distance),
+        shorter.power + share * (longer.power - shorter.power),
     )
 
 

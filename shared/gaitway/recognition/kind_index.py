@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -112,12 +113,20 @@ class KindIndex:
             members.setdefault(number, []).append(walk)
         if doubted:
             self.doubts[subject] = _doubt(list(members.values()), len(doubted) < len(members))
-        self._views[subject] = frozenset(self.view_of(walk.signature) for walk in walks)
-        self._subjects_with_views[self._views[subject]] += 1
+        views = self._views[subject] = _interned(
+            frozenset(self.view_of(w.signature) for w in walks)
+        )
+        self._subjects_with_views[views] += 1
         return [
             Group(subject, [w.signature.parts[self._name].features for w in own], number in doubted)
             for number, own in members.items()
         ]
+
+
+@lru_cache(1024)
+def _interned(views: frozenset[View]) -> frozenset[View]:
+    """Most subjects have the same views, and a set for each would be a tenth of a replica."""
+    return views
 
 
 def _doubt(groups: list[list[HeldWalk]], is_still_named: bool) -> Doubt:

@@ -1,7 +1,7 @@
 """Ranks subjects by the weighted mean of their min-max normalised cues."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from math import isnan
 
 import numpy as np
 
@@ -14,52 +14,42 @@ from gaitway.recognition.table import Comparison
 def rank(comparisons: Sequence[Comparison], top: int, claimed: str | None) -> list[Candidate]:
     """Returns the nearest subjects, or only the claimed one. Ties go by id.
 
-    comparisons: one for each kind of the probe's frames. A subject is ranked on those that it has,
-        and cues of one name are averaged.
+    comparisons: one for each kind of the probe's frames. A subject is ranked on those that it has.
     """
-    totals: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for comparison, (rows, all_cues) in zip(
-        comparisons, _finalists(comparisons, top, claimed), strict=True
-    ):
-        for subject, cues in zip(comparison.subjects[rows], all_cues.tolist(), strict=True):
-            for (name, weight), cue in zip(comparison.scorer.weights.items(), cues, strict=True):
-                totals[subject][name] += weight * cue
-                weights[subject][name] += weight
-    distances = (round(sum(totals[s].values()) / sum(weights[s].values()), 6) for s in totals)
+    weights = {name: weight for c in comparisons for name, weight in c.scorer.weights.items()}
+    subjects, cues = _cues_by_subject(comparisons)
+    column = np.array(list(weights.values()))
+    distances = (np.fmax(cues, 0) @ column / (~np.isnan(cues) @ column)).round(6)
+    wanted = distances <= np.sort(distances)[:top][-1] if claimed is None else subjects == claimed
+    rows = zip(
+        distances[wanted].tolist(), subjects[wanted], cues[wanted].round(6).tolist(), strict=True
+    )
     return [
-        Candidate(s, None, distance, {n: round(totals[s][n] / w, 6) for n, w in weights[s].items()})
-        for distance, s in sorted(zip(distances, totals, strict=True))[:top]
+        Candidate(
+            s, None, distance, {n: c for n, c in zip(weights, own, strict=True) if not isnan(c)}
+        )
+        for distance, s, own in sorted(rows)[:top]
     ]
 
 
-def _finalists(
-    comparisons: Sequence[Comparison], top: int, claimed: str | None
-) -> list[tuple[Ints, Floats]]:
-    """Returns, for each kind, the best template of each subject who may rank, with its cues."""
-    best = [_best_templates(comparison) for comparison in comparisons]
-    if claimed is not None:
-        wanted = [
-            c.subjects[rows] == claimed for c, (rows, _, _) in zip(comparisons, best, strict=True)
-        ]
-    else:
-        owners = [c.owners[rows] for c, (rows, _, _) in zip(comparisons, best, strict=True)]
-        _, subjects = np.unique(np.concatenate(owners), return_inverse=True)
-        weights = np.repeat(
-            [sum(c.scorer.weights.values()) for c in comparisons], list(map(len, owners))
-        )
-        totals = np.concatenate([totals for _, _, totals in best])
-        distances = np.bincount(subjects, totals) / np.bincount(subjects, weights)
-        # Rounding may make a tie of what is a little farther.
-        is_near = distances <= np.sort(distances)[:top][-1] + 2e-6
-        wanted = np.split(is_near[subjects], np.cumsum(list(map(len, owners)))[:-1])
-    return [(rows[own], cues[own]) for (rows, cues, _), own in zip(best, wanted, strict=True)]
+def _cues_by_subject(comparisons: Sequence[Comparison]) -> tuple[np.ndarray, Floats]:
+    """Returns the subjects, and the cues of each one's best template of each kind, or NaN."""
+    owners = np.concatenate([each.owners for each in comparisons])
+    _, firsts, places = np.unique(owners, return_index=True, return_inverse=True)
+    blocks = []
+    for each in comparisons:
+        own, places = places[: len(each.owners)], places[len(each.owners) :]
+        blocks.append(_best_cues(each, own, len(firsts)))
+    subjects = np.concatenate([each.subjects for each in comparisons])
+    return subjects[firsts], np.concatenate(blocks, axis=1)
 
 
-def _best_templates(comparison: Comparison) -> tuple[Ints, Floats, Floats]:
-    """Returns each subject's best row, its normalised cues, and their weighted sum."""
+def _best_cues(comparison: Comparison, places: Ints, count: int) -> Floats:
     cues = min_max(comparison.scores.cues.astype(float), comparison.scores.ranges)
     totals = cues @ list(comparison.scorer.weights.values())
-    order = np.argsort(totals)
-    rows = order[np.unique(comparison.owners[order], return_index=True)[1]]
-    return rows, cues[rows], totals[rows]
+    least = np.full(count, np.inf)
+    np.minimum.at(least, places, totals)
+    is_best = totals == least[places]
+    best = np.full((count, cues.shape[1]), np.nan)
+    best[places[is_best]] = cues[is_best]
+    return best
