@@ -89,8 +89,8 @@ def test_home_assistant_gets_entities_and_the_alerts_that_it_missed(embedded_set
             topic = f"homeassistant/sensor/gaitway/subject-{uid}/config"
             wait_for(lambda: heard.on(topic)[-1] == "")
             heard.say("homeassistant/status", "online")
-            wait_for(lambda: heard.on(topic).count("") == 2)
-            assert json.loads(heard.on(topic)[-2])["name"] == "Removed"
+            wait_for(lambda: heard.documents(topic)[-1]["name"] == "Removed")
+            wait_for(lambda: heard.on(topic)[-1] == "")
             assert uid not in str(broker.retained())
         wait_for(lambda: heard.on("gaitway/status") == ["online", "offline"])
 

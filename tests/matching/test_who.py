@@ -153,7 +153,8 @@ def test_times_in_filters_files_and_lists(site):
         ok(site.get("/sightings.csv", params={"tz": zone}), 422)
 
 
-def test_the_filters_of_events_are_honoured_or_refused(site):
+def test_the_filters_of_events_are_honoured_or_refused(embedded_site):
+    site = embedded_site
     enroll(site, "ada", 0, takes=())
     in_the_yard, _ = sighted(site, camera="yard"), sighted(site, camera="lobby")
     ok(review(site, in_the_yard, "wrong"))
@@ -166,5 +167,6 @@ def test_the_filters_of_events_are_honoured_or_refused(site):
     assert heard(3, camera="yard") == [1, 3, 4]
     assert heard(1, camera="nosuch") == [4]
     assert heard(2, type=["review", "erasure"]) == [3, 4]
-    for query in ("subject=ada", "type=nosuch", "camera=a&camera=b"):
-        ok(site.get(f"/events?{query}"), 422)
+    assert heard(4, camera=["yard", "lobby"]) == [1, 2, 3, 4]
+    for query, status in (("subject=ada", 404), ("type=nosuch", 422), ("verdict=match", 422)):
+        ok(site.get(f"/events?{query}"), status)
