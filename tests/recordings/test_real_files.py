@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitway import Gallery, read_walks
-from gaitway.errors import UnusableWalkError
+from gaitway.errors import UnreadableRecordingError, UnusableWalkError
 from gaitway.recognition import measure
 from gaitway.recordings import read_recording
 from gaitway.skeleton.joints import Joint
@@ -83,3 +83,32 @@ def test_a_small_gallery_of_derived_spines_names_no_stranger():
         gallery.enroll("1", as_zed(1, number))
     named = [gallery.match(as_zed(person, 4)).subject for person in range(1, 11)]
     assert named == ["1"] + [None] * 9
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "frames"),
+    [
+        ("zed34.csv", "zed", 77),
+        ("zed-export.json", "zed", 10),
+        ("mediapipe33.csv", "mediapipe", 50),
+        ("coco17-3d.csv", "coco", 77),
+        ("pykinectazure-frames.json", "azure-kinect", 10),
+    ],
+)
+def test_other_trackers_files_are_read_as_what_they_are(name, kind, frames):
+    [walk] = read_walks(real_data("field") / name)
+    assert (walk.skeletons.kind, len(walk.skeletons)) == (kind, frames)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("mediapipe-points.json", "landmarks in the picture"),
+        ("openpose_000000000000_keypoints.json", "2-D keypoints"),
+        ("coco17-2d.csv", "2-D keypoints"),
+        ("opengait-style.pkl", "Python pickle"),
+    ],
+)
+def test_files_without_metres_are_refused_as_what_they_are(name, words):
+    with pytest.raises(UnreadableRecordingError, match=words):
+        read_walks(real_data("field") / name)

@@ -245,6 +245,17 @@ def test_a_lost_ear_does_not_lose_the_head_but_a_lost_hip_loses_the_spine():
     assert np.flatnonzero(read.states[:, Joint.SPINE_BASE] == 0).tolist() == [30]
 
 
+@pytest.mark.parametrize(
+    "levels", [(2, 1, 0), (2.0, 1.0, 0.0), "210", ("MEDIUM", "LOW", "NONE"), (1, 0.3, 0)]
+)
+def test_a_state_in_json_means_what_it_does_in_a_table(levels):
+    frames = [xyz(frame, confidence=levels[0]) for frame in as_tracker(TRUE_M, AZURE)]
+    knee = AZURE.index("KNEE_LEFT")
+    frames[1][knee]["confidence"], frames[2][knee]["confidence"] = levels[1:]
+    [walk] = read_walks(dumps(frames))
+    assert walk.skeletons.states[:4, Joint.KNEE_LEFT].tolist() == [2, 1, 0, 2]
+
+
 def test_world_landmarks_are_preferred_in_a_table_that_has_both():
     joints = as_tracker(TRUE_M, MEDIAPIPE)
     both = np.concatenate([in_picture(joints), joints], axis=1)

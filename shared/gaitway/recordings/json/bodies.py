@@ -9,6 +9,7 @@ from gaitway.recordings.skeletons import clock
 from gaitway.recordings.skeletons.joint_names import bare_name, find_joint
 from gaitway.recordings.skeletons.rows import MOST_OTHER_COLUMNS
 from gaitway.recordings.tables.header import BODY_NAMES
+from gaitway.recordings.tables.states import state_named
 from gaitway.skeleton.conversion import map_order
 from gaitway.skeleton.picture_points import keypoints_2d_error
 from gaitway.skeleton.trackers import ORDERS
@@ -147,7 +148,17 @@ def _point(joint: Any) -> tuple[Any, ...]:
         return _LOST
     if len(joint) < 3:
         raise keypoints_2d_error()
-    return joint[0], joint[1], joint[2], state if isinstance(state, int) else None
+    return joint[0], joint[1], joint[2], _state(state)
+
+
+def _state(given: Any) -> float | None:
+    """Takes a level, a confidence or a word. Numbers may be written as text."""
+    if not isinstance(given, str):
+        return given if isinstance(given, int | float) else None
+    try:
+        return float(given)
+    except ValueError:
+        return state_named(given[:_LONGEST_NAME].lower().encode())
 
 
 def is_empty_frame(node: Any) -> bool:

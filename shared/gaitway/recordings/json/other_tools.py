@@ -25,6 +25,7 @@ from gaitway.recordings.json.decoding import (
 )
 from gaitway.recordings.skeletons.anatomy import JointColumns, find_joint_columns, no_body_error
 from gaitway.recordings.skeletons.rows import Rows, check_frames, in_sdk_order
+from gaitway.recordings.tables.states import as_states
 from gaitway.recordings.tables.times_and_ids import Columns, with_times_and_ids
 from gaitway.skeleton.conversion import map_joints
 
@@ -51,8 +52,8 @@ def read_tracker_json(document: Document) -> Rows:
     # Where each item is one body, two bodies of one instant are two items.
     others = _columns([labels for *_, labels in rows], has_frames=set(bodies_by_frame) != {1})
     model = joints.joint_map.model
-    read = Rows(f"{model} JSON", numbers, joints, numbers[:, _VALUES - 1 :: _VALUES])
-    read = with_times_and_ids(read, others)
+    states = as_states(list(numbers.T[_VALUES - 1 :: _VALUES]))
+    read = with_times_and_ids(Rows(f"{model} JSON", numbers, joints, states), others)
     if model.tracker.hip_centred and read.ids is None and max(bodies_by_frame) > 1:
         raise SeveralPeopleError(
             f"Frame {np.argmax(bodies_by_frame) + 1} has several poses, and nothing tells which is"

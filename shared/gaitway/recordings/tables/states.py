@@ -22,10 +22,10 @@ def _words_as_states(values: np.ndarray) -> Floats:
     if values.dtype.kind != "S":
         return values
     words, places = np.unique(values, return_inverse=True)
-    return np.array([_state_named(word.lower()) for word in words], float)[places]
+    return np.array([state_named(word.lower()) for word in words], float)[places]
 
 
-def _state_named(word: bytes) -> TrackingState:
+def state_named(word: bytes) -> TrackingState:
     """Searches within the word, since programs print names such as "TrackingState_NotTracked"."""
     if re.search(rb"(not.?|un)tracked|none|false|^\s*$", word):
         return TrackingState.NOT_TRACKED
