@@ -57,12 +57,15 @@ def discover(kind: Kind, fit: Fit, walks: Sequence[Arrays]) -> Discovery:
         return impostor_model(distances, plain_people, ImpostorModel(built_in, power))
 
     people: Ints = np.arange(len(walks))
+    rounds: list[Floats] = []
     for turn in range(ROUNDS):
         # Dealing out each person's walks judges them best. The middle rounds leave out whole
         # groups, or a fit would learn to tell two groups of one person apart.
         by_group = 0 < turn < ROUNDS - 1 and people.max() >= FOLDS
         folds = (_whole_folds if by_group else _dealt_folds)(people, turn)
-        one_way = _unseen_distances(kind, fit, walks, people, folds)
+        rounds.append(_unseen_distances(kind, fit, walks, people, folds))
+        # At the end, the mean of the rounds that had classes evens out the luck of their folds.
+        one_way = np.mean(rounds[1:], axis=0) if turn == ROUNDS - 1 else rounds[-1]
         fitted = (one_way + one_way.T) / 2
         blended = fitted ** (1 - PLAIN_WEIGHT) * plain**PLAIN_WEIGHT
         are_others = people[:, None] != people
