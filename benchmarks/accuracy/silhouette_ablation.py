@@ -11,21 +11,21 @@ from gaitway import Method
 from gaitway.recognition.silhouettes import cues, offsets, shape, strips
 
 ANGLE = 90
-_fit_block, _strips, _embeddings = strips._fit_block, cues._strips, shape.embeddings
+_fit_block, _embeddings = strips._fit_block, shape.embeddings
 
 
-def _undisguised(images, regression, changes, slopes):
+def _undisguised(images, regression, changes, warps):
     changes[:, 2:] = 0
-    return _fit_block(images, regression, changes, slopes)
+    return _fit_block(images, regression, changes, warps)
 
 
 WITHOUT = {
-    "nothing": (cues, {"_strips": _strips}),
-    "the network": (shape, {"embeddings": lambda walks: np.ones_like(_embeddings(walks))}),
-    "the strips": (cues, {"_strips": lambda cosines: 0 * _strips(cosines), "NEUTRAL_STRIPS": 0}),
+    "nothing": (cues, {"SHAPE_SHARE": cues.SHAPE_SHARE}),
+    "the network's shape": (shape, {"embeddings": lambda walks: np.ones_like(_embeddings(walks))}),
+    "the strips": (cues, {"SHAPE_SHARE": 1}),
     "each viewpoint's offset": (offsets, {"PRIOR_PEOPLE": 1e9}),
     "the site's whitening": (shape, {"HALF_TRUSTED_CHANGES": 1e9, "OFFSET_VARIANCE": 0}),
-    "ruling out at the same viewpoint": (cues, {"NEUTRAL_SHAPE": 0, "NEUTRAL_STRIPS": 0}),
+    "the lead of unseen subjects": (cues, {"UNSEEN_LEAD": 0}),
     "drawn coats and bags": (strips, {"_fit_block": _undisguised}),
 }
 COLUMNS = ["casia-coat", f"casia-views, {ANGLE}°", f"casia-taught, {ANGLE}°", "casia-mixed"]

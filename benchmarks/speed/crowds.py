@@ -17,6 +17,7 @@ from gaitway.recognition import HeldWalk, Index, Method, Model, Signature, measu
 from gaitway.recognition.methods import KindFeatures
 from gaitway.recognition.search import load_kernels
 from gaitway.simulation import Person, simulate_walk
+from gaitway.simulation.masks import with_masks
 from gaitway.walk import Walk
 
 SIMULATED = 500
@@ -25,6 +26,10 @@ KIND = "kinect-v2"
 
 def walk_of(person: int, seed: int = 0) -> Walk:
     return simulate_walk(Person.random(person), seed, duration_s=2, heading_deg=seed % 4 * 15)
+
+
+def masks_of(person: int, seed: int = 0) -> Walk:
+    return Walk(masks=with_masks(walk_of(person, seed)).masks)
 
 
 @cache
@@ -74,5 +79,6 @@ def _mixes(parts: list[KindFeatures]) -> Iterator[KindFeatures]:
 
 
 def _as(dtype: np.dtype, values: np.ndarray) -> np.ndarray:
-    is_image = np.issubdtype(dtype, np.integer)
-    return (values.clip(0, np.iinfo(dtype).max) if is_image else values).astype(dtype)
+    if np.issubdtype(dtype, np.integer):
+        values = values.clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return values.astype(dtype)

@@ -8,12 +8,15 @@ import numpy as np
 from benchmarks.speed import crowds
 from benchmarks.speed.crowds import KIND
 from benchmarks.speed.rows import Row, median_ms
-from gaitway.recognition import Method, Signature
-from gaitway.recognition.skeletons import fused
+from gaitway.measured import Pass, fit_passes, measure_passes
+from gaitway.recognition import Method, Signature, measure
+from gaitway.recognition.kinds import KINDS
 from gaitway.recognition.skeletons.nambiar import normalised_distances
+from gaitway.walk import SILHOUETTE
 
 TOP = 10
 PROBES = 30
+MASK_SEEDS = 200
 
 
 def nambiar_rows(size: int = 1_000_000) -> Iterator[Row]:
@@ -47,37 +50,44 @@ def nambiar_rows(size: int = 1_000_000) -> Iterator[Row]:
 
 
 def fused_rows(size: int = 100_000) -> Iterator[Row]:
-    walks = list(crowds.crowd(size))
-    index = crowds.index_of(crowds.model(), walks)
-    embedding = fused.scorer(crowds.model().fits[KIND].methods[Method.FUSED].parameters).embedding
+    yield _fused_row(KIND, crowds.simulated(), crowds.probes(4 * PROBES), size)
+    seeds = measure_passes(map(crowds.masks_of, range(MASK_SEEDS))).passes
+    people = (n + n % 2 * MASK_SEEDS for n in range(PROBES))
+    yield _fused_row(SILHOUETTE, seeds, [measure(crowds.masks_of(n, 4)) for n in people], size)
+
+
+def _fused_row(kind: str, seeds: list[Pass], probes: list[Signature], size: int) -> Row:
+    model = fit_passes([(f"p{n}", each) for n, each in enumerate(seeds)], [Method.FUSED])
+    walks = list(crowds.crowd(size, seeds))
+    index = crowds.index_of(model, walks)
+    embedding = KINDS[kind].fused(model.fits[kind].methods[Method.FUSED].parameters).embedding
 
     def embedded(signatures: list[Signature]) -> np.ndarray:
-        """(walks, cues, width), each cue's vector of unit length."""
-        vectors = embedding.embed([each.parts[KIND].features for each in signatures])
-        blocks = vectors.reshape(len(signatures), len(embedding.blocks), -1)
-        return blocks / np.linalg.norm(blocks, axis=2, keepdims=True)
+        return embedding.unit(embedding.embed([each.parts[kind].features for each in signatures]))
 
-    gallery = embedded([signature for _, signature in walks])
-    flat = faiss.IndexFlatIP(gallery[0].size)
-    flat.add(gallery.reshape(size, -1))
+    gallery = np.vstack(
+        [embedded([each for _, each in walks[at : at + 1000]]) for at in range(0, size, 1000)]
+    )
+    flat = faiss.IndexFlatIP(gallery.shape[1])
+    flat.add(gallery)
 
-    def ours(probe: Signature) -> str:
-        return index.match([probe], Method.FUSED, TOP).candidates[0].subject
+    def ours(probe: Signature) -> list[float]:
+        return [each.distance for each in index.match([probe], Method.FUSED, TOP).candidates]
 
-    def plain(probe: Signature) -> str:
-        distances = 1 - np.einsum("wcd,cd->wc", gallery, embedded([probe])[0])
+    def plain(probe: Signature) -> np.ndarray:
+        distances = embedding.cues(embedding.cosines(embedded([probe]), gallery)[:, 0]).T
         normalised = (distances - distances.min(axis=0)) / np.ptp(distances, axis=0)
-        return f"p{(normalised @ list(embedding.weights.values())).argmin()}"
+        return np.sort(normalised @ embedding.shares)[:TOP]
 
-    probes = crowds.probes(4 * PROBES)
-    assert all(ours(probe) == plain(probe) for probe in probes)
+    # Two mixed signatures may be equal, so the distances are compared and not the ids.
+    assert all(np.allclose(ours(probe), plain(probe), atol=1e-3) for probe in probes)
     ours_ms, faiss_ms = median_ms(
-        zip(probes, embedded(probes).reshape(len(probes), 1, -1), strict=True),
+        zip(probes, embedded(probes)[:, None], strict=True),
         lambda probe: ours(probe[0]),
         lambda probe: flat.search(probe[1], TOP),
     )
-    work, beside = f"`fused` top 10 of {size:,} subjects", f"FAISS `IndexFlatIP`, {flat.d} columns"
-    yield Row(work, beside, ours_ms, faiss_ms, "ms", 1 / 2)
+    work = f"`fused` top 10 of {size:,} subjects, {kind}"
+    return Row(work, f"FAISS `IndexFlatIP`, {flat.d} columns", ours_ms, faiss_ms, "ms", 1 / 2)
 
 
 def _paper(signature: Signature) -> np.ndarray:
