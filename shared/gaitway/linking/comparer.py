@@ -37,9 +37,10 @@ class Comparer:
         """Returns (first, second). Two fitted walks keep the evidence of fits that had not seen
         them, since the last one would only repeat what it was told."""
         evidence = self.found.newcomers.evidence(distances_between(self.scorer, first, second))
-        rows, columns = (np.flatnonzero(each[:, -1] != _NOT_FITTED) for each in (first, second))
-        places = np.ix_(first[rows, -1].astype(int), second[columns, -1].astype(int))
-        evidence[np.ix_(rows, columns)] = self.found.evidence[places]
+        if len(rows := np.flatnonzero(first[:, -1] != _NOT_FITTED)):
+            columns = np.flatnonzero(second[:, -1] != _NOT_FITTED)
+            places = np.ix_(first[rows, -1].astype(int), second[columns, -1].astype(int))
+            evidence[np.ix_(rows, columns)] = self.found.evidence[places]
         return evidence
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitway.arrays import Bools, Floats
+from gaitway.arrays import Floats
 from gaitway.linking.model import LinkModel
 from gaitway.linking.odds import chance
 from gaitway.linking.table import WalkTable
@@ -31,8 +31,7 @@ class Seen:
     ended_s: float = nan
 
 
-@dataclass(frozen=True)
-class Similar:
+class Similar(NamedTuple):
     """evidence: 4 means that one pair of different people's walks in 10,000 is so alike.
     same: the chance that the two walks show one person.
     """
@@ -47,6 +46,10 @@ class _Held(NamedTuple):
     camera: str | None
     started_s: float
     ended_s: float
+
+    def overlaps(self, other: "_Held") -> bool:
+        at_once = other.started_s < self.ended_s and self.started_s < other.ended_s
+        return at_once and self.camera == other.camera
 
 
 class LinkIndex:
@@ -98,10 +101,9 @@ class LinkIndex:
         """Returns the walks that may show the same person as a held one, likeliest first."""
         tables = self._tables.items()
         probe = {kind: table[[walk_id]] for kind, table in tables if walk_id in table}
-        found = self._search(probe, top + _SPARE)
-        [together] = self.together([walk_id], [each.id for each in found])
-        others = (each for each, is_out in zip(found, together, strict=True) if not is_out)
-        return [each for each in others if each.id != walk_id][:top]
+        held, own, found = self._held, self._held[walk_id], self._search(probe, top + _SPARE)
+        others = (each for each in found if each.id != walk_id)
+        return list(islice((each for each in others if not own.overlaps(held[each.id])), top))
 
     def search(self, passes: Sequence[Signature], top: int) -> list[Similar]:
         """Returns the walks that may show the walker of a recording, likeliest first."""
@@ -123,17 +125,10 @@ class LinkIndex:
             odds[pairs] = np.fmax(odds[pairs], table.odds(table.comparer.evidence(*vectors)))
         return odds
 
-    def together(self, first: Sequence[str], second: Sequence[str]) -> Bools:
-        """Returns (first, second): whether they are two walks that one camera saw at one moment."""
-        together = np.zeros((len(first), len(second)), bool)
-        others = [self._held[walk_id] for walk_id in second]
-        ids, cameras = np.array(second, object), np.array([each.camera for each in others], object)
-        started_s, ended_s = np.reshape([each[2:] for each in others], (-1, 2)).T
-        for row, walk_id in enumerate(first):
-            own = self._held[walk_id]
-            overlap = (started_s < own.ended_s) & (own.started_s < ended_s)
-            together[row] = overlap & (cameras == own.camera) & (ids != walk_id)
-        return together
+    def were_together(self, first: Sequence[str], second: Sequence[str]) -> bool:
+        """Returns whether one camera saw a walk of each at one moment. No walk is beside itself."""
+        held = self._held
+        return any(a != b and held[a].overlaps(held[b]) for a in first for b in second)
 
     def _search(self, probe: Mapping[str, Floats], top: int) -> list[Similar]:
         """probe: the vectors of its passes, for each kind. A walk scores by its best kind."""

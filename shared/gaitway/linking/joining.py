@@ -38,12 +38,12 @@ def join(
     def odds(key: Key) -> float:
         return _mean_odds(index, own, groups[key])
 
-    first = {key: odds(key) for key in groups if not index.together(own, groups[key]).any()}
+    first = {key: odds(key) for key in groups if not index.were_together(own, groups[key])}
     likely = sorted((key for key in first if first[key] >= LEAST_ODDS), key=lambda k: -first[k])
     joined = []
     for key in likely:
         rivals = [each for k in likely if first[k] > first[key] - LEAD for each in groups[k]]
-        if odds(key) >= LEAST_ODDS and not index.together(groups[key], own + rivals).any():
+        if odds(key) >= LEAST_ODDS and not index.were_together(groups[key], own + rivals):
             own = groups[key] + own
             joined.append(key)
     return joined

@@ -7,6 +7,7 @@ import numpy as np
 from gaitway.arrays import Floats, Ints
 from gaitway.linking.comparer import Comparer
 from gaitway.recognition.search import kernels_are_ready
+from gaitway.recognition.search.quantised import QuantisedSearch
 from gaitway.recognition.search.storage import with_room
 from gaitway.recognition.table import SHORTLIST_FROM_ROWS
 
@@ -16,7 +17,7 @@ class WalkTable:
 
     def __init__(self, comparer: Comparer) -> None:
         self.comparer = comparer
-        self._search = comparer.scorer.search()
+        self._search = QuantisedSearch(comparer.scorer.embedding)
         self._vectors: Floats = np.zeros((0, comparer.width), np.float32)
         self._ids: list[str] = []
         self._rows: dict[str, int] = {}
@@ -44,16 +45,16 @@ class WalkTable:
         self._write(np.array([end]), np.zeros_like(self._vectors[[end]]))
 
     def nearest(self, vector: Floats, top: int) -> list[str]:
-        """Returns the `top` walks that are most like the vector's, in no order."""
-        held = self._vectors[: len(self._ids)]
-        if top >= len(held):
+        """Returns the `top` walks that are most like the vector's, and perhaps a few more."""
+        count = len(self._ids)
+        if top >= count:
             return list(self._ids)
-        rows: Ints = np.arange(len(held))
         if self._can_shortlist():
-            rows = self._search.shortlist(held, vector, top, np.inf)
-            held = held[rows]
-        [evidence] = self.comparer.evidence(vector[None], held)
-        return [self._ids[row] for row in rows[np.argpartition(-evidence, top - 1)[:top]].tolist()]
+            rows = self._search.nearest(count, vector, top)
+        else:
+            [evidence] = self.comparer.evidence(vector[None], self._vectors[:count])
+            rows = np.argpartition(-evidence, top - 1)[:top]
+        return [self._ids[row] for row in rows.tolist()]
 
     def odds(self, evidence: Floats) -> Floats:
         return self.comparer.found.mixture.odds(evidence, held=len(self._ids))

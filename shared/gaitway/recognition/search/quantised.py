@@ -30,11 +30,8 @@ class QuantisedSearch:
         self._cohort_factors[rows] = templates[rows, self._edges[-1]]
 
     def shortlist(self, templates: Floats, probe: Floats, top: int, near: float) -> Ints:
-        from gaitway.recognition.search.kernels import block_products
-
         embedding, count = self._embedding, len(templates)
-        codes, code_scales = self._codes.covering(count), self._scales.covering(count)
-        cosines = block_products(codes, code_scales, probe, self._edges)[:, :count]
+        cosines = self._cosines(probe, count)
         cues = embedding.cues(cosines)
         ends = np.concatenate([_ends(cue) for cue in cues])
         scales = embedding.shares * scales_of(ranges_of(cues[:, ends].T))
@@ -44,9 +41,22 @@ class QuantisedSearch:
         distances = embedding.distances(cosines[:, rows]) * factors[rows] - ROUNDING_MARGIN
         if distances.min() * probe[self._edges[-1]] > near:
             return rows
-        return np.flatnonzero(
-            wanted | _near_the_top(embedding.distances(cosines) * factors, top, 1)
-        )
+        return np.flatnonzero(wanted | self._near_by_distance(cosines, top))
+
+    def nearest(self, count: int, probe: Floats, top: int) -> Ints:
+        """Returns those of the first `count` rows that may be among the `top` by distance alone."""
+        return np.flatnonzero(self._near_by_distance(self._cosines(probe, count), top))
+
+    def _cosines(self, probe: Floats, count: int) -> Floats:
+        from gaitway.recognition.search.kernels import block_products
+
+        codes, code_scales = self._codes.covering(count), self._scales.covering(count)
+        return np.asarray(block_products(codes, code_scales, probe, self._edges)[:, :count])
+
+    def _near_by_distance(self, cosines: Floats, top: int) -> Bools:
+        distances = self._embedding.distances(cosines)
+        distances *= self._cohort_factors[: len(distances)]
+        return _near_the_top(distances, top, 1)
 
 
 def _ends(cue: Floats) -> Ints:
