@@ -39,6 +39,7 @@ def _recognised(name: str, enrolled: Labelled, probes: Labelled) -> Iterator[Fig
     verdicts = Verdicts(Method.FUSED).ask(gallery, probes)
     yield verdicts.share("named rightly", verdicts.right, least=named)
     yield verdicts.share("named wrongly", verdicts.wrong, most=1)
+    yield verdicts.share("subjects called stranger", verdicts.subjects_called_so)
 
 
 def _scenes() -> Iterator[Figure]:

@@ -87,7 +87,7 @@ def calibrate(trials: Trials, people: int, spec: MethodSpec) -> Calibration:
     def evidence(own: Sequence[Trial]) -> Floats:
         """Returns (2, trials): the evidence for the walker, and for the best other subject."""
         models = (_interpolated(durations_s, impostors, trial.duration_s) for trial in own)
-        distances = (np.array([trial.own, trial.others.min(initial=_FAR)]) for trial in own)
+        distances = (np.array([min(each.own, _FAR), each.others.min(initial=_FAR)]) for each in own)
         return np.reshape(list(map(ImpostorModel.evidence, models, distances)), (-1, 2)).T
 
     own_trials = OwnTrials(
