@@ -47,7 +47,7 @@ def _edges_and_motion(times_s: Floats, frames: Floats) -> list[Floats]:
     later = np.searchsorted(times_s, times_s + 0.85 * MOTION_S).clip(max=len(frames) - 1)
     pace = MOTION_S / np.maximum(times_s[later] - times_s, MOTION_S / 2)
     change = (frames[later] - frames) * pace.astype(np.float32)[:, None, None]
-    down, across = np.gradient(frames, axis=(1, 2))
+    down, across = np.array(np.gradient(frames, axis=(1, 2)))
     return [
         abs(change).mean(axis=0),
         *(2 * abs(slope).mean(axis=0) for slope in (across, down)),

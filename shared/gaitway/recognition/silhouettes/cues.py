@@ -22,7 +22,7 @@ SHAPE, OWN_VIEW, ALL_VIEWS = range(len(strips.BLOCKS), len(strips.BLOCKS) + 3)
 SHAPE_SHARE = 0.33
 """The shape counts mostly inside the other cues. By itself, min-max would stretch its noise
 wherever it fits nobody, as in a coat."""
-UNSEEN_LEAD = 0.3
+UNSEEN_LEAD = 0.45
 """Where a subject has no walk from a like viewpoint, the strips cannot be compared. The ranking
 takes them to score this much more than the shape, since shapes agree less across angles."""
 UNSEEN_FACTOR = 2.6
@@ -73,7 +73,7 @@ def _imputed_for_ranking(shape: Floats, seen: Floats) -> Floats:
 
 def _imputed_for_the_verdict(shape: Floats, seen: Floats) -> Floats:
     """It falls fast with `seen`, since strangers' shapes agree more at a like angle."""
-    return np.asarray((1 - seen) ** 2 * np.minimum(UNSEEN_FACTOR * shape, 1))
+    return np.asarray((1 - seen) ** 3 * np.minimum(UNSEEN_FACTOR * shape, 1))
 
 
 def _cues(cosines: Floats, imputed: Callable[[Floats, Floats], Floats]) -> Floats:

@@ -82,5 +82,5 @@ def plain_distances(walks: Sequence[Arrays]) -> Floats:
 
 
 SPEC = MethodSpec(
-    _prepare_fit, scorer, ImpostorModel(distance=0.55, power=18), built_in_worth_people=4
+    _prepare_fit, scorer, ImpostorModel(distance=0.54, power=16), built_in_worth_people=4
 )

@@ -9,8 +9,9 @@ from gaitway.recognition.discriminants import class_means
 from gaitway.recognition.methods import Arrays
 from gaitway.recognition.silhouettes.offsets import OffsetRegression
 
-WALKS_WEIGHT = 0.3
-"""How much the changes between walks at one viewpoint count beside those between viewpoints."""
+VIEWPOINTS_WEIGHT, WALKS_WEIGHT = 0.5, 0.1
+"""How much a person's changes between viewpoints, and between walks at one, count beside the
+changes that the network is already whitened for."""
 HALF_TRUSTED_CHANGES = 60
 """So many observed changes count half as much as very many would."""
 OFFSET_VARIANCE = 100
@@ -19,7 +20,6 @@ HALF_TRUSTED_OFFSETS = 25
 """The offsets of a few people are mostly their own shapes, so those of this many count half."""
 CENTRE_PRIOR_PEOPLE = 2
 """The network's own centre, that of simulated people, counts as this many enrolled ones."""
-PEOPLE_WEIGHT = 0.1
 
 
 def embeddings(walks: Sequence[Arrays]) -> Floats:
@@ -37,9 +37,8 @@ def fit(vectors: Floats, regression: OffsetRegression) -> Arrays:
     trust = (len(people) - 1) ** 2 / (len(people) ** 2 + HALF_TRUSTED_OFFSETS**2)
     within = (
         np.eye(width)
-        + width * _trusted_covariance(across, len(across) - len(people))
+        + VIEWPOINTS_WEIGHT * width * _trusted_covariance(across, len(across) - len(people))
         + WALKS_WEIGHT * width * _trusted_covariance(walks, len(walks) - len(across))
-        + PEOPLE_WEIGHT * width * _trusted_covariance(people, len(people) - 1)
         + OFFSET_VARIANCE * trust * _unit_covariance(offsets)
     )
     variances, axes = np.linalg.eigh(within)
