@@ -76,6 +76,35 @@ def test_two_people_under_one_id_at_one_of_the_cameras_raise_a_doubt():
     assert gallery.match(seen(9, 2, "hall")).subject is None
 
 
+def test_a_subject_s_odd_walks_at_one_camera_draw_nobody_at_another():
+    gallery = gallery_at("hall", "door")
+    gallery.enroll("0", seen(9, 0, "door"))
+
+    firsts = [gallery.match(seen(person, 0, "hall")).candidates[0] for person in range(10, 18)]
+
+    assert gallery.doubt("0") is not None
+    assert sum(first.subject == "0" for first in firsts) <= 3
+
+
+def test_strangers_come_no_nearer_from_the_front_than_from_the_side():
+    def median_evidence(camera):
+        gallery = gallery_at(camera)
+        return np.median(
+            [gallery.match(seen(person, 0, camera)).evidence for person in range(5, 12)]
+        )
+
+    assert median_evidence("door") < median_evidence("hall") + 1
+
+
+def test_a_glimpse_is_not_trusted_to_show_its_angle():
+    masks = masks_of(0, 0, 90)
+
+    glimpse, whole = (measure(Walk(masks=each)) for each in (masks[:5], masks))
+
+    assert glimpse.parts["silhouette"].features["sureness"] < 0.5
+    assert whole.parts["silhouette"].features["sureness"] == 1
+
+
 def test_the_stored_model_knows_the_cameras_and_the_index_advises_one():
     places = {0: ["hall"], 1: ["hall", "door", "stairs"], 2: ["door"]}
     held = [(str(p), seen(p, 0, at).passes[0]) for p, cameras in places.items() for at in cameras]

@@ -182,16 +182,19 @@ def test_a_subject_with_several_templates_is_listed_once_and_crowds_nobody_out()
     assert len(ranked(table, probe, 5)) == 5
 
 
-def test_two_kinds_may_share_a_cues_name():
+def test_a_subject_is_ranked_on_the_kinds_that_they_have():
     random = np.random.default_rng(5)
-    tables = [filled(template_table, random_walks(random, 9, sum(BLOCKS))) for _ in range(2)]
+    walks, other = random_walks(random, 9, sum(BLOCKS)), {"third": 1.0, "fourth": 2.0}
+    fewer = [(subject, -vector) for subject, vector in walks if subject != "s4"]
+    tables = [filled(template_table, walks), filled(lambda: template_table(other), fewer)]
     probe = [{"paper": random.normal(size=sum(BLOCKS)).astype("f4")}]
     comparisons = [table.compare(probe, 9) for table in tables]
 
-    [both], *alone = (rank(each, 1, "s3") for each in (comparisons, *zip(comparisons)))
+    [both], [first], [second] = (rank(each, 1, "s3") for each in (comparisons, *zip(comparisons)))
 
-    assert both.distance == pytest.approx(np.mean([each.distance for [each] in alone]), abs=1e-5)
-    assert both.cues.keys() == WEIGHTS.keys()
+    assert both.distance == pytest.approx((first.distance + 3 * second.distance) / 4, abs=1e-5)
+    assert both.cues == first.cues | second.cues
+    assert rank(comparisons, 1, "s4") == rank(comparisons[:1], 1, "s4")
 
 
 def test_a_small_gallery_never_loads_numba():

@@ -182,7 +182,9 @@ class Index:
             least, greatest = comparison.scores.ranges
             ranges = np.array([np.minimum(least, near), np.maximum(greatest, 1)])
             comparison = replace(comparison, scores=replace(comparison.scores, ranges=ranges))
-        return KindScores(comparison, calibration, duration_s, lambda: index.knows_a_view(passes))
+        view_is_known = partial(index.knows_a_view, passes)
+        unsure_strangers = KINDS[kind].methods[query.method].unsure_strangers
+        return KindScores(comparison, calibration, duration_s, view_is_known, unsure_strangers)
 
     def _evidence(self, method: Method, walk: Signature, to: str | Sequence[Signature]) -> float:
         """Returns a pass's evidence for a subject, or for other passes, by its best kind."""

@@ -99,7 +99,7 @@ class Scorer(Protocol):
 
     @property
     def weights(self) -> dict[str, float]:
-        """Each cue's weight, by the name that operators see."""
+        """Each cue's weight, by the name that operators see. No other kind of frames has it."""
 
     def templates(self, walks: Sequence[Arrays], groups: Ints, owners: Ints) -> tuple[Floats, Ints]:
         """Returns the templates for walks in groups numbered from 0, and each template's group.
@@ -127,9 +127,11 @@ class MethodSpec:
     scorer: takes what a fit returned, or None before the first fit.
     built_in: how near strangers come, for galleries too small to tell.
     built_in_worth_people: with this many people, a gallery's own trials count as much.
+    unsure_strangers: the share of strangers who come near enough to somebody to be `unsure`.
     """
 
     prepare_fit: Callable[[Sequence[Example]], Fit]
     scorer: Callable[[Arrays | None], Scorer]
     built_in: ImpostorModel
     built_in_worth_people: int = 10
+    unsure_strangers: float = 0.17

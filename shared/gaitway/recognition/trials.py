@@ -1,6 +1,6 @@
 """Cross-validation inside the gallery, in which no probe meets a fit that has seen it.
 
-Each quarter of the people in turn is left out and plays strangers. Then each subject's first walks
+Each quarter of the people in turn is left out and plays strangers. Then each person's first walks
 are left out, one at a time, and probe the rest.
 """
 
@@ -49,7 +49,7 @@ def run_trials(spec: MethodSpec, fit: Fit, examples: Sequence[Example], people: 
     # A walk that is unlike its subject's others is tried too, or the trials would look too good.
     subjects = subjects_of(examples)
     has_others = np.bincount(subjects)[subjects] > 1
-    places = np.array([np.count_nonzero(subjects[:n] == own) for n, own in enumerate(subjects)])
+    places = np.array([np.count_nonzero(people[:n] == person) for n, person in enumerate(people)])
     return Trials(
         [trial for fold in range(FOLDS) for trial in tried(people % FOLDS == fold)],
         [trial for n in range(OWN_WALKS_TRIED) for trial in tried(has_others & (places == n))],

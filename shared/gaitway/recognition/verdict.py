@@ -19,8 +19,6 @@ from gaitway.recognition.table import Comparison
 
 TRIES_OF_A_CLAIM = 10
 """A false claim is made of somebody similar, not at random, so it counts as several tries."""
-UNSURE_STRANGERS = 0.17
-"""The share of strangers who come near enough to some subject to be called `unsure`."""
 LOOKALIKE_LEAD = 3.0
 """The further lead that a subject needs over a twin, or over the same person under another id."""
 LOOKALIKES_SOUGHT = 3
@@ -58,12 +56,14 @@ class KindScores:
 
     calibration: None before the first fit.
     view_is_known: tells whether every subject was enrolled from a view like the probe's.
+    unsure_strangers: as in `MethodSpec`.
     """
 
     comparison: Comparison
     calibration: Calibration | None
     duration_s: float
     view_is_known: Callable[[], bool]
+    unsure_strangers: float
 
     def evidence(self, subject: str) -> tuple[float, float, float]:
         """Returns the evidence for the subject's trusted templates, for all of its templates, and
@@ -137,7 +137,7 @@ def _why_not(
     """Tells a stranger from a subject who was missed. `best` is each kind's highest evidence."""
     if query.claimed is not None and max(best) >= query.needed:
         return Cause.UNSURE, "Another subject fits this walk better."
-    if max(best) >= threshold(UNSURE_STRANGERS, query.subjects):
+    if max(best) >= threshold(max(each.unsure_strangers for each in kinds), query.subjects):
         return Cause.UNSURE, "It may be somebody enrolled, but the evidence is under the threshold."
     if query.method != Method.FUSED:
         return Cause.UNSURE, "It is like nobody enrolled, but only fused can rule a subject out."

@@ -82,5 +82,10 @@ def plain_distances(walks: Sequence[Arrays]) -> Floats:
 
 
 SPEC = MethodSpec(
-    _prepare_fit, scorer, ImpostorModel(distance=0.54, power=16), built_in_worth_people=4
+    _prepare_fit,
+    scorer,
+    ImpostorModel(distance=0.54, power=16),
+    built_in_worth_people=4,
+    # Clothes change an outline far more than the enrolled walks show.
+    unsure_strangers=0.5,
 )
