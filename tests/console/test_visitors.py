@@ -102,6 +102,6 @@ def test_a_new_site_is_set_up_by_naming_a_visitor(browser, embedded_settings):
         assert http.get(f"/sightings/{yard['id']}").status_code == 404
 
         console.follow("Sightings")
-        console.follow("Search with a recording")
+        console.follow("Search by file")
         console.drop(walk=walk_of(1, 2))
         expect(found).to_contain_text([HOSTILE, HOSTILE])

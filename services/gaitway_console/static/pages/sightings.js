@@ -52,7 +52,7 @@ function filteredList(query, at, cameras, signal) {
       actions: [
         arrivals,
         may("operator") &&
-          linkButton("Search with a recording", links.whereElse(), { iconName: "search" }),
+          linkButton("Search by file", links.whereElse(), { iconName: "search" }),
         button("Export CSV", exportCsv, { iconName: "download" }),
       ],
     }),
