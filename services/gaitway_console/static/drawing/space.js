@@ -2,7 +2,8 @@
 
 import { isPoint, SIDES, SPINE } from "./joints.js";
 
-const SOLE_M = 0.03;
+/** How far above the floor the lowest joint lies: a foot, or an ankle if the tracker has no feet. */
+const [SOLE_M, ANKLE_M] = [0.03, 0.13];
 
 export const plus = (a, b) => a.map((value, axis) => value + b[axis]);
 export const minus = (a, b) => a.map((value, axis) => value - b[axis]);
@@ -21,7 +22,8 @@ const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b
 export function roomTransform(floor, poses) {
   const isGiven = hasFloor(floor);
   const up = isGiven ? unit(floor.slice(0, 3)) : bodyUp(poses);
-  const heightM = isGiven ? floor[3] : SOLE_M - medianLowest(poses, up);
+  const hasFeet = poses.some((pose) => SIDES.some(({ foot }) => isPoint(pose[foot])));
+  const heightM = isGiven ? floor[3] : (hasFeet ? SOLE_M : ANKLE_M) - medianLowest(poses, up);
   const right = unit(cross(up, Math.abs(up[2]) < 0.9 ? [0, 0, 1] : [0, 1, 0]));
   const ahead = cross(right, up);
   return (point) => [dot(point, right), dot(point, up) + heightM, dot(point, ahead)];
