@@ -19,7 +19,16 @@ from training.whitening import last_layer
 
 SOURCE = Path(__file__).parent
 # The product's part in making a walk's images.
-INPUT_MODULES = ("alignment", "cleaning", "cycles", "direction", "energy", "gait", "images")
+INPUT_MODULES = (
+    "alignment",
+    "cleaning",
+    "cycles",
+    "direction",
+    "energy",
+    "gait",
+    "images",
+    "regions",
+)
 # Networks that start differently err differently on real walks, so their mean errs less.
 MEMBERS = 3
 WHITENED_ON_PEOPLE = 5000
@@ -66,7 +75,8 @@ def _print_scores(weights: Path) -> None:
     try:
         takes = takes_of(TESTED)
     except NoDataError as error:
-        raise SystemExit(f"The weights are written, but not scored: {error}") from None
+        print(f"The weights are written, but not scored: {error}")
+        return
     print(f"Rank-1 across angles, casia-views people {TESTED[0]} to {TESTED[-1]}:")
     for dress, percent in casia.rank_1(takes, casia.embeddings_of(takes, weights)).items():
         print(f"  {dress:<7}{percent:5.1f}%")

@@ -131,6 +131,17 @@ def _renamed() -> Iterator[Figure]:
         yield from verdicts.figures(None, f"{size} enrolled: ", causes=False)
 
 
+def _new_door() -> Iterator[Figure]:
+    """Twenty people are enrolled from the side, and a few more at a door that strangers pass."""
+    for door in sorted(set(CAMERAS) - {90}):
+        verdicts, strangers = Verdicts(Method.FUSED), seen(STRANGERS, "nm", PROBE_WALKS, [door])
+        for count in (1, 2, 3, 5):
+            few = RESIDENTS[20:][:count]
+            enrolled = seen(RESIDENTS[:20], "nm", (1, 2), [90]) + seen(few, "nm", (1, 2), [door])
+            verdicts.ask(gallery_of(enrolled), seen(few, "nm", PROBE_WALKS, [door]), strangers)
+        yield from verdicts.figures(None, f"at {door}°: ", causes=False)
+
+
 def _unnamed(measured: Measured) -> Measured:
     return Measured([replace(p, signature=p.signature.at(None)) for p in measured.passes], [])
 
@@ -165,14 +176,18 @@ def _site_by_camera() -> Iterator[Figure]:
 
 def mixed() -> Iterator[Figure]:
     """The people are dealt out to the four cameras, enrolled there and seen at the other three."""
-    enrolled, probes = [], []
+    enrolled, probes, at_home = [], [], {"normal": [], "coat": []}
     for turn, home in enumerate(CAMERAS):
         people = RESIDENTS[turn :: len(CAMERAS)]
         enrolled += seen(people, "nm", ENROLLED_WALKS, [home])
         probes += seen(people, "nm", PROBE_WALKS, set(CAMERAS) - {home})
+        at_home["normal"] += seen(people, "nm", PROBE_WALKS, [home])
+        at_home["coat"] += seen(people, "cl", (1, 2), [home])
     gallery = gallery_of(enrolled)
     yield rank_1([(gallery, probes)], Method.FUSED, 60)
     yield from _named(gallery, probes)
+    for dress, walks in at_home.items():
+        yield rank_1([(gallery, walks)], Method.FUSED, what=f"rank-1 at their own, {dress}")
 
 
 PROTOCOLS: dict[str, Protocol] = {
@@ -183,4 +198,5 @@ PROTOCOLS: dict[str, Protocol] = {
     "casia-mixed": mixed,
     "casia-across": _strangers_across,
     "casia-renamed": _renamed,
+    "casia-new-door": _new_door,
 }

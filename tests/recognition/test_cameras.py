@@ -105,6 +105,16 @@ def test_a_glimpse_is_not_trusted_to_show_its_angle():
     assert whole.parts["silhouette"].features["sureness"] == 1
 
 
+@pytest.mark.parametrize("gap_s", [1.5, 3, 40])
+def test_frames_that_lie_far_apart_give_finite_features(gap_s):
+    masks = masks_of(0, 0, 90)[::7]
+    still = np.tile(masks.boxes_px[0], (len(masks), 1))
+
+    walk = Walk(masks=Masks(gap_s * np.arange(len(masks)), masks.images, still))
+
+    assert np.isfinite(measure(walk).parts["silhouette"].features["shape"]).all()
+
+
 def test_the_stored_model_knows_the_cameras_and_the_index_advises_one():
     places = {0: ["hall"], 1: ["hall", "door", "stairs"], 2: ["door"]}
     held = [(str(p), seen(p, 0, at).passes[0]) for p, cameras in places.items() for at in cameras]

@@ -45,7 +45,7 @@ class Camera:
         return cls(azimuth_deg, distance_m, above_m, *turns_deg, rng.normal(1, 0.01))
 
     def view(self) -> tuple[float, float, float]:
-        """Returns the angle, the approach and the elevation, as `Embedding` has them."""
+        """Returns the angle and the approach, as `Appearance` has them, and the elevation."""
         azimuth, elevation = np.radians(self.azimuth_deg), self.above_hips_m / self.distance_m
         angle_deg, elevation_deg = np.degrees(
             [np.arcsin(abs(np.sin(azimuth))), np.arctan(elevation)]

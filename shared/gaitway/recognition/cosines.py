@@ -31,6 +31,8 @@ USUAL_RADIUS = 1.3
 """People from one source lie within this many times their median distance from the centre."""
 SOURCE_MARGIN = 1.3
 """An unusual source may also be a cleaner one, whose strangers lie nearer each other."""
+UNFAMILIAR_MARGIN = 0.1
+"""The trials hold few strangers from a view that has seen few subjects, so its distances grow."""
 KNOWN_SOURCE_SHARE = 0.5
 """Where a camera's offset is known, only this share of a squared radius may still be the day's."""
 
@@ -61,6 +63,7 @@ class CosineScorer:
             unit = self.embedding.unit(unit.sum(axis=0, keepdims=True))
             vectors = vectors.mean(axis=0, keepdims=True)
         factor = self._cohort_factors(unit) ** PROBE_POWER
+        factor *= 1 + UNFAMILIAR_MARGIN * self.embedding.unfamiliarity(unit)
         return np.concatenate([unit[0], factor, self._squared_radii(vectors)], dtype=np.float32)
 
     def score(self, probe: Floats, templates: Floats, owners: Ints) -> Scores:

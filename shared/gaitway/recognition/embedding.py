@@ -65,6 +65,10 @@ class Embedding:
         """Tells which vectors come from a source whose offset the fit has taken off."""
         return np.zeros(len(units), bool)
 
+    def unfamiliarity(self, units: Floats) -> Floats:
+        """Returns the share of the fit's people who were never seen from each vector's view."""
+        return np.zeros(len(units), np.float32)
+
     def cosines(self, first: Floats, second: Floats) -> Floats:
         """Returns (blocks, first, second) for vectors whose blocks have length 1."""
         spans = zip(self.edges[:-1].tolist(), self.edges[1:].tolist(), strict=True)

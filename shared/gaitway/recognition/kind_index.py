@@ -41,6 +41,7 @@ class KindIndex:
         self._unlike_from = fitted.unlike_from if fitted else None
         self._views: dict[str, frozenset[View]] = {}
         self._subjects_with_views: Counter[frozenset[View]] = Counter()
+        self._subjects_with_view: Counter[View] = Counter()
 
     def __len__(self) -> int:
         return len(self._views)
@@ -55,7 +56,11 @@ class KindIndex:
             table.add(groups)
 
     def remove(self, subject: str) -> None:
-        self._subjects_with_views[self._views.pop(subject)] -= 1
+        views = self._views.pop(subject)
+        self._subjects_with_views[views] -= 1
+        if not self._subjects_with_views[views]:
+            del self._subjects_with_views[views]
+        self._subjects_with_view.subtract(views)
         self.doubts.pop(subject, None)
         for table in self.tables.values():
             table.remove(subject)
@@ -95,16 +100,15 @@ class KindIndex:
     def knows_a_view(self, passes: Sequence[Signature]) -> bool:
         """Returns whether every subject has a walk whose view is like that of one pass."""
         return any(
-            all(any(map(view.is_like, views)) for views in +self._subjects_with_views)
+            all(any(map(view.is_like, views)) for views in self._subjects_with_views)
             for view in map(self.view_of, passes)
         )
 
     def next_camera(self, subject: str, cameras: Iterable[str]) -> str | None:
         """Chooses among `cameras`, whose angles are unknown, and those of the enrolled walks."""
         own = self._views[subject]
-        enrolled = {view for views in +self._subjects_with_views for view in views}
         live = {next(iter(own))._replace(camera=camera) for camera in cameras}
-        return most_helpful_camera(own, enrolled | live)
+        return most_helpful_camera(own, live.union(+self._subjects_with_view))
 
     def _admit(self, subject: str, walks: Sequence[HeldWalk]) -> list[Group]:
         numbers, doubted = self.group(walks)
@@ -117,6 +121,7 @@ class KindIndex:
             frozenset(self.view_of(w.signature) for w in walks)
         )
         self._subjects_with_views[views] += 1
+        self._subjects_with_view.update(views)
         return [
             Group(subject, [w.signature.parts[self._name].features for w in own], number in doubted)
             for number, own in members.items()
@@ -125,7 +130,7 @@ class KindIndex:
 
 @lru_cache(1024)
 def _interned(views: frozenset[View]) -> frozenset[View]:
-    """Most subjects have the same views, and a set for each would be a tenth of a replica."""
+    """Lets subjects with the same views share one set. Else the sets take a tenth of a replica."""
     return views
 
 

@@ -25,29 +25,27 @@ _in_use = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class Embedding:
+class Appearance:
     """Who walks, and from where the camera seems to see them.
 
     vector: (EMBEDDING_WIDTH,). The cadence takes two numbers. The network's follow, whitened and of
         unit length, with the most useful first.
     angle_deg: 0 from the front or the back, and 90 from the side.
     approach: the cosine of the angle between the walk and the line to the camera.
-    elevation_deg: how steeply the camera looks down.
     """
 
     vector: Floats
     angle_deg: float
     approach: float
-    elevation_deg: float
 
 
-def embed(gait: MaskGait, weights: Path = WEIGHTS) -> Embedding:
+def embed(gait: MaskGait, weights: Path = WEIGHTS) -> Appearance:
     """Takes up to about 4 s of a walk, in which angle and pace stay much the same."""
     summary = summarise(gait)
     learnt, view = np.split(outputs(summary.images, weights), [LEARNT_WIDTH])
     cadence = _cadence(summary.strides_per_s, gait.duration_s)
     vector = np.concatenate([cadence, learnt / np.linalg.norm(learnt)], dtype=np.float32)
-    return Embedding(vector, *view.clip([0, -1, -90], [90, 1, 90]).tolist())
+    return Appearance(vector, *view[:2].clip([0, -1], [90, 1]).tolist())
 
 
 def outputs(images: Floats, weights: Path) -> Floats:

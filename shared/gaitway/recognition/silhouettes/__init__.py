@@ -54,7 +54,7 @@ def _by_network(gait: MaskGait) -> Arrays:
 
 
 def _stretches(gait: MaskGait) -> Iterator[MaskGait]:
-    count = max(round(gait.duration_s / STRETCH_S), 1)
+    count = min(max(round(gait.duration_s / STRETCH_S), 1), len(gait.frames) // 2)
     for rows in np.array_split(np.arange(len(gait.frames)), count):
         steps = replace(gait.steps, signal=gait.steps.signal[rows], phases=gait.steps.phases[rows])
         yield replace(gait, times_s=gait.times_s[rows], frames=gait.frames[rows], steps=steps)

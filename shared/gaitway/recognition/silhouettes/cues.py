@@ -1,7 +1,7 @@
 """Compares mask walks, knowing the viewpoints of both.
 
-At the probe's own viewpoint the outline must fit too, so a subject whose shape fits only fairly is
-ruled out. From another viewpoint a fair fit of the shape is all that there can be.
+For a subject who was enrolled at the probe's viewpoint, both the strips and the shape must fit. For
+one who was not, only the shape can be compared, so a score for the strips is imputed from it.
 """
 
 from collections.abc import Callable
@@ -14,39 +14,46 @@ from gaitway.recognition.discriminants import class_means
 from gaitway.recognition.embedding import Embedding, Pooled
 from gaitway.recognition.silhouettes import strips
 from gaitway.recognition.silhouettes.offsets import by_viewpoint
-from gaitway.recognition.silhouettes.viewpoints import numbers_of
+from gaitway.recognition.silhouettes.viewpoints import memberships, numbers_of
 
 WEIGHTS = {"upper-body": 0.42, "legs": 0.48, "shape": 0.1}
 SHAPE, OWN_VIEW, ALL_VIEWS = range(len(strips.BLOCKS), len(strips.BLOCKS) + 3)
 """These blocks follow the strips'. The last holds every viewpoint that has seen the subject."""
 SHAPE_SHARE = 0.33
-"""The shape counts mostly inside the other cues. By itself, min-max would stretch its noise
-wherever it fits nobody, as in a coat."""
-UNSEEN_LEAD = 0.45
-"""Where a subject has no walk from a like viewpoint, the strips cannot be compared. The ranking
-takes them to score this much more than the shape, since shapes agree less across angles."""
-UNSEEN_FACTOR = 2.6
-"""The verdict takes them to score this many times as much, so that strangers come equally near to
-subjects who were seen from here and to those who were not."""
+"""The shape's part in the two other cues. Its own cue has little weight, since min-max would
+magnify that cue's noise where the shape fits nobody, as in a coat."""
+UNSEEN_LEAD, STEEPEST_LEAD = 0.45, 10
+"""Shapes agree less across angles. So the ranking imputes the shape's score plus this lead, but no
+more than this many times that score."""
+UNSEEN_FACTOR = 2.3
+"""The verdict imputes this many times the shape's score, so that strangers come equally near to
+subjects who were seen from this viewpoint and to those who were not."""
 
 
 @dataclass(frozen=True, eq=False)
 class MaskEmbedding(Embedding):
-    """known_sources: for each viewpoint, whether its offset is known."""
+    """Each array has a value for each viewpoint, and a last one for any that the fit has not seen.
+
+    known_sources: whether its offset is known.
+    shares_seen: the share of the fit's people whom it has seen.
+    """
 
     known_sources: Bools
+    shares_seen: Floats
 
     of_the_walker = slice(OWN_VIEW)
     fits_in_part_within = 0.68
 
     def from_known_sources(self, units: Floats) -> Bools:
-        views = units[:, slice(*self.edges[OWN_VIEW : OWN_VIEW + 2])]
-        return np.asarray(self.known_sources[numbers_of(views)])
+        return np.asarray(self.known_sources[numbers_of(units[:, self._columns(OWN_VIEW)])])
+
+    def unfamiliarity(self, units: Floats) -> Floats:
+        return np.asarray(1 - memberships(units[:, self._columns(OWN_VIEW)]) @ self.shares_seen)
 
     def pool(self, vectors: Floats, groups: Ints, owners: Ints) -> Pooled:
         """Makes a template for each viewpoint of a group. They share the group's mean shape, and
         all the viewpoints of its subject."""
-        shapes, views = (slice(*self.edges[n : n + 2]) for n in (SHAPE, ALL_VIEWS))
+        shapes, views = self._columns(SHAPE), self._columns(ALL_VIEWS)
         parts, sources = by_viewpoint(vectors[:, views], groups)
         pooled = super().pool(vectors, parts, owners)
         units, means = pooled.units, class_means(pooled.units[:, shapes], sources)
@@ -66,9 +73,12 @@ class MaskEmbedding(Embedding):
     def distances(self, cosines: Floats) -> Floats:
         return self.weighted_mean(_cues(cosines, _imputed_for_the_verdict))
 
+    def _columns(self, block: int) -> slice:
+        return slice(*self.edges[block : block + 2])
+
 
 def _imputed_for_ranking(shape: Floats, seen: Floats) -> Floats:
-    return np.asarray((1 - seen**2) * (shape + UNSEEN_LEAD))
+    return np.asarray((1 - seen**2) * np.minimum(shape + UNSEEN_LEAD, STEEPEST_LEAD * shape))
 
 
 def _imputed_for_the_verdict(shape: Floats, seen: Floats) -> Floats:
@@ -87,4 +97,4 @@ def _cues(cosines: Floats, imputed: Callable[[Floats, Floats], Floats]) -> Float
     rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * imputed(shape, seen)
     weight = (1 - SHAPE_SHARE) * cosines[OWN_VIEW]
     halves = (rest - weight * squares[own].mean(axis=0) for own in strips.CUES.values())
-    return np.array([*halves, 1 - shape])
+    return np.maximum([*halves, 1 - shape], 0)

@@ -34,7 +34,10 @@ def _prepare_fit(examples: Sequence[Example]) -> Fit:
         of_strips = strips.fit(outlines[seen], changes[seen], regression)
         # Walks with no camera's name may come from several cameras, and so may a new viewpoint's.
         is_named = np.append(viewpoints.cameras != "", False)
-        known = {"known sources": is_named & (regression.people_seen >= KNOWN_SOURCE_FROM_PEOPLE)}
+        known: Arrays = {
+            "known sources": is_named & (regression.people_seen >= KNOWN_SOURCE_FROM_PEOPLE)
+        }
+        known["shares seen"] = regression.people_seen / (regression.people.max() + 1)
         return vars(viewpoints) | known | of_strips | shape.fit(shapes[seen], regression)
 
     return with_cohort(fit, _embedding, examples)
@@ -65,8 +68,14 @@ def _embedding(fitted: Arrays | None) -> Embedding:
     }
     blocks = partial(_embed, fitted)
     widths = [block.shape[1] for block in blocks([blank])]
-    known_sources = fitted["known sources"] if fitted else np.zeros(1, bool)
-    return MaskEmbedding(widths, lambda walks: np.hstack(blocks(walks)), WEIGHTS, known_sources)
+    seen = fitted or {"known sources": np.zeros(1, bool), "shares seen": np.ones(1)}
+    return MaskEmbedding(
+        widths,
+        lambda walks: np.hstack(blocks(walks)),
+        WEIGHTS,
+        seen["known sources"],
+        seen["shares seen"],
+    )
 
 
 def scorer(fitted: Arrays | None) -> CosineScorer:

@@ -22,7 +22,7 @@ APPROACH_DEG = 35
 SURE_GAP, FARTHEST_GAP = 1.0, 2.0
 """Between these gaps a walk ceases to belong to a viewpoint. A coat can shift its angle."""
 LEAST_SHARE = 0.05
-"""A smaller share of a camera's walks is taken for poor estimates, and makes no viewpoint."""
+"""A smaller share of a camera's walks makes no viewpoint, since most are poor estimates."""
 _FAR = 1e6
 
 
@@ -118,6 +118,12 @@ def _images(walks: Sequence[Arrays]) -> Floats:
     return np.array([walk["outline"][0].ravel() for walk in walks], np.float32)
 
 
+def memberships(vectors: Floats) -> Floats:
+    """Takes what `Viewpoints.vectors` returned, and gives each walk's share in each viewpoint."""
+    places = vectors[:, len(ANGLES_DEG) :]
+    return np.asarray(places / places.sum(axis=1, keepdims=True))
+
+
 def numbers_of(vectors: Floats) -> Ints:
-    """Takes what `Viewpoints.vectors` returned, and gives each walk's likeliest viewpoint."""
-    return np.asarray(vectors[:, len(ANGLES_DEG) :].argmax(axis=1))
+    """Returns each walk's likeliest viewpoint."""
+    return np.asarray(memberships(vectors).argmax(axis=1))
