@@ -74,9 +74,7 @@ class Viewpoints:
         """
         cameras, gaps = _cameras(walks)[:, None], _gaps(_angles_deg(walks), self.angles_deg)
         gaps *= np.array([walk["sureness"] for walk in walks])
-        is_own = cameras == self.cameras
-        may_be = is_own | (cameras == "") | (self.cameras == "")
-        may_be &= is_own | ~(is_own & (gaps <= 1)).any(axis=1, keepdims=True)
+        may_be = (cameras == self.cameras) | (cameras == "") | (self.cameras == "")
         belonging = may_be * np.interp(gaps, (SURE_GAP, FARTHEST_GAP), (1, 0))
         unlike = np.square(self.images).sum(axis=1) - 2 * _images(walks) @ self.images.T
         nearest = np.lexsort((unlike, -belonging), axis=1)[:, 0]
