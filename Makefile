@@ -14,14 +14,18 @@ TEST_TOOLS := hypothesis py-rattler pykinect2 pytest pytest-timeout
 SCRATCH ?= $(VENV)/platforms
 UV := $(SCRATCH)/uv/bin/uv
 
-.PHONY: demo test test-lowest test-newest test-wine lint accuracy bench train
+.PHONY: demo test test-slow test-lowest test-newest test-wine lint accuracy bench train
 
 demo: $(VENV)/base
 	$(BIN)/gaitway up --demo
 
 # Many tests wait on servers, so there are more workers than a small machine has cores.
 test: $(VENV)/dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist worksteal -m "not slow"
+
+# Whole accuracy protocols, and an outage of a minute.
+test-slow: $(VENV)/dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 -m slow
 
 # Each dependency at its lower bound. Old releases raise warnings that the pinned ones do not.
 test-lowest: $(UV)

@@ -1,4 +1,4 @@
-"""A quick part of `make accuracy`, on real recordings."""
+"""A part of `make accuracy`, on real recordings."""
 
 import json
 
@@ -39,10 +39,12 @@ def gist(walks, sensors):
     return [(path, path.name.partition("_")[0]) for path in sorted(paths)]
 
 
+@pytest.mark.slow
 def test_nambiar_on_kgbd_walk_through_identify(identify):
     assert rank_1(identify(kgbd("[1-3]"), kgbd("[4-9]"))) >= 95
 
 
+@pytest.mark.slow
 def test_nambiar_on_gist_full_through_identify(identify):
     answers = []
     for sensor in range(1, 7):
@@ -51,6 +53,7 @@ def test_nambiar_on_gist_full_through_identify(identify):
     assert rank_1(answers) >= 85.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "names"),
     [

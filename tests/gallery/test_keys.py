@@ -14,10 +14,13 @@ CAMERA = {"GET /me"}
 VIEWER = CAMERA | {
     *("GET /metrics", "GET /model", "GET /settings", "GET /events"),
     *("GET /sightings", "GET /sightings.csv", "GET /sightings/counts", "GET /sightings/x"),
+    *("GET /presence", "GET /alerts", "GET /alerts/x"),
 }
 OPERATOR = VIEWER | {
     *("POST /match", "POST /subjects/x/verify", "POST /sightings/x/review"),
-    *("GET /sightings/x/frames", "GET /sightings/x/measurements"),
+    *("GET /sightings/x/frames", "GET /sightings/x/measurements", "GET /sightings/x/snapshot"),
+    *("GET /sightings/x/similar", "POST /sightings/search"),
+    *("GET /visitors", "GET /visitors/x", "POST /visitors/x/split", "POST /visitors/x/join"),
     *(
         "GET /subjects",
         "GET /subjects/x",

@@ -62,7 +62,7 @@ def test_erasure_reaches_every_place(site, settings):
     with listening(site, 0) as events:
         assert next(events).data["id"] == others
         erasure = next(events)
-    assert (erasure.type, erasure.data) == ("erasure", {"subject_uid": uid})
+    assert (erasure.type, erasure.data) == ("erasure", {"subject_uid": uid, "visitor": None})
     assert len(rows(site, "events")) == len(rows(site, "deliveries")) == 2
     assert settled_model(site)["fitted_walks"] == 4
     assert [model.data != old_model.data for model in rows(site, "models")] == [True]

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from gaitway_capture.agent import Agent
 from gaitway_capture.links import open_link
 from gaitway_capture.replay import Replay
@@ -18,6 +20,7 @@ from tests.live.site import sightings, wait_until_mid_walk
 from tests.servers import ADMIN_KEY, serving, wait_for
 
 
+@pytest.mark.slow
 def test_agents_cut_off_for_a_minute_catch_up_and_their_walks_are_late(distributed, redis_server):
     (server,) = distributed.start("up")
     with closing(Cable(redis_server.port)) as to_redis, closing(Cable(server.port)) as to_server:

@@ -88,6 +88,7 @@ def test_the_expected_misses_are_near_those_then_measured():
         assert missed == pytest.approx(rate, abs=0.15)
 
 
+@pytest.mark.slow
 def test_people_enrolled_in_three_scenes_get_no_wrong_name_in_a_fourth():
     videos = sorted(real_data("scenes").glob("person0[145]_*.mp4"))
     passes = [(*v.stem.split("_"), measure_passes([w])) for v in videos for w in read_walks(v)]

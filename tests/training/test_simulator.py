@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from gaitway import read_walks
 from gaitway.silhouette.gait import analyse
 from gaitway.silhouette.images import SHAPE, summarise
 from gaitway.silhouette.network import embed
+from tests.data import real_data
 from training.simulator.cameras import MARGIN_PX, Camera, draw
 from training.simulator.gaits import Gait, pose
 from training.simulator.people import Person
@@ -131,4 +133,10 @@ def test_the_shipped_network_knows_simulated_walkers_from_another_angle():
 
     assert (cosines.argmax(axis=1) == np.arange(12)).sum() >= 8
     assert np.median([each.angle_deg for each in enrolled]) == pytest.approx(40, abs=12)
-    assert np.median([each.angle_deg for each in probes]) == pytest.approx(80, abs=12)
+
+
+def test_the_shipped_network_tells_real_side_views():
+    paths = sorted(real_data("casia-b").glob("03?/*-nm-01-090.npy"))
+    angles_deg = [embed(analyse(read_walks(path)[0].masks)).angle_deg for path in paths]
+
+    assert np.median(angles_deg) == pytest.approx(90, abs=12)

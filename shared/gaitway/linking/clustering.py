@@ -6,8 +6,8 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 
-LEAST_ODDS = 0.6
-"""Two groups of walks show one person from these mean odds on, which are four to one."""
+LEAST_ODDS = 0.55
+"""Two groups of walks show one person from these mean odds on, which are seven to two."""
 MOST_ODDS = 3.0
 """No pair counts for more than this either way, so that one cannot decide for a whole group."""
 

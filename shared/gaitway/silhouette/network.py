@@ -4,13 +4,16 @@ import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.silhouette.gait import MaskGait
 from gaitway.silhouette.images import summarise
+
+if TYPE_CHECKING:
+    import cv2
 
 WEIGHTS = Path(__file__).with_name("network.onnx")
 LEARNT_WIDTH = 254
@@ -63,6 +66,8 @@ def _cadence(strides_per_s: float, duration_s: float) -> Floats:
 
 
 @cache
-def _network(weights: Path) -> cv2.dnn.Net:
+def _network(weights: Path) -> "cv2.dnn.Net":
+    import cv2  # Whoever has only skeletons need not wait for it.
+
     # From bytes, since OpenCV cannot open every path on Windows.
     return cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
