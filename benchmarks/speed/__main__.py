@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
@@ -15,7 +16,9 @@ BENCHMARKS = {
     "similar": similar.rows,
     "similar-request": visitors.request_rows,
     "live": live.rows,
-    "live-alerts": live.watchful_rows,
+    "live-rules": partial(live.rows, rules=True),
+    "live-visitors": partial(live.rows, rules=True, visitors=True),
+    "live-visitors-300": partial(live.rows, 300, rules=True, visitors=True),
     "enrolment": serving.enrolment_rows,
     "memory": serving.memory_rows,
     "reading": reading.rows,

@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -65,7 +66,7 @@ class Seen:
     )
 
 
-def batch_of(walks: list, camera: int, number: int) -> bytes:
+def batch_of(walks: list, camera: int, number: int, run: str) -> bytes:
     walk, part = divmod(number, BATCHES_PER_WALK)
     body = walks[(camera + 7 * walk) % len(walks)]
     first = part * BATCH_FRAMES
@@ -78,10 +79,10 @@ def batch_of(walks: list, camera: int, number: int) -> bytes:
         joints=body.joints_m[first : first + BATCH_FRAMES].tobytes(),
         states=body.states[first : first + BATCH_FRAMES].tobytes(),
     )
-    return encode(Batch(version=1, run="run", sensor_s=times_s[-1], pieces=[piece], fps=FPS))
+    return encode(Batch(version=1, run=run, sensor_s=times_s[-1], pieces=[piece], fps=FPS))
 
 
-def send(url: str, cameras: int, subjects: int, duration_s: float) -> int:
+def send(url: str, cameras: int, subjects: int, duration_s: float, run: str = "run") -> int:
     """Returns how many walks were begun. A quarter of the walkers are strangers."""
     walk_s = BATCHES_PER_WALK * BATCH_S
     people = [Person.random(number % (subjects * 4 // 3)) for number in range(211)]
@@ -95,7 +96,7 @@ def send(url: str, cameras: int, subjects: int, duration_s: float) -> int:
             for camera in range(step % SLICES, cameras, SLICES):
                 number = step // SLICES - camera // SLICES % BATCHES_PER_WALK
                 if 0 <= number < total:
-                    data = batch_of(walks, camera, number)
+                    data = batch_of(walks, camera, number, run)
                     pipeline.execute_command("XADD", f"{STREAM_PREFIX}c{camera}", "*", FIELD, data)
             pipeline.execute()
     return cameras * total // BATCHES_PER_WALK
@@ -107,8 +108,8 @@ def watch(url: str, worker: Gaitway, seen: Seen, stop: threading.Event) -> None:
         "SELECT events.id, type, sighting_id, extract(epoch FROM ended_at)::float FROM events"
         " JOIN sightings ON sightings.id = sighting_id WHERE events.id > %s ORDER BY events.id"
     )
-    cursor = 0
     with psycopg.connect(url, autocommit=True, prepare_threshold=None) as connection:
+        [cursor] = connection.execute("SELECT latest FROM event_counter").fetchone()
         for turn in count():
             if stop.wait(WATCH_S):
                 return
@@ -143,10 +144,10 @@ def enrol(gallery: Gaitway, subjects: int) -> None:
         wait_for(lambda: not client.model().pending, "the model", timeout_s=600)
 
 
-def turn_on_visitors_and_rules(gallery: Gaitway, matching: Gaitway) -> None:
-    gallery.http.patch("/settings", json={"link_visitors": True}).raise_for_status()
-    for number, rule in enumerate(RULES):
-        matching.http.post("/rules", json={"name": f"rule {number}", **rule}).raise_for_status()
+def is_idle(server: Gaitway) -> bool:
+    before_s = cpu_s(server.process.pid)
+    time.sleep(3)
+    return cpu_s(server.process.pid) - before_s < 0.5
 
 
 def wait_for_visitors_and_alerts(url: str) -> None:
@@ -162,7 +163,9 @@ def wait_for_visitors_and_alerts(url: str) -> None:
     time.sleep(2 * WATCH_S)
 
 
-def judged(seen: Seen, start_s: float, end_s: float, work: str, watchful: bool) -> Iterator[Row]:
+def judged(
+    seen: Seen, start_s: float, end_s: float, work: str, events: Iterable[str]
+) -> Iterator[Row]:
     def between(readings: Iterable, low: float, high: float) -> list[float]:
         low_s, high_s = np.interp([low, high], [0, 1], [start_s + WARM_UP_S, end_s])
         return [seconds for when_s, seconds in readings if low_s <= when_s < high_s] or [np.nan]
@@ -175,19 +178,19 @@ def judged(seen: Seen, start_s: float, end_s: float, work: str, watchful: bool) 
         for kind, delays in seen.delays.items()
     }
     yield Row(f"{work}: walk closed to sighting, p95", "one second", p95_s["sighting"], 1, "s", 1)
-    if watchful:
-        # The linker's `update` is a walk's only one, since no walk is closed early here.
-        for kind, name in (("update", "visitor"), ("alert", "alert")):
-            yield Row(f"{work}: walk closed to {name}, p95", "two seconds", p95_s[kind], 2, "s", 1)
-
-
-def watchful_rows(cameras: int = 500, seconds: int = 60, subjects: int = 100) -> Iterator[Row]:
-    """With visitors and ten rules on."""
-    return rows(cameras, seconds, subjects, watchful=True)
+    # The linker's `update` is a walk's only one, since no walk is closed early here.
+    for kind in events:
+        name = "visitor" if kind == "update" else kind
+        yield Row(f"{work}: walk closed to {name}, p95", "two seconds", p95_s[kind], 2, "s", 1)
 
 
 def rows(
-    cameras: int = 500, seconds: int = 60, subjects: int = 100, *, watchful: bool = False
+    cameras: int = 500,
+    seconds: int = 60,
+    subjects: int = 100,
+    *,
+    rules: bool = False,
+    visitors: bool = False,
 ) -> Iterator[Row]:
     with ExitStack() as stack:
         postgres = stack.enter_context(durable_postgres())
@@ -199,8 +202,14 @@ def rows(
             for name in ("gallery", "matching", "features")
         ]
         enrol(gallery, subjects)
-        if watchful:
-            turn_on_visitors_and_rules(gallery, matching)
+        for number, rule in enumerate(RULES if rules else []):
+            matching.http.post("/rules", json={"name": f"rule {number}", **rule}).raise_for_status()
+        if visitors:
+            gallery.http.patch("/settings", json={"link_visitors": True}).raise_for_status()
+            # A site fits its linking model while its first 400 walks pass, and seldom afterwards.
+            send(broker.url, 250, subjects, 5, "warm-up")
+            time.sleep(LONGEST_BREAK_S)
+            wait_for(partial(is_idle, matching), "the linking model", timeout_s=600)
 
         parts = {"features": worker, "matching": matching, "Postgres": postgres, "Redis": broker}
         before_s = {name: cpu_s(part.process.pid) for name, part in parts.items()}
@@ -212,11 +221,12 @@ def rows(
         walks = send(broker.url, cameras, subjects, seconds)
         wait_for(lambda: len(seen.delays["sighting"]) >= walks, "every sighting", timeout_s=600)
         assert len(seen.delays["sighting"]) == walks
-        if watchful:
+        if rules:
             wait_for_visitors_and_alerts(database_url)
 
-        work = f"{cameras} live cameras" + (", visitors and ten rules" if watchful else "")
-        yield from judged(seen, start_s, start_s + seconds, work, watchful)
+        work = f"{cameras} live cameras" + ", visitors" * visitors + ", ten rules" * rules
+        events = ["update"] * visitors + ["alert"] * rules
+        yield from judged(seen, start_s, start_s + seconds, work, events)
         for name, part in parts.items():
             used_s = cpu_s(part.process.pid) - before_s[name]
             yield Row(f"{work}: processor time of {name}", "real time", used_s, seconds, "s", 1)
