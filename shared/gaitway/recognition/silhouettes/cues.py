@@ -83,7 +83,8 @@ def _imputed_for_ranking(shape: Floats, seen: Floats) -> Floats:
 
 def _imputed_for_the_verdict(shape: Floats, seen: Floats) -> Floats:
     """It falls fast with `seen`, since strangers' shapes agree more at a like angle."""
-    return np.asarray((1 - seen) ** 3 * np.minimum(UNSEEN_FACTOR * shape, 1))
+    unseen = 1 - seen
+    return np.asarray(unseen * unseen * unseen * np.minimum(UNSEEN_FACTOR * shape, 1))
 
 
 def _cues(cosines: Floats, imputed: Callable[[Floats, Floats], Floats]) -> Floats:
@@ -92,9 +93,14 @@ def _cues(cosines: Floats, imputed: Callable[[Floats, Floats], Floats]) -> Float
     imputed: takes the shape's score, and how far the subject has been seen from this viewpoint.
         Returns what stands in for the rest of the strips' score.
     """
-    squares = np.square(np.maximum(cosines[:OWN_VIEW], 0))
-    shape, seen = squares[SHAPE], np.minimum(cosines[ALL_VIEWS], 1)
+    shape, seen = _mean_square(cosines[SHAPE:OWN_VIEW]), np.minimum(cosines[ALL_VIEWS], 1)
     rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * imputed(shape, seen)
     weight = (1 - SHAPE_SHARE) * cosines[OWN_VIEW]
-    halves = (rest - weight * squares[own].mean(axis=0) for own in strips.CUES.values())
-    return np.maximum([*halves, 1 - shape], 0)
+    halves = (rest - weight * _mean_square(cosines[own]) for own in strips.CUES.values())
+    cues = np.array([*halves, 1 - shape])
+    return np.asarray(np.maximum(cues, 0, out=cues))
+
+
+def _mean_square(cosines: Floats) -> Floats:
+    positive = np.maximum(cosines, 0)
+    return np.asarray(np.einsum("b...,b...->...", positive, positive) / len(positive))
