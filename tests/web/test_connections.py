@@ -71,8 +71,9 @@ def test_a_body_may_come_slowly_but_not_in_a_trickle(embedded_settings, dial, pi
     with serving(embedded_settings.model_copy(update={"client_timeout_s": 0.6}), matching) as http:
         client = dial(http, UPLOAD)
         client.settimeout(0.1)
-        for _ in range(200):
-            client.sendall(piece)
+        for sent in range(200):
+            # Bytes beyond the stated length would be a second request, and a bad one.
+            client.sendall(piece if sent * len(piece) < 9000 else b"")
             try:
                 answer = client.recv(12)
                 break
