@@ -15,7 +15,7 @@ from gaitway import limits
 from gaitway.arrays import Ints
 from gaitway.continuity import split_by_person
 from gaitway.crossing import Direction, crossing_of
-from gaitway.errors import ConflictError, UnusableWalkError
+from gaitway.errors import WALK_FAULTS, ConflictError, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, measure
 from gaitway.store import consumed, live_walks, snapshots
 from gaitway.store.consumed import Range
@@ -70,7 +70,7 @@ def store(database: Database, passages: Sequence[Passage]) -> list[Outcome]:
 def _attempt(connection: Connection, passage: Passage, known: Mapping[str, list[Range]]) -> Outcome:
     try:
         return _outcome(connection, passage, known)
-    except (ArithmeticError, LookupError, TypeError, ValueError):
+    except WALK_FAULTS:
         # Its entries would come again after every restart, and stop every camera each time.
         log.exception("A passage had to be given up.", extra={"camera": passage.camera})
         return Outcome("fault")

@@ -6,7 +6,7 @@ from functools import partial
 from prometheus_client import Counter, Histogram
 from sqlalchemy import Connection
 
-from gaitway.errors import UnusableWalkError
+from gaitway.errors import WALK_FAULTS, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, Method, Signature, measure, refused
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
@@ -20,8 +20,6 @@ log = logging.getLogger(__name__)
 
 WALKS_AT_A_TIME = 64
 CANDIDATES_KEPT = 5
-WALK_FAULTS = (ArithmeticError, LookupError, TypeError, ValueError)
-"""What a fault of Gaitway's own raises on one odd walk, which must not hold up the others."""
 
 
 class Matcher:

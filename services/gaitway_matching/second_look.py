@@ -11,13 +11,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from gaitway.errors import WALK_FAULTS
 from gaitway.linking import Seen
 from gaitway.runtime.replica import ReplicaSync
 from gaitway.runtime.service import Context
 from gaitway.store import held, links, models, second_look, state, verdicts
 from gaitway.store.locks import Lock, hold, try_to_hold
 from gaitway.store.verdicts import Ruling
-from gaitway_matching.matcher import WALK_FAULTS, ruling_on
+from gaitway_matching.matcher import ruling_on
 
 log = logging.getLogger(__name__)
 

@@ -94,3 +94,7 @@ class NotReadyError(UnavailableError):
     """A readiness check has failed. Its message names no host, so anybody may be shown it."""
 
     code = "not-ready"
+
+
+WALK_FAULTS = (ArithmeticError, LookupError, TypeError, ValueError)
+"""What odd numbers in one walk can raise. A job that handles many walks goes on to the next."""

@@ -8,13 +8,13 @@ from prometheus_client import Histogram
 from sqlalchemy import Connection, Row
 
 from gaitway import linking
+from gaitway.errors import WALK_FAULTS
 from gaitway.linking import LinkIndex
 from gaitway.runtime.service import Context
 from gaitway.store import links, policy
 from gaitway.store.links import Group, Stay
 from gaitway.store.schema import now, random_id
 from gaitway.store.who import Linking
-from gaitway_matching.matcher import WALK_FAULTS
 from gaitway_matching.visitors.index import HeldIndex
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, case, func, select
 
-from gaitway.errors import UnusableWalkError
+from gaitway.errors import WALK_FAULTS, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, is_current, measure
 from gaitway.store.walks import IS_CURRENT, derived, walks
 from gaitway.walk import Walk
@@ -39,7 +39,7 @@ def measured_again(connection: Connection, walk_id: str) -> Remeasured | None:
         return None
     try:
         changes = changes_due(row._asdict())
-    except (ArithmeticError, LookupError, TypeError, ValueError):
+    except WALK_FAULTS:
         # Left outdated, one such walk would keep the whole site from naming anybody.
         log.exception("An enrolled walk could not be measured again.", extra={"walk": walk_id})
         changes = {"digest": row.digest, **_UNUSABLE}
