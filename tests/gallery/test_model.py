@@ -136,7 +136,7 @@ def test_the_false_alarm_rate_moves_the_threshold_and_the_wrong_names_a_day(embe
     for person in range(1, 9):
         enroll(site, f"p{person}", person, takes=range(3))
     for _ in range(4):
-        sighted(site)
+        sighted(site, person=20)  # The second look would name an enrolled person.
     settled_model(site)
     cautious = match(site, 1)
 
