@@ -7,11 +7,11 @@ from math import inf
 
 import numpy as np
 
-from gaitway.arrays import Ints
+from gaitway.arrays import Bools, Ints
 from gaitway.continuity import END_FRAMES, End, end_of
 from gaitway.store.consumed import Range
-from gaitway.streams.batch import Piece
-from gaitway.walk import Frames, Walk
+from gaitway.streams.batch import Piece, walk_of
+from gaitway.walk import Frames, Masks, Walk
 
 
 @dataclass(eq=False)
@@ -66,22 +66,19 @@ class Track:
 
     def fresh(self, consumed: Sequence[Range]) -> tuple[Ints, Walk]:
         """Returns the numbers of the frames that no stored walk has consumed, and those frames."""
-        numbers: list[Ints] = []
-        parts: list[Frames] = []
-        unseen_from = 0
-        for piece in self._in_order():
-            own = piece.first_frame + np.arange(len(piece.times_s))
-            is_fresh = own >= unseen_from
-            for done in consumed:
-                is_fresh &= (own < done.first_frame) | (own > done.last_frame)
-            unseen_from = max(unseen_from, own[-1] + 1)
-            numbers.append(own[is_fresh])
-            parts += [frames[is_fresh] for frames in piece.parts()]
-        return np.concatenate(numbers), _without_padding(Walk.of(parts))
+        pieces = self._in_order()
+        numbers = np.array([p.first_frame + n for p in pieces for n in range(len(p.times_s))])
+        # Pieces that were sent again may have been cut elsewhere, and so overlap.
+        is_fresh = np.append(True, numbers[1:] > np.maximum.accumulate(numbers)[:-1])
+        for done in consumed:
+            is_fresh &= (numbers < done.first_frame) | (numbers > done.last_frame)
+        walk = walk_of(pieces)
+        if not is_fresh.all():
+            walk = Walk.of(frames[is_fresh[_having(frames, pieces)]] for frames in walk.parts)
+        return numbers[is_fresh], _without_padding(walk)
 
     def _end(self, frames: slice) -> End | None:
-        walk = Walk.of(part for piece in self._in_order()[frames] for part in piece.parts())
-        return end_of(_without_padding(walk).parts[0][frames])
+        return end_of(_without_padding(walk_of(self._in_order()[frames])).parts[0][frames])
 
     def _in_order(self) -> list[Piece]:
         return [self.pieces[place] for place in sorted(self.pieces)]
@@ -99,6 +96,12 @@ def span_s(walk: Walk) -> tuple[float, float]:
     """Returns when a walk that has frames starts and ends, on the sensor's clock."""
     times_s = np.concatenate([frames.times_s for frames in walk.parts])
     return float(times_s.min()), float(times_s.max())
+
+
+def _having(frames: Frames, pieces: Sequence[Piece]) -> Bools:
+    """Returns which of the pieces' frames are among these, since a piece may lack their kind."""
+    has = [bool(piece.masks if isinstance(frames, Masks) else piece.joints) for piece in pieces]
+    return np.repeat(has, [len(piece.times_s) for piece in pieces])
 
 
 def _without_padding(walk: Walk) -> Walk:

@@ -5,13 +5,14 @@ In doubt the answer is no, since two sightings of one person do less harm than o
 """
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
 from gaitway.arrays import Bools, Floats, Ints
 from gaitway.skeleton.geometry import bone_lengths_m, quantiles
 from gaitway.skeleton.joints import LEFT_ARM, LEFT_LEG, SPINE, Joint, other_side
-from gaitway.skeleton.vectors import length
+from gaitway.skeleton.vectors import length, reach
 from gaitway.walk import SILHOUETTE, Frames, Masks, Skeletons, Walk
 
 END_FRAMES = 30
@@ -121,7 +122,7 @@ def _breaks(kind: str, times_s: Floats, points: Floats) -> Ints:
     moves_m = moves[:, :2] * _STATURE_M / points[1:, 2:] if kind == SILHOUETTE else moves
     is_jump = length(moves_m) > _JUMP_M + _JUMP_PER_S_M * np.abs(intervals_s)
     jumps_nearby = np.convolve(is_jump, np.ones(2 * _FEWEST_FRAMES - 1), "same")
-    is_gap = intervals_s >= max(GAP_S, 3 * float(np.median(intervals_s)))
+    is_gap = intervals_s >= max(GAP_S, 3 * median(intervals_s.tolist()))
     return np.flatnonzero(is_gap | (is_jump & (jumps_nearby == 1))) + 1
 
 
@@ -135,7 +136,7 @@ def _points(frames: Frames) -> tuple[Floats, Bools]:
         assert isinstance(frames, Skeletons)
         points = frames.joints_m[:, Joint.SPINE_BASE]
         # Trackers give NaN, zeros or wild numbers for what they cannot see.
-        reach_m = np.maximum.reduce(list(np.abs(frames.joints_m[:, _MEASURED]).transpose(2, 0, 1)))
+        reach_m = reach(frames.joints_m[:, _MEASURED])
         is_seen = (reach_m < _FARTHEST_M).all(axis=1) & (reach_m[:, 1:] > 0).all(axis=1)
     return points, is_seen & np.isfinite(frames.times_s)
 

@@ -23,7 +23,7 @@ from gaitway.recognition import measure
 from gaitway.recordings import to_json
 from gaitway.simulation import Person, simulate_walk
 from gaitway.skeleton.trackers import ORDERS, SkeletonModel
-from gaitway.streams.batch import decode, encode
+from gaitway.streams.batch import decode, encode, walk_of
 from tests.recordings.trackers import COCO, MEDIAPIPE, NAMES, ZED_18, ZED_34, as_tracker
 from tests.recordings.writers import (
     AZURE,
@@ -180,7 +180,8 @@ def test_a_cameras_joints_are_converted_as_a_files_are(tracker):
     read = read_walks(npy(joints))[0].skeletons
     for sent in (joints.tolist(), joints.astype("<f4").tobytes()):
         batch = sent_as(read.kind, sent, states=[[2] * joints.shape[1]] * len(joints))
-        [live] = decode(encode(batch)).pieces[0].parts()  # A server stores it and reads it again.
+        # A server stores it and reads it again.
+        live = walk_of(decode(encode(batch)).pieces).skeletons
         np.testing.assert_allclose(live.joints_m, read.joints_m, atol=1e-5)
         assert (live.kind, (live.states == read.states).all()) == (read.kind, True)
     with pytest.raises(InvalidInputError, match=r"25 or 21 joints .* `skeleton` is kinect-v2"):

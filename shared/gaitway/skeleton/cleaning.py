@@ -7,6 +7,7 @@ import numpy as np
 from gaitway.arrays import Bools, Bytes, Floats
 from gaitway.skeleton.geometry import angles_deg, bone_lengths_m, quantiles
 from gaitway.skeleton.joints import BONES, Joint, TrackingState
+from gaitway.skeleton.vectors import reach
 from gaitway.walk import Skeletons
 
 FARTHEST_M = 1e4
@@ -56,7 +57,7 @@ def clean(skeletons: Skeletons) -> tuple[Floats, Bytes]:
 
 def _completed(tracked_m: Floats, states: Bytes) -> tuple[Floats, Bools]:
     """Returns the joints, zero where they are missing, and which frames have all needed joints."""
-    reach_m = np.abs(tracked_m).max(axis=2)
+    reach_m = reach(tracked_m)
     # Trackers write zeros for a joint they lost; the spine's base may be the origin.
     is_placed = reach_m > 0
     is_placed[:, Joint.SPINE_BASE] = True

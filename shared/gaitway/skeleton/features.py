@@ -1,5 +1,7 @@
 """The 7 body and 35 gait features of Nambiar et al. (2017), Table 1."""
 
+from statistics import median
+
 import numpy as np
 
 from gaitway.arrays import Floats, Ints
@@ -68,7 +70,8 @@ def paper_features(gait: Gait) -> Floats:
     up nearly all of a signal's Euclidean distance.
     """
     strides = [(c.stride_length_m, c.stride_time_s) for c in gait.cycles]
-    stride = np.median([(m, s, m / s) for m, s in strides or [_part_of_a_stride(gait)]], axis=0)
+    each = ((m, s, m / s) for m, s in strides or [_part_of_a_stride(gait)])
+    stride = [median(column) for column in zip(*each, strict=True)]
     values = _frame_values(gait)
     cycles = _sliding_cycles(gait.times_s, stride[1])
     means = mean_over(values, cycles)

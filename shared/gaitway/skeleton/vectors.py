@@ -15,6 +15,12 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(length(vectors), 1e-9)[..., None])
 
 
+def reach(vectors: Floats) -> Floats:
+    """Returns each vector's largest absolute coordinate, several times faster than `max` would."""
+    x, y, z = np.abs(vectors).T
+    return np.asarray(np.maximum(np.maximum(x, y), z).T)
+
+
 def level(vectors: Floats, up: Floats) -> Floats:
     """Projects each vector onto the plane whose unit normal is `up`."""
     return np.asarray(vectors - np.vecdot(vectors, up)[..., None] * up)

@@ -4,6 +4,7 @@ A batch does not name its camera: that is told by the stream which it arrives on
 """
 
 import zlib
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -18,7 +19,7 @@ from gaitway.skeleton.conversion import converted
 from gaitway.skeleton.joints import Joint, TrackingState
 from gaitway.skeleton.trackers import ORDERS, SkeletonModel
 from gaitway.streams.snapshots import check_jpeg
-from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Frames, Masks, Skeletons
+from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Masks, Skeletons, Walk
 
 JOINTS = len(Joint)
 _STATES = bytes(TrackingState)
@@ -107,18 +108,6 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
         if self.snapshot and self.snapshot.time_s not in self.times_s:
             raise ValueError("`time_s` of a snapshot must be one of the piece's `times_s`")
 
-    def parts(self) -> list[Frames]:
-        """Returns the piece's frames of each kind that it has."""
-        times_s = np.array(self.times_s, np.float64)
-        parts: list[Frames] = []
-        if self.joints:
-            states = self.tracking_states()
-            parts.append(Skeletons(self.skeleton, times_s, self.joints_m(), states, self.floor))
-        if self.masks:
-            boxes_px = np.array(self.boxes_px, np.float32).reshape(-1, 4)
-            parts.append(Masks(times_s, self.images(), boxes_px))
-        return parts
-
     @property
     def kinds(self) -> list[str]:
         held = {self.skeleton.value: self.joints, SILHOUETTE: self.masks}
@@ -200,6 +189,27 @@ def decode(data: bytes, *, json: bool = False) -> Batch:
     for piece in batch.pieces:
         _check(piece, batch.sensor_s)
     return batch
+
+
+def walk_of(pieces: Sequence[Piece]) -> Walk:
+    """Joins the frames of one track's pieces. The walk has the newest floor that is known."""
+    skeletons = masks = None
+    if own := [piece for piece in pieces if piece.joints]:
+        skeletons = Skeletons(
+            own[0].skeleton,
+            _times_s(own),
+            np.concatenate([piece.joints_m() for piece in own]),
+            np.concatenate([piece.tracking_states() for piece in own]),
+            next((piece.floor for piece in reversed(own) if piece.floor), None),
+        )
+    if own := [piece for piece in pieces if piece.masks]:
+        boxes_px = np.array([box for piece in own for box in piece.boxes_px], np.float32)
+        masks = Masks(_times_s(own), np.concatenate([piece.images() for piece in own]), boxes_px)
+    return Walk(skeletons, masks)
+
+
+def _times_s(pieces: Sequence[Piece]) -> Floats:
+    return np.array([time_s for piece in pieces for time_s in piece.times_s], np.float64)
 
 
 def for_older_servers(batch: Batch) -> Batch:
