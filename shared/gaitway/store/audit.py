@@ -21,6 +21,7 @@ audit = Table(
     Column("subject_uid", Text, index=True),
     Column("detail", JSON, nullable=False),
 )
+_INSERT = audit.insert()
 
 
 def record(
@@ -32,7 +33,7 @@ def record(
 ) -> None:
     """Logs a change. The entry commits with the caller's transaction."""
     entry = {"at": now(), "key_id": caller and caller.key_id, "action": action}
-    connection.execute(audit.insert(), entry | {"subject_uid": subject_uid, "detail": detail})
+    connection.execute(_INSERT, entry | {"subject_uid": subject_uid, "detail": detail})
 
 
 def note(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import BigInteger, Column, Connection, Table, Text, select
+from sqlalchemy import BigInteger, Column, Connection, Table, Text, bindparam, select
 
 from gaitway.store import events
 from gaitway.store.database import Database
@@ -22,6 +22,10 @@ cursors = Table(
 
 RULES, WEBHOOKS, MQTT = "rules", "webhooks", "mqtt"
 
+_IS_BEHIND = select(
+    cursors.c.event_id < select(events.event_counter.c.latest).scalar_subquery()
+).filter_by(reader=bindparam("reader"))
+
 
 def unread(connection: Connection, reader: str) -> tuple[Sequence[Entry], int]:
     """Returns the reader's next entries, and the id to `advance` to once they are dealt with."""
@@ -36,8 +40,7 @@ def advance(connection: Connection, reader: str, event_id: int) -> None:
 
 def is_behind(connection: Connection, reader: str) -> bool:
     """It only reads, so an idle reader may poll it."""
-    latest = select(events.event_counter.c.latest).scalar_subquery()
-    return bool(connection.scalar(select(cursors.c.event_id < latest).filter_by(reader=reader)))
+    return bool(connection.scalar(_IS_BEHIND, {"reader": reader}))
 
 
 def follow(

@@ -34,6 +34,7 @@ events = Table(
 )
 
 AT_A_TIME = 200
+_LATEST = select(event_counter.c.latest)
 
 Entry = Row[Any]
 """A row of the table `events`."""
@@ -87,7 +88,7 @@ def by_ids(connection: Connection, ids: Sequence[int]) -> Sequence[Entry]:
 
 
 def latest_id(connection: Connection) -> int:
-    return int(connection.execute(select(event_counter.c.latest)).scalar_one())
+    return int(connection.execute(_LATEST).scalar_one())
 
 
 def move(connection: Connection, from_uid: str, to_uid: str) -> None:

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, Table, Text, select
+from sqlalchemy import Column, Connection, Table, Text, bindparam, select
 
 from gaitway.documents.keys import Role
 from gaitway.errors import ConflictError, NotFoundError
@@ -27,6 +27,10 @@ keys = Table(
 
 _PRESET_NAME = "GAITWAY_ADMIN_KEY"
 IN_USE = keys.c.revoked_at.is_(None)
+_CALLER = select(
+    *keys.c["id", "role", "camera"],
+    select(gallery_state.c.revision).scalar_subquery().label("revision"),
+).where(keys.c.digest == bindparam("digest"), IN_USE)
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,7 @@ def digest_of(secret: str) -> str:
 
 
 def find_caller(connection: Connection, secret: str) -> Caller | None:
-    revision = select(gallery_state.c.revision).scalar_subquery()
-    query = select(keys.c.id, keys.c.role, keys.c.camera, revision.label("revision"))
-    row = connection.execute(query.where(keys.c.digest == digest_of(secret), IN_USE)).first()
+    row = connection.execute(_CALLER, {"digest": digest_of(secret)}).first()
     return Caller(row.id, Role(row.role), row.camera, row.revision) if row else None
 
 

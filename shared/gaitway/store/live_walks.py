@@ -70,6 +70,7 @@ class LiveWalk:
 
 
 _FACTS = [live_walks.c[field.name] for field in fields(LiveWalk)]
+_ANY_PENDING = select(live_walks.c.id).where(live_walks.c.pending == true()).exists().select()
 
 
 def put(connection: Connection, walks: Sequence[tuple[LiveWalk, bytes]]) -> None:
@@ -108,8 +109,7 @@ def claim(connection: Connection, limit: int) -> list[LiveWalk]:
 
 def any_pending(connection: Connection) -> bool:
     """Returns whether a walk awaits matching. It only reads, so an idle matcher may poll it."""
-    pending = select(live_walks.c.id).where(live_walks.c.pending == true())
-    return bool(connection.scalar(pending.exists().select()))
+    return bool(connection.scalar(_ANY_PENDING))
 
 
 def get(connection: Connection, walk_id: str) -> tuple[LiveWalk, Walk] | None:

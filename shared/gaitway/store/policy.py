@@ -6,9 +6,11 @@ from gaitway.documents.policy import Policy
 from gaitway.store import state
 from gaitway.store.state import gallery_state
 
+_POLICY = select(gallery_state.c.policy)
+
 
 def read(connection: Connection) -> Policy:
-    return Policy.model_validate(connection.scalar(select(gallery_state.c.policy)), extra="ignore")
+    return Policy.model_validate(connection.scalar(_POLICY), extra="ignore")
 
 
 def write(connection: Connection, policy: Policy) -> None:

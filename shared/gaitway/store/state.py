@@ -46,9 +46,11 @@ class State:
         return self.fitted_revision < self.walks_revision
 
 
+_STATE = select(*gallery_state.c[*State.__annotations__])
+
+
 def read(connection: Connection) -> State:
-    columns = [gallery_state.c[name] for name in State.__annotations__]
-    return State(*connection.execute(select(*columns)).one())
+    return State(*connection.execute(_STATE).one())
 
 
 def lock(connection: Connection) -> None:
