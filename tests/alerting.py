@@ -42,8 +42,7 @@ def passes(
         uids = [subjects.uid_of(connection, subject)] if subject else []
         if subject:
             result = Result(Verdict.MATCH, subject, candidates=(Candidate(subject, None, 0, {}),))
-        judged = verdicts.Judged(walk, result, None, uids)
-        verdicts.record(connection, [judged], keep_passers_by=True)
+        verdicts.record(connection, [verdicts.Judged(walk, verdicts.Ruling(result, uids))])
         _set(connection, id, {"linking": None} | columns)
     return id
 

@@ -114,8 +114,8 @@ def sighted(http, subject=None, others=(), person=1, take=50, **facts):
         live_walks.put(connection, [(walk, frames)])
         assert walk.id in [claimed.id for claimed in live_walks.claim(connection, 1)]
         uids = [subjects.uid_of(connection, name) for name in names]
-        judged = verdicts.Judged(walk, result, measure(walk_of(person, take)).quality, uids)
-        verdicts.record(connection, [judged], keep_passers_by=True)
+        ruling, quality = verdicts.Ruling(result, uids), measure(walk_of(person, take)).quality
+        verdicts.record(connection, [verdicts.Judged(walk, ruling, quality)])
     return walk.id
 
 

@@ -20,7 +20,7 @@ from gaitway.store import live_walks, verdicts
 from gaitway.store.database import Database
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.schema import now
-from gaitway.store.verdicts import Judged
+from gaitway.store.verdicts import Judged, Ruling
 from tests.servers import Gaitway, wait_for
 
 CAMERAS = 20
@@ -39,11 +39,11 @@ def hold_walks(database: Database, size: int) -> None:
             walk = LiveWalk(name, 1, f"c{number % CAMERAS}", *times, *measured)
             is_simulated = number < crowds.SIMULATED
             walks.append((walk, crowds.walk_of(number).to_bytes() if is_simulated else b""))
-            judged.append(Judged(walk, result, signature.quality))
+            judged.append(Judged(walk, Ruling(result), signature.quality))
         with database.write(long=True) as connection:
             live_walks.put(connection, walks)
             live_walks.claim(connection, len(walks))
-            verdicts.record(connection, judged, keep_passers_by=True)
+            verdicts.record(connection, judged)
 
 
 def ask(server: Gaitway | Bare, number: int) -> httpx.Response:

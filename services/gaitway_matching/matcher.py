@@ -10,7 +10,7 @@ from gaitway.errors import WALK_FAULTS, UnusableWalkError
 from gaitway.recognition import SIGNATURE_VERSION, Method, Signature, measure, refused
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
-from gaitway.store import live_walks, policy, state, verdicts
+from gaitway.store import live_walks, state, verdicts
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import now
@@ -51,10 +51,10 @@ class Matcher:
             walks = live_walks.claim(connection, WALKS_AT_A_TIME)
             revision = state.read(connection).revision
             batch = [self._judge(connection, revision, walk) for walk in walks]
-            keep_passers_by = policy.read(connection).passers_by_hours > 0
-            verdicts.record(connection, batch, keep_passers_by=keep_passers_by)
+            verdicts.record(connection, batch)
         for judged in batch:
-            self._sightings.labels(judged.result.verdict, judged.result.cause or "").inc()
+            result = judged.ruling.result
+            self._sightings.labels(result.verdict, result.cause or "").inc()
             self._delay.observe((now() - judged.walk.stored_at).total_seconds())
         return len(batch) == WALKS_AT_A_TIME
 
@@ -62,14 +62,15 @@ class Matcher:
         try:
             signature = _signature(connection, walk).at(walk.camera)
             ruling = self._sync.ask(revision, partial(ruling_on, signature))
-            return Judged(walk, ruling.result, signature.quality, ruling.candidate_uids)
+            return Judged(walk, ruling, signature.quality)
         except UnusableWalkError as refusal:
             unusable = refused(refusal)
         except WALK_FAULTS:
             log.exception("A walk could not be matched.", extra={"walk": walk.id})
             reason = "Gaitway met a fault of its own on this walk; the server's log has it."
             unusable = refused(UnusableWalkError(reason, "fault"))
-        return Judged(walk, self._sync.ask(revision, lambda replica: replica.stamp(unusable)))
+        stamped = self._sync.ask(revision, lambda replica: replica.stamp(unusable))
+        return Judged(walk, Ruling(stamped))
 
 
 def _signature(connection: Connection, walk: LiveWalk) -> Signature:

@@ -15,7 +15,7 @@ class Site:
     """The facts that can keep a rule from firing."""
 
     def __init__(self, connection: Connection) -> None:
-        self._keeps_strangers = policy.read(connection).passers_by_hours > 0
+        self._keeps_strangers = policy.read(connection).keeps_passers_by
         self._has_gallery = connection.scalar(select(walks.c.id).limit(1)) is not None
         self._cameras = {health.name: health for health, _ in cameras.every(connection)}
 

@@ -30,8 +30,12 @@ class Policy(RequestBody):
     """Whether sightings of nobody known are linked into visitors. Turning it off unlinks all."""
 
     @property
+    def keeps_passers_by(self) -> bool:
+        return self.passers_by_hours > 0
+
+    @property
     def has_visitors(self) -> bool:
-        return self.link_visitors and self.passers_by_hours > 0
+        return self.link_visitors and self.keeps_passers_by
 
     @property
     def is_linking(self) -> bool:

@@ -33,7 +33,7 @@ from gaitway.store.events import NewEvent, replacing
 from gaitway.store.rules import Conditions, rules
 from gaitway.store.schema import Instant, link, metadata, now, random_id
 from gaitway.store.subjects import subjects
-from gaitway.store.verdicts import LATE
+from gaitway.store.verdicts import is_late
 
 alerts = Table(
     "alerts",
@@ -87,10 +87,6 @@ class AlertFilter:
 _sightings = sightings.sightings
 _SEEN = select(*_sightings.c[*Seen._fields])
 _WITH_RULES = select(alerts, rules.c.name, rules.c.on).join_from(alerts, rules)
-
-
-def is_late(ended_at: datetime) -> bool:
-    return now() - ended_at > LATE
 
 
 def seen(connection: Connection, ids: Collection[str]) -> list[Seen]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from gaitway.documents.events import Event, EventType
 from gaitway.documents.sightings import Sighting
 from gaitway.recognition.results import Verdict
-from gaitway.store import alerts, removals, rules, sightings, subjects
+from gaitway.store import alerts, removals, rules, sightings, subjects, verdicts
 from gaitway.store.events import Entry
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
@@ -65,7 +65,7 @@ def describe(connection: Connection, entries: Sequence[Entry]) -> list[Event]:
     alerted = {entry.sighting_id: shown[entry.sighting_id] for entry in entries if entry.rule_id}
     raised = {
         (alert.rule.id, alert.sighting.id): alert.model_copy(
-            update={"late": alert.late or alerts.is_late(alert.sighting.ended_at)}
+            update={"late": alert.late or verdicts.is_late(alert.sighting.ended_at)}
         )
         for alert in alerts.on_sightings(connection, alerted)
     }

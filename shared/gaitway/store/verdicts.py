@@ -17,7 +17,7 @@ from gaitway.store.schema import now
 from gaitway.store.who import UNREVIEWED, Linking, Row
 
 LATE = timedelta(seconds=10)
-"""A sighting that is made longer than this after its walk ended is marked `late`."""
+"""A sighting or an alert that comes longer than this after its walk ended is marked `late`."""
 NEAR_MISS = 1.0
 """A walk whose evidence is this close to the threshold may well show its first candidate."""
 
@@ -26,22 +26,8 @@ _NOT_IN_THE_RESULT_COLUMN = {"skipped", "verdict", "subject", "cause", "candidat
 
 
 @dataclass(frozen=True)
-class Judged:
-    """A live walk with its result. `candidate_uids` follows the order of `result.candidates`."""
-
-    walk: LiveWalk
-    result: Result
-    quality: Quality | None = None
-    candidate_uids: Sequence[str] = ()
-
-    @property
-    def ruling(self) -> "Ruling":
-        return Ruling(self.result, self.candidate_uids)
-
-
-@dataclass(frozen=True)
 class Ruling:
-    """A result. `candidate_uids` follows the order of its `candidates`."""
+    """A match result with the uids of its candidates, in the same order."""
 
     result: Result
     candidate_uids: Sequence[str] = ()
@@ -58,11 +44,25 @@ class Ruling:
         return evidence >= threshold - NEAR_MISS
 
 
-def record(connection: Connection, batch: Sequence[Judged], *, keep_passers_by: bool) -> None:
+@dataclass(frozen=True)
+class Judged:
+    """A live walk with the matcher's ruling on it. An unusable walk has no `quality`."""
+
+    walk: LiveWalk
+    ruling: Ruling
+    quality: Quality | None = None
+
+
+def is_late(ended_at: datetime) -> bool:
+    return now() - ended_at > LATE
+
+
+def record(connection: Connection, batch: Sequence[Judged]) -> None:
     """Stores a sighting for each walk. One that exists already is updated, and keeps its review."""
     walks = {judged.walk.id: judged.walk for judged in batch}
     earlier = sightings.lock(connection, list(walks))
-    unlinked = Linking.NEW if policy.read(connection).is_linking else Linking.WAITING
+    site = policy.read(connection)
+    unlinked = Linking.NEW if site.is_linking else Linking.WAITING
     rows = {
         judged.walk.id: who.derive(connection, _row(judged, earlier.get(judged.walk.id), unlinked))
         for judged in batch
@@ -73,7 +73,7 @@ def record(connection: Connection, batch: Sequence[Judged], *, keep_passers_by: 
         id_
         for id_, row in rows.items()
         if row["who_uid"] is None
-        and (not keep_passers_by or _may_show_the_erased(walks[id_], row, erased_at))
+        and (not site.keeps_passers_by or _may_show_the_erased(walks[id_], row, erased_at))
     ]
     sightings.delete(connection, only_counted)
     rows = {id_: row for id_, row in rows.items() if id_ not in only_counted}
@@ -122,9 +122,9 @@ def _event(sighting_id: str, earlier: Row | None, data: dict[str, Any]) -> NewEv
 
 
 def _may_show_the_erased(walk: LiveWalk, row: Row, erased_at: datetime | None) -> bool:
-    """Whether a walk that names nobody was already arriving when a subject was last erased.
+    """Returns whether an unnamed walk was arriving when a subject or a visitor was last erased.
 
-    Nothing is left to recognise that subject by, so any such walk could be theirs.
+    Nothing is left to recognise that person by, so any such walk could be theirs.
     """
     if erased_at is None or row["reviewed_at"]:
         return False
@@ -140,7 +140,7 @@ def _row(judged: Judged, earlier: Row | None, unlinked: Linking) -> Row:
         "direction": walk.direction,
         "started_at": walk.started_at,
         "ended_at": walk.ended_at,
-        "late": now() - walk.ended_at > LATE,
+        "late": is_late(walk.ended_at),
         **_columns(judged.ruling),
         "named_later": False,
         # A walk that has grown keeps its visitor, and the linker looks at it again.
