@@ -11,7 +11,7 @@ from gaitway.documents.subjects import Enrolment, FromSighting, OfferedWalk, Ref
 from gaitway.errors import ConflictError, UnusableWalkError
 from gaitway.recognition import Doubts
 from gaitway.runtime.service import Context
-from gaitway.store import audit, live_walks, reviews, sightings, state, subjects, walks
+from gaitway.store import audit, held, live_walks, reviews, sightings, state, subjects, walks
 from gaitway.store.keys import Caller
 from gaitway.store.subjects import SubjectRef
 from gaitway.store.walks import PreparedWalk
@@ -84,7 +84,7 @@ def _with_frames(connection: Connection, sighting_id: str) -> tuple[Sighting, Wa
     """Returns a sighting with its frames. Once those have expired, its enrolled walk has them."""
     sighting = sightings.get(connection, sighting_id)
     uid, walk_id = sighting.reviewed_subject_uid, sighting.enrolled_walk
-    if uid and walk_id and not live_walks.held(connection, [sighting_id]):
+    if uid and walk_id and held.gone(connection, [sighting_id]):
         return sighting, walks.frames(connection, uid, walk_id)
     return sightings.with_frames(connection, sighting_id)
 
@@ -92,9 +92,9 @@ def _with_frames(connection: Connection, sighting_id: str) -> tuple[Sighting, Wa
 def _latest_confirmed(connection: Connection, uid: str, count: int) -> Passes[PreparedWalk]:
     passes: Passes[PreparedWalk] = Passes([], [])
     for sighting_id in sightings.ids_reviewed_as(connection, uid):
-        if len(passes.usable) < count and (held := live_walks.get(connection, sighting_id)):
+        if len(passes.usable) < count and (found := live_walks.get(connection, sighting_id)):
             prepare = partial(walks.prepare_sighted, sighting_id=sighting_id)
-            passes.attempt(prepare, held[1], held[0].camera)
+            passes.attempt(prepare, found[1], found[0].camera)
     return passes
 
 

@@ -11,7 +11,6 @@ from gaitway.errors import ConflictError
 from gaitway.runtime.service import Context
 from gaitway.store import audit, held, links, live_walks, reviews, subjects, visitors, walks
 from gaitway.store.keys import Caller
-from gaitway.store.removals import both_notes
 from gaitway.store.subjects import SubjectRef
 from gaitway.store.walks import PreparedWalk
 from gaitway_gallery import enrolment
@@ -66,7 +65,7 @@ def _record_subject(connection: Connection, caller: Caller, wanted: Naming) -> s
     if given := {name: value for name, value in given.items() if value}:
         before = subjects.get(connection, wanted.subject)
         both: dict[str, Any] = {
-            "consent": both_notes(before.consent, wanted.consent),
+            "consent": subjects.both_notes(before.consent, wanted.consent),
             "attributes": before.attributes | wanted.attributes,
         }
         subjects.change(connection, wanted.subject, SubjectChange.model_construct(**given | both))

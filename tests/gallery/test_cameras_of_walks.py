@@ -77,6 +77,6 @@ def test_the_fit_the_index_and_the_probe_are_told_the_camera(embedded_site, monk
     match(site, 1, camera="090")
     ok(site.post("/subjects/ada/verify?camera=gate", files=upload_of(1)))
     with site.context.database.read() as connection:
-        models.fit_gallery(connection)
+        models.fit_gallery(connection, keep_samples=lambda *_: None)
         [(_, [held])] = walks.signatures(connection, None)
     assert [*probes, held.signature.camera] == [None, "090", "gate", "hall", "hall"]

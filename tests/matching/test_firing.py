@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gaitway.documents.rules import Hours
-from gaitway.store.alerts import Seen
+from gaitway.store.alerts import SightingFacts
 from gaitway.store.rules import Conditions
 from gaitway_matching.rules.firing import without_repeats
 
@@ -41,7 +41,7 @@ def test_repeats_are_left_out_as_the_plain_rule_says_in_any_order_and_batches():
         chance = random.Random(seed)
         rule = replace(rule, cooldown_s=chance.choice([0, 1, 5, 30]))
         walks = [
-            Seen(str(n), "lobby", None, at, at, at, uid, None, visitor, None)
+            SightingFacts(str(n), "lobby", None, at, at, at, uid, None, visitor, None)
             for n in range(30)
             for at in [start + timedelta(seconds=chance.randrange(60))]
             for uid, visitor in [chance.choice(people)]

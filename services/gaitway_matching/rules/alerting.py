@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row
 from gaitway.documents.events import EventType
 from gaitway.runtime.service import Context
 from gaitway.store import alerts, cursors, events, removals, rules
-from gaitway.store.alerts import Seen
+from gaitway.store.alerts import SightingFacts
 from gaitway.store.events import Entry, NewEvent
 from gaitway.store.rules import Conditions, StoredRule
 from gaitway.store.who import Linking
@@ -57,7 +57,7 @@ class Alerting:
             self._events.labels(event.type).inc()
 
 
-def _news(entries: Sequence[Entry], walks: Mapping[str, Seen]) -> list[Seen]:
+def _news(entries: Sequence[Entry], walks: Mapping[str, SightingFacts]) -> list[SightingFacts]:
     """Returns the walks that may raise alerts. Looking back over held sightings raises none."""
     fresh = {
         entry.sighting_id
@@ -71,8 +71,11 @@ def _news(entries: Sequence[Entry], walks: Mapping[str, Seen]) -> list[Seen]:
 
 
 def _firing(
-    connection: Connection, rule: StoredRule, news: list[Seen], done: Collection[tuple[str, str]]
-) -> list[Seen]:
+    connection: Connection,
+    rule: StoredRule,
+    news: list[SightingFacts],
+    done: Collection[tuple[str, str]],
+) -> list[SightingFacts]:
     if rule.enabled_at is None:
         return []
     fitting = [
@@ -88,7 +91,7 @@ def _firing(
 
 
 def _follow_up(
-    connection: Connection, alert: Row[Any], rule: Conditions, walk: Seen
+    connection: Connection, alert: Row[Any], rule: Conditions, walk: SightingFacts
 ) -> list[NewEvent]:
     """Returns an event if the sighting now shows somebody else, or its fit to the rule changed."""
     told = {name: getattr(alert, name) for name in walk.told}

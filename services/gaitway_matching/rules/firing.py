@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from gaitway.recognition.results import Cause
-from gaitway.store.alerts import Seen
+from gaitway.store.alerts import SightingFacts
 from gaitway.store.rules import Conditions
 
 
-def fits(rule: Conditions, walk: Seen) -> bool:
+def fits(rule: Conditions, walk: SightingFacts) -> bool:
     if rule.on == "stranger":
         is_about = walk.who_uid is None and walk.cause == Cause.STRANGER
     elif rule.subject_uids is None:
@@ -26,8 +26,8 @@ def fits(rule: Conditions, walk: Seen) -> bool:
 
 
 def without_repeats(
-    rule: Conditions, fitting: Iterable[Seen], earlier: Iterable[Seen]
-) -> list[Seen]:
+    rule: Conditions, fitting: Iterable[SightingFacts], earlier: Iterable[SightingFacts]
+) -> list[SightingFacts]:
     """Returns those of the fitting walks that raise an alert, after the `earlier` ones did.
 
     A visitor raises one alert. A subject has a cool-down of their own, and strangers who are no

@@ -70,7 +70,7 @@ class AuditEntry(Document):
     subject_name: str | None = None
     detail: dict[str, Any]
     target_name: str | None = None
-    """The name of the key or webhook in `detail`."""
+    """The name of the key, webhook or rule in `detail`."""
 
 
 def _start_of_an_id(text: str) -> str:

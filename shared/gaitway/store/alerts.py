@@ -32,7 +32,7 @@ from gaitway.store import sightings
 from gaitway.store.events import NewEvent, replacing
 from gaitway.store.rules import Conditions, rules
 from gaitway.store.schema import Instant, link, metadata, now, random_id
-from gaitway.store.subjects import subjects
+from gaitway.store.subjects import uid_subquery
 from gaitway.store.verdicts import is_late
 
 alerts = Table(
@@ -55,7 +55,7 @@ alerts = Table(
 )
 
 
-class Seen(NamedTuple):
+class SightingFacts(NamedTuple):
     """The facts of a sighting that rules look at."""
 
     id: str
@@ -85,13 +85,13 @@ class AlertFilter:
 
 
 _sightings = sightings.sightings
-_SEEN = select(*_sightings.c[*Seen._fields])
+_FACTS = select(*_sightings.c[*SightingFacts._fields])
 _WITH_RULES = select(alerts, rules.c.name, rules.c.on).join_from(alerts, rules)
 
 
-def seen(connection: Connection, ids: Collection[str]) -> list[Seen]:
+def seen(connection: Connection, ids: Collection[str]) -> list[SightingFacts]:
     """Returns these sightings in the order of their walks."""
-    return _in_order(connection, _SEEN.where(_sightings.c.id.in_(ids)))
+    return _in_order(connection, _FACTS.where(_sightings.c.id.in_(ids)))
 
 
 def newest_span(connection: Connection, limit: int) -> tuple[int, datetime | None]:
@@ -102,12 +102,12 @@ def newest_span(connection: Connection, limit: int) -> tuple[int, datetime | Non
     return count, since
 
 
-def seen_since(connection: Connection, since: datetime, rule: Conditions) -> list[Seen]:
+def seen_since(connection: Connection, since: datetime, rule: Conditions) -> list[SightingFacts]:
     """Returns sightings in the order of their walks: all that fit the rule, and maybe others.
 
     It leaves out what an index can tell not to fit, so that most rules need few rows.
     """
-    query = _SEEN.where(_sightings.c.started_at >= since)
+    query = _FACTS.where(_sightings.c.started_at >= since)
     if rule.on == "stranger":
         query = query.filter_by(cause=Cause.STRANGER)
     if rule.subject_uids is not None:
@@ -118,8 +118,8 @@ def seen_since(connection: Connection, since: datetime, rule: Conditions) -> lis
 
 
 def standing(
-    connection: Connection, rule_id: str, near: Sequence[Seen], span: timedelta
-) -> list[Seen]:
+    connection: Connection, rule_id: str, near: Sequence[SightingFacts], span: timedelta
+) -> list[SightingFacts]:
     """Returns the sightings of the rule's standing alerts that may show the walkers of `near`.
 
     Those are all of the same visitors, and others that started within `span` of these.
@@ -135,14 +135,14 @@ def standing(
         return []
     # Given a join, SQLite would read all of the rule's alerts instead of these few sightings.
     own = select(alerts.c.withdrawn).filter_by(sighting_id=_sightings.c.id, rule_id=rule_id)
-    return _in_order(connection, _SEEN.where(or_(*wanted), ~own.scalar_subquery()))
+    return _in_order(connection, _FACTS.where(or_(*wanted), ~own.scalar_subquery()))
 
 
 def rows_on(connection: Connection, sighting_ids: Collection[str]) -> Sequence[Row[Any]]:
     return connection.execute(select(alerts).where(alerts.c.sighting_id.in_(sighting_ids))).all()
 
 
-def add(connection: Connection, fired: Sequence[tuple[str, Seen]]) -> list[NewEvent]:
+def add(connection: Connection, fired: Sequence[tuple[str, SightingFacts]]) -> list[NewEvent]:
     """Stores an alert for each rule's id and sighting, and returns the events to publish."""
     rows = [
         {"id": random_id(), "rule_id": rule_id, "sighting_id": walk.id, "created_at": now()}
@@ -154,7 +154,9 @@ def add(connection: Connection, fired: Sequence[tuple[str, Seen]]) -> list[NewEv
     return [NewEvent(EventType.ALERT, sighting_id=walk.id, rule_id=id_) for id_, walk in fired]
 
 
-def correct(connection: Connection, alert: Row[Any], walk: Seen, *, withdrawn: bool) -> NewEvent:
+def correct(
+    connection: Connection, alert: Row[Any], walk: SightingFacts, *, withdrawn: bool
+) -> NewEvent:
     """Notes that an alert's sighting was corrected, and returns the event to publish."""
     # The event's foreign key needs this lock, which must not be waited for once the log is locked.
     held = select(_sightings.c.id).filter_by(id=walk.id).with_for_update(read=True, key_share=True)
@@ -180,8 +182,7 @@ def latest(
     if wanted.camera is not None:
         query = query.where(_sightings.c.camera == wanted.camera)
     if wanted.subject is not None:
-        uid = select(subjects.c.uid).filter_by(id=wanted.subject).scalar_subquery()
-        query = query.where(_sightings.c.who_uid == uid)
+        query = query.where(_sightings.c.who_uid == uid_subquery(wanted.subject))
     if before:
         query = query.where(tuple_(alerts.c.created_at, alerts.c.id) < before)
     return _with_sightings(snapshot, query.limit(limit))
@@ -206,9 +207,9 @@ def last_raised_at(connection: Connection, rule_id: str) -> datetime | None:
     return raised_at
 
 
-def _in_order(connection: Connection, query: Select[Any]) -> list[Seen]:
+def _in_order(connection: Connection, query: Select[Any]) -> list[SightingFacts]:
     rows = connection.execute(query.order_by(*_sightings.c["started_at", "id"])).all()
-    return list(map(Seen._make, rows))
+    return list(map(SightingFacts._make, rows))
 
 
 def _with_sightings(snapshot: Connection, query: Select[Any]) -> list[Alert]:

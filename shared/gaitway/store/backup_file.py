@@ -32,7 +32,7 @@ _MANIFEST = "manifest.json"
 
 Rows = list[dict[str, Any]]
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
-"""Is given the long part's steps and their number, and passes the steps on."""
+"""A function that wraps an iterable of known length to show progress, as `tqdm` does."""
 
 
 class Contents(NamedTuple):

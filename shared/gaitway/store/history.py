@@ -9,7 +9,7 @@ from gaitway.documents.keys import AuditEntry, AuditFilter
 from gaitway.store import removals, rules, webhooks
 from gaitway.store.audit import audit
 from gaitway.store.keys import keys
-from gaitway.store.subjects import subjects
+from gaitway.store.subjects import find_uid, subjects
 
 _removals = removals.removals
 _WITH_NAMES = (
@@ -58,8 +58,8 @@ def _conditions(connection: Connection, wanted: AuditFilter) -> list[ColumnEleme
     if wanted.subject_uid is not None:
         conditions.append(about(starting_with(wanted.subject_uid, subjects.c.uid, _removals.c.uid)))
     if wanted.subject is not None:
-        named = select(subjects.c.uid).filter_by(id=wanted.subject)
-        conditions.append(about(connection.scalars(named).all()))
+        uid = find_uid(connection, wanted.subject)
+        conditions.append(about([uid] if uid else []))
     return conditions
 
 
@@ -72,5 +72,4 @@ def _target(entry: Row[Any]) -> str:
 def _names_of_targets(connection: Connection, entries: Collection[Row[Any]]) -> dict[str, str]:
     named_keys = select(keys.c.id, keys.c.name).where(keys.c.id.in_(set(map(_target, entries))))
     names = {key.id: key.name for key in connection.execute(named_keys)}
-    names |= rules.names(connection)
-    return names | {webhook.id: webhook.name for webhook in webhooks.every(connection)}
+    return names | rules.names(connection) | webhooks.names(connection)

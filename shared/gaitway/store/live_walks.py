@@ -123,15 +123,11 @@ def frames(connection: Connection, walk_id: str) -> Walk | None:
     return found and found[1]
 
 
-def held(connection: Connection, ids: Collection[str]) -> set[str]:
-    return set(connection.scalars(select(live_walks.c.id).where(live_walks.c.id.in_(ids))))
-
-
 def delete(connection: Connection, ids: Collection[str]) -> None:
     connection.execute(live_walks.delete().where(live_walks.c.id.in_(ids)))
 
 
-def delete_before(connection: Connection, cutoff: datetime, limit: int = 1_000) -> int:
+def delete_before(connection: Connection, cutoff: datetime, limit: int) -> int:
     """Deletes up to `limit` walks that have been matched, and returns how many."""
     old = select(live_walks.c.id).where(
         live_walks.c.pending == false(), live_walks.c.stored_at < cutoff

@@ -47,10 +47,11 @@ class Fit:
     data: bytes | None = None
 
 
-def fit_gallery(
-    snapshot: Connection, keep_samples: Callable[[str, bytes], object] = lambda *_: None
-) -> Fit:
-    """keep_samples: is given a walk's id and its samples, if it had none stored."""
+def fit_gallery(snapshot: Connection, keep_samples: Callable[[str, bytes], object]) -> Fit:
+    """Fits a model to the enrolled walks.
+
+    A walk with no stored samples is measured again, and `keep_samples` gets its id and the samples.
+    """
     started = now()
     query = select(subjects.c.id, walks.c.digest, walks.c.quality, walks.c.id)
     query = query.join_from(walks, subjects).where(IS_CURRENT, walks.c.signature.is_not(None))

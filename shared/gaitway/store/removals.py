@@ -3,18 +3,20 @@
 The uid tells replicas to drop the subject, and a restore not to bring an erased one back.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Table, Text, select
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Table, Text, func, select
 
-from gaitway import limits
 from gaitway.documents.events import EventType
 from gaitway.documents.subjects import Merge, Subject, SubjectChange
-from gaitway.errors import ConflictError, InvalidInputError
-from gaitway.store import corrections, events, reviews, rules, sightings, state, subjects, walks
+from gaitway.errors import InvalidInputError
+from gaitway.store import events, links, reviews, rules, sightings, state, subjects, visitors, walks
 from gaitway.store.events import NewEvent
 from gaitway.store.locks import Lock, hold
-from gaitway.store.schema import metadata
+from gaitway.store.schema import in_batches, metadata
+from gaitway.store.verdicts import NEAR_MISS
+from gaitway.store.who import Linking
 
 removals = Table(
     "removals",
@@ -37,7 +39,7 @@ def erase(connection: Connection, uid: str) -> None:
     if walks.qualities(connection, [uid]):
         state.note_erasure(connection)
     _delete_walks_filed_under_others(connection, uid)
-    corrections.unlink_near_misses(connection, uid)
+    _unlink_near_misses(connection, uid)
     rules.forget_subject(connection, uid)
     remove(connection, uid, erased=True)
     # Backups know the subjects that were merged into this one under their own uids.
@@ -64,7 +66,7 @@ def merge(connection: Connection, kept: Subject, other: Subject, wanted: Merge) 
     both = SubjectChange.model_construct(
         name=kept.name or other.name,
         attributes=other.attributes | kept.attributes,
-        consent=both_notes(kept.consent, other.consent),
+        consent=subjects.both_notes(kept.consent, other.consent),
         expires_at=wanted.expires_at if "expires_at" in wanted.model_fields_set else expiry,
     )
     merged = subjects.change(connection, kept.id, both)
@@ -111,11 +113,26 @@ def _delete_walks_filed_under_others(connection: Connection, uid: str) -> None:
         subjects.note_changed_walks(connection, holder)
 
 
-def both_notes(first: str | None, second: str | None) -> str | None:
-    notes = "\n".join(dict.fromkeys(filter(None, [first, second])))
-    if len(notes) > limits.NOTE_LENGTH:
-        raise ConflictError(
-            f"Together, the two consent notes have over {limits.NOTE_LENGTH:,} characters. "
-            "Shorten one, and try again."
-        )
-    return notes or None
+def _unlink_near_misses(connection: Connection, uid: str) -> None:
+    """Keeps a subject who is about to be erased from living on as a visitor.
+
+    Their missed walks stay, since nobody knows that they are theirs. But no such walk is linked
+    from now on, and a visitor that consists mostly of them is dissolved.
+    """
+    ranked, own = sightings.candidates.c, sightings.sightings.c
+    lead = own.result["evidence"].as_float() - own.result["threshold"].as_float()
+    near_misses = defaultdict(list)
+    for sighting_id, visitor in connection.execute(
+        select(own.id, own.visitor)
+        .join_from(sightings.candidates, sightings.sightings)
+        .where(ranked.subject_uid == uid, ranked.rank == 1, lead >= -NEAR_MISS)
+        .where(own.who_uid.is_(None), own.reviewed_at.is_(None))
+    ):
+        near_misses[visitor].append(sighting_id)
+    barred = near_misses.pop(None, [])
+    for some in in_batches(list(near_misses)):
+        sizes = select(own.visitor, func.count()).where(own.visitor.in_(some))
+        for visitor, size in connection.execute(sizes.group_by(own.visitor)).all():
+            if 2 * len(near_misses[visitor]) > size:
+                barred += visitors.sighting_ids(connection, visitor)
+    links.unlink(connection, barred, Linking.BARRED)

@@ -31,7 +31,11 @@ second_look = Table(
 
 @dataclass(frozen=True)
 class Round:
-    """revision: the gallery's when it began. place: of the last walk looked at; None once done."""
+    """One pass over the held walks.
+
+    revision: the gallery's revision when the round began.
+    place: the place of the last walk that was matched again, or None once the round is done.
+    """
 
     revision: int = 0
     place: Place | None = None
@@ -69,7 +73,7 @@ def open_questions(connection: Connection, ids: Sequence[str]) -> dict[str, Row[
     own = sightings.c
     first = (candidates.c.sighting_id == own.id) & (candidates.c.rank == 1)
     query = (
-        select(*own["id", "subject_uid", "updated_at"], candidates.c.subject_uid.label("first_uid"))
+        select(*own["id", "subject_uid"], candidates.c.subject_uid.label("first_uid"))
         .outerjoin_from(sightings, candidates, first)
         .where(own.id.in_(ids), own.reviewed_at.is_(None))
         .where((own.verdict == Verdict.UNKNOWN) | own.named_later)

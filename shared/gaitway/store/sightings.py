@@ -35,7 +35,7 @@ from gaitway.recognition.results import Candidate
 from gaitway.store import etags, live_walks
 from gaitway.store.schema import Instant, in_batches, link, metadata
 from gaitway.store.snapshots import snapshots
-from gaitway.store.subjects import has_words, subjects
+from gaitway.store.subjects import has_words, subjects, uid_subquery
 from gaitway.store.walks import walks
 from gaitway.walk import Walk
 
@@ -122,8 +122,8 @@ _CANDIDATES = (
     .order_by(candidates.c.sighting_id, candidates.c.rank)
 )
 _PLAIN_FILTERS = ("camera", "verdict", "cause", "review", "direction", "visitor")
-# These change by themselves, and a review that was under way is no less sound for it.
-_BESIDE_THE_REVIEW = {"visitor", "has_snapshot"}
+# The ETag ignores these fields, so that linking or an expired snapshot refuses no review.
+_NOT_IN_THE_ETAG = {"visitor", "has_snapshot"}
 BASES: dict[str, Basis] = {
     ReviewState.UNREVIEWED: "matched",
     ReviewState.CONFIRMED: "confirmed",
@@ -173,8 +173,7 @@ def latest_rows(
     equal = {name: getattr(wanted, name) for name in _PLAIN_FILTERS}
     conditions = [sightings.c[name] == value for name, value in equal.items() if value is not None]
     if wanted.subject is not None:
-        uid = select(subjects.c.uid).filter_by(id=wanted.subject).scalar_subquery()
-        conditions.append(sightings.c.who_uid == uid)
+        conditions.append(sightings.c.who_uid == uid_subquery(wanted.subject))
     if words := has_words(wanted.q):
         conditions.append(sightings.c.who_uid.in_(select(subjects.c.uid).where(*words)))
     if wanted.since:
@@ -252,5 +251,5 @@ def _described(connection: Connection, rows: Sequence[RowMapping]) -> list[Sight
         Sighting(**row, **row.result, who=who_of(row), candidates=ranked[row.id]) for row in rows
     ]
     for sighting in found:
-        sighting.etag = etags.of(sighting, ignoring=_BESIDE_THE_REVIEW)
+        sighting.etag = etags.of(sighting, ignoring=_NOT_IN_THE_ETAG)
     return found

@@ -12,12 +12,14 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    ScalarSelect,
     Select,
     Table,
     Text,
     select,
 )
 
+from gaitway import limits
 from gaitway.documents.subjects import NewSubject, Subject, SubjectChange
 from gaitway.errors import ConflictError, NotFoundError
 from gaitway.recognition.quality import advice
@@ -93,6 +95,11 @@ def find_uid(connection: Connection, subject_id: str) -> str | None:
     return _first_uid(connection, subjects.c.id == subject_id)
 
 
+def uid_subquery(subject_id: str) -> ScalarSelect[str]:
+    """Returns a subquery for the subject's uid. If there is no such subject, it equals nothing."""
+    return select(subjects.c.uid).filter_by(id=subject_id).scalar_subquery()
+
+
 def resolve(connection: Connection, ref: SubjectRef) -> str:
     """Returns the subject's uid. The precondition holds for as long as the gallery is locked."""
     query = select(subjects.c.uid, subjects.c.edit_revision).filter_by(id=ref.id)
@@ -144,6 +151,17 @@ def has_words(text: str) -> list[ColumnElement[bool]]:
 
 def search_text(subject_id: str, name: str | None) -> str:
     return _fold(f"{subject_id} {name or ''}")
+
+
+def both_notes(first: str | None, second: str | None) -> str | None:
+    """Joins two consent notes, and refuses a result that is too long to store."""
+    notes = "\n".join(dict.fromkeys(filter(None, [first, second])))
+    if len(notes) > limits.NOTE_LENGTH:
+        raise ConflictError(
+            f"Together, the two consent notes have over {limits.NOTE_LENGTH:,} characters. "
+            "Shorten one, and try again."
+        )
+    return notes or None
 
 
 def changed_since(connection: Connection, revision: int) -> list[Member]:

@@ -43,15 +43,16 @@ def ranked(
     snapshot: Connection, wanted: VisitorFilter, after: Rank | None, limit: int
 ) -> list[Visitor]:
     rank: list[ColumnElement[Any]] = [func.count(), func.max(_all.started_at), _all.visitor]
-    unused = 0 if wanted.order == VisitorOrder.SIGHTINGS else 1
+    # Ordering by the latest sighting leaves the count out of the sort key.
+    first_key = 0 if wanted.order == VisitorOrder.SIGHTINGS else 1
     query = select(_all.visitor).where(_all.visitor.is_not(None)).group_by(_all.visitor)
     query = query.having(func.count() >= wanted.min_sightings)
     if wanted.camera is not None:
         there = select(_all.visitor).filter_by(camera=wanted.camera).correlate(None)
         query = query.where(_all.visitor.in_(there))
     if after:
-        query = query.having(tuple_(*rank[unused:]) < after[unused:])
-    query = query.order_by(*(column.desc() for column in rank[unused:])).limit(limit)
+        query = query.having(tuple_(*rank[first_key:]) < after[first_key:])
+    query = query.order_by(*(column.desc() for column in rank[first_key:])).limit(limit)
     return _described(snapshot, snapshot.scalars(query).all())
 
 

@@ -82,6 +82,10 @@ def every(snapshot: Connection) -> list[Webhook]:
     ]
 
 
+def names(connection: Connection) -> dict[str, str]:
+    return {row.id: row.name for row in connection.execute(select(*webhooks.c["id", "name"]))}
+
+
 def delete(connection: Connection, webhook_id: str) -> Webhook:
     deletion = webhooks.delete().filter_by(id=webhook_id).returning(webhooks)
     for row in connection.execute(deletion).mappings().all():
