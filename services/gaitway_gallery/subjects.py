@@ -12,7 +12,7 @@ from gaitway.store import audit, removals, state, subjects, walks
 from gaitway.store.subjects import SubjectRef
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
-from gaitway.web.preconditions import SubjectInPath
+from gaitway.web.preconditions import SubjectInPath, with_etag
 from gaitway_gallery import assessment, doubts
 from gaitway_gallery.export import gather
 
@@ -25,7 +25,7 @@ def create_subject(caller: Admin, context: Shared, new: NewSubject, response: Re
     with context.database.write() as connection:
         subject = subjects.create(connection, new)
         audit.record(connection, caller, "create-subject", subject.uid)
-    return _with_etag(subject, response)
+    return with_etag(subject, response)
 
 
 @router.get("/subjects")
@@ -50,7 +50,7 @@ def list_subjects(
 def get_subject(_: Operator, context: Shared, subject: Label, response: Response) -> Subject:
     with context.database.read() as connection:
         found = subjects.get(connection, subject)
-    return _with_etag(assessment.assessed(context, [found])[0], response)
+    return with_etag(assessment.assessed(context, [found])[0], response)
 
 
 @router.patch("/subjects/{subject}")
@@ -131,9 +131,4 @@ def export_subject(
 
 
 def _after_change(context: Context, subject: Subject, response: Response) -> Subject:
-    return _with_etag(assessment.after_change(context, subject), response)
-
-
-def _with_etag(subject: Subject, response: Response) -> Subject:
-    response.headers["ETag"] = subject.etag
-    return subject
+    return with_etag(assessment.after_change(context, subject), response)

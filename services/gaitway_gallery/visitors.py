@@ -11,7 +11,7 @@ from gaitway.runtime.service import Shared
 from gaitway.store import audit, corrections, links, removals, visitors
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
-from gaitway.web.preconditions import IfMatch
+from gaitway.web.preconditions import IfMatch, with_etag
 from gaitway_gallery import assessment, naming
 
 router = APIRouter(tags=["visitors"])
@@ -31,7 +31,7 @@ def list_visitors(
 @router.get("/visitors/{visitor}")
 def get_visitor(_: Operator, context: Shared, visitor: Label, response: Response) -> Visitor:
     with context.database.snapshot() as snapshot:
-        return _with_etag(visitors.get(snapshot, visitor), response)
+        return with_etag(visitors.get(snapshot, visitor), response)
 
 
 @router.delete("/visitors/{visitor}", status_code=204)
@@ -58,7 +58,7 @@ def split_visitor(
         links.begin(connection)
         other = corrections.split(connection, visitors.get(connection, visitor, if_match), split)
         audit.record(connection, caller, "split-visitor", visitor=visitor, other=other.id)
-    return _with_etag(other, response)
+    return with_etag(other, response)
 
 
 @router.post("/visitors/{visitor}/join")
@@ -75,7 +75,7 @@ def join_visitors(
         links.begin(connection)
         joined = corrections.join(connection, visitors.get(connection, visitor, if_match), join)
         audit.record(connection, caller, "join-visitors", visitor=visitor, other=join.other)
-    return _with_etag(joined, response)
+    return with_etag(joined, response)
 
 
 @router.post("/visitors/{visitor}/enroll", status_code=201)
@@ -88,8 +88,3 @@ def enroll_visitor(
     """
     reply = naming.enroll_visitor(context, caller, visitor, wanted, if_match)
     return assessment.after_change(context, reply)
-
-
-def _with_etag(visitor: Visitor, response: Response) -> Visitor:
-    response.headers["ETag"] = visitor.etag
-    return visitor

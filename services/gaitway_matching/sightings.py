@@ -17,7 +17,7 @@ from gaitway.store.keys import Caller
 from gaitway.walk import Walk
 from gaitway.web.access import Operator, Viewer
 from gaitway.web.paging import Paging
-from gaitway.web.preconditions import IfMatch
+from gaitway.web.preconditions import IfMatch, with_etag
 from gaitway.web.uploads import FRAMES_IN_OPENAPI
 from gaitway_matching.spreadsheet import csv_chunks, time_zone
 
@@ -96,9 +96,7 @@ def list_counts(
 @router.get("/sightings/{sighting}")
 def get_sighting(_: Viewer, context: Shared, sighting: Label, response: Response) -> Sighting:
     with context.database.snapshot() as snapshot:
-        found = sightings.get(snapshot, sighting)
-    response.headers["ETag"] = found.etag
-    return found
+        return with_etag(sightings.get(snapshot, sighting), response)
 
 
 @router.get("/sightings/{sighting}/frames", responses=FRAMES_IN_OPENAPI)
@@ -139,8 +137,7 @@ def review_sighting(
     with context.database.write() as connection:
         reviews.begin(connection)
         reviewed = reviews.review(connection, caller, sighting, review, if_match)
-    response.headers["ETag"] = reviewed.etag
-    return reviewed
+    return with_etag(reviewed, response)
 
 
 def _replay(context: Context, caller: Caller, action: str, sighting_id: str) -> Walk:

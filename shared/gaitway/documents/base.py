@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -30,6 +30,10 @@ class Page(Document, Generic[Item]):
     items: list[Item]
     next: str | None = None
     """Pass it as `cursor` to get the following page; null on the last."""
+
+
+def left_out() -> Any:
+    """Serves as the `default_factory` of a field that may be left out, but may not be null."""
 
 
 def storable(text: str) -> str:

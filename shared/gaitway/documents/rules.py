@@ -2,14 +2,14 @@
 
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, model_validator
 
 from gaitway import limits
 from gaitway.crossing import Direction
-from gaitway.documents.base import CameraName, Document, Label, Name, RequestBody
+from gaitway.documents.base import CameraName, Document, Label, Name, RequestBody, left_out
 from gaitway.documents.sightings import Sighting
 
 
@@ -29,10 +29,6 @@ def _listed(names: list[str]) -> list[str]:
     if not names:
         raise ValueError("an empty list would match nothing; leave it out to match all")
     return list(dict.fromkeys(names))
-
-
-def _left_out() -> Any:
-    """Stands in for a field that may be left out, but may not be null."""
 
 
 _A_LIST = Field(max_length=limits.LIST_ITEMS), AfterValidator(_listed)
@@ -100,8 +96,8 @@ class NewRule(DraftRule):
 class RuleChange(_Conditions):
     """What is left out stays as it is; null takes a condition away."""
 
-    name: RuleName = Field(default_factory=_left_out)
-    on: On = Field(default_factory=_left_out)
+    name: RuleName = Field(default_factory=left_out)
+    on: On = Field(default_factory=left_out)
 
 
 class RuleRef(Document):

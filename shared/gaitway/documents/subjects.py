@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from gaitway import limits
-from gaitway.documents.base import Document, Label, Moment, Note, RequestBody, storable
+from gaitway.documents.base import Document, Label, Moment, Note, RequestBody, left_out, storable
 from gaitway.recognition.quality import Quality
 from gaitway.recognition.results import Doubts
 
@@ -59,7 +59,7 @@ class NewSubject(RequestBody):
 class SubjectChange(RequestBody):
     """What is left out stays as it is; null clears a name, a consent or an expiry."""
 
-    id: SubjectId = Field(default_factory=str)
+    id: SubjectId = Field(default_factory=left_out)
     name: Label | None = Field(None, examples=["Ada L."])
     attributes: Attributes = Field({}, examples=[{"team": "research"}])
     consent: Note | None = Field(None, examples=["Signed form 2027-014"])

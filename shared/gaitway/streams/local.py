@@ -87,6 +87,3 @@ class LocalStreams:
 
     def ping(self) -> None:
         """Streams in the same process are always reachable."""
-
-    def close(self) -> None:
-        """There is no connection to close."""

@@ -75,8 +75,6 @@ class Streams(Protocol):
 
     def ping(self) -> None: ...
 
-    def close(self) -> None: ...
-
 
 def check_camera_name(name: str) -> str:
     if not CAMERA_NAME.fullmatch(name):

@@ -1,8 +1,8 @@
-"""The `If-Match` header, as routes take it."""
+"""The `If-Match` header that routes take, and the `ETag` header that they send."""
 
-from typing import Annotated
+from typing import Annotated, Protocol, TypeVar
 
-from fastapi import Depends, Header
+from fastapi import Depends, Header, Response
 
 from gaitway.documents.base import Label
 from gaitway.store.subjects import SubjectRef
@@ -17,3 +17,15 @@ async def _subject_in_path(subject: Label, if_match: IfMatch = None) -> SubjectR
 
 
 SubjectInPath = Annotated[SubjectRef, Depends(_subject_in_path)]
+
+
+class _HasEtag(Protocol):
+    etag: str
+
+
+_Tagged = TypeVar("_Tagged", bound=_HasEtag)
+
+
+def with_etag(document: _Tagged, response: Response) -> _Tagged:
+    response.headers["ETag"] = document.etag
+    return document

@@ -1,12 +1,10 @@
 """Refuses query parameters that a route would ignore: a misspelt filter lets everything through."""
 
 from collections.abc import Iterator
-from inspect import isclass
 from typing import Any, get_args, get_origin
 
 from fastapi import Request
 from fastapi.dependencies.models import Dependant
-from pydantic import BaseModel
 
 from gaitway.errors import InvalidInputError
 
@@ -28,11 +26,7 @@ async def check_query(request: Request) -> None:
 def _parameters(dependant: Dependant) -> Iterator[tuple[str, Any]]:
     """Yields the name and type of each query parameter of a route and of its dependencies."""
     for parameter in dependant.query_params:
-        kind = parameter.field_info.annotation
-        if isclass(kind) and not get_args(kind) and issubclass(kind, BaseModel):
-            yield from ((f.alias or name, f.annotation) for name, f in kind.model_fields.items())
-        else:
-            yield parameter.alias, kind
+        yield parameter.alias, parameter.field_info.annotation
     for dependency in dependant.dependencies:
         yield from _parameters(dependency)
 
