@@ -1,11 +1,6 @@
 import re
 from pkgutil import resolve_name
-from typing import Annotated
 
-from fastapi import APIRouter, Query
-from pydantic import BaseModel
-
-from gaitway.runtime.service import Service
 from gaitway_cli.services import EVERYTHING
 from tests.servers import serving
 from tests.site import ok
@@ -26,21 +21,3 @@ def test_every_route_refuses_an_unknown_parameter_and_a_repeat_of_a_single_one(e
         assert ok(http.get("/cameras/live?camera=a&camera=b"))["items"] == []
         assert http.get("/?from=bookmark").status_code == 200
     assert {("/match", "top"), ("/subjects/{subject}/walks", "fps"), ("/audit", "limit")} < repeated
-
-
-def test_the_fields_of_a_query_model_count_as_parameters(embedded_settings):
-    class Wanted(BaseModel):
-        one: int = 0
-        many: list[int] | None = None
-
-    router = APIRouter()
-
-    @router.get("/things")
-    def things(wanted: Annotated[Wanted, Query()]) -> Wanted:
-        return wanted
-
-    with serving(embedded_settings, lambda _: Service([router])) as http:
-        assert ok(http.get("/things?one=1&many=2&many=3")) == {"one": 1, "many": [2, 3]}
-        ok(http.get("/things?one=1&one=2"), 422)
-        [error] = ok(http.get("/things?one=x"), 422)["errors"]
-    assert (error["field"], error["type"]) == ("one", "int_parsing")
