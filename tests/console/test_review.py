@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from tests.console.browser import assert_moves
 from tests.console.site import HOSTILE, HOSTILE_ID, review, review_of, settings_changed, walk_past
-from tests.servers import wait_for
 from tests.site import items, ok, walk_of
 
 
@@ -116,7 +115,7 @@ def test_an_unknown_can_be_called_a_stranger(console, http):
 
 
 def test_a_review_that_deletes_says_so_first(console, http):
-    console.foresee("404|409")
+    console.foresee("409")
     sighting = walk_past(http, "deleted", walk_of(2))
     console.sign_in(f"/sightings/{sighting['id']}")
     console.press("Wrong")
@@ -128,7 +127,7 @@ def test_a_review_that_deletes_says_so_first(console, http):
         expect(console.dialog).to_contain_text("Review and delete?")
         assert review_of(http, sighting) == ("unreviewed", None)
         console.close_dialog("Review and delete")
-        wait_for(lambda: http.get(f"/sightings/{sighting['id']}").status_code == 404)
+        assert review_of(http, sighting) == ("wrong", None)
     expect(console.button("Next to review")).to_be_visible()
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import exc, func, select
 from gaitway.store import audit, models
 from gaitway.store.schema import metadata, now
 from gaitway_gallery import retention
+from tests.alerting import add_rule, add_subjects, alerts_of, logged, passes
 from tests.servers import free_port, wait_for
 from tests.site import (
     client_with_role,
@@ -20,6 +21,7 @@ from tests.site import (
     ok,
     open_site,
     ranked,
+    review,
     settled_model,
     sighted,
     walk_of,
@@ -130,6 +132,7 @@ def test_retention_takes_frames_and_passers_by_after_a_day_and_sightings_after_t
     for sighting, hours in made.values():
         age(site, "sightings", "created_at", timedelta(hours=hours), id=sighting)
         age(site, "live_walks", "stored_at", timedelta(hours=hours), id=sighting)
+    age(site, "events", "at", timedelta(minutes=2))
 
     kept = {ids[name] for name in ("fresh stranger", "confirmed unknown", "match")}
     wait_for(lambda: {sighting["id"] for sighting in items(site, "/sightings")} == kept)
@@ -150,6 +153,30 @@ def test_a_site_can_keep_only_the_count_of_passers_by(site):
     hand_over(site, live_walk(walk_of(5)), live_walk(walk_of(6)))
     wait_for(lambda: sum(count["sightings"] for count in items(site, "/sightings/counts")) == 2)
     assert [rows(site, table) for table in ("sightings", "live_walks", "events")] == [[], [], []]
+
+
+@pytest.mark.parametrize("by", ["the rest of the walk", "a review", "an undone review"])
+def test_a_sighting_that_loses_its_name_stays_until_listeners_can_have_heard(site, by):
+    add_subjects(site, "ada")
+    add_rule(site)
+    sighting = passes(site, None if by == "an undone review" else "ada")
+    if by == "an undone review":
+        ok(review(site, sighting, "confirmed", "ada"))
+    assert [alert["withdrawn"] for alert in alerts_of(site)] == [False]
+    ok(site.patch("/settings", json={"passers_by_hours": 0}))
+    if by == "the rest of the walk":
+        passes(site, id=sighting)
+        passes(site, id=sighting)
+    else:
+        ok(review(site, sighting, "wrong" if by == "a review" else "unreviewed"))
+
+    retention.sweep(site.context.database)
+    assert [alert["withdrawn"] for alert in alerts_of(site)] == [True]
+    assert len(logged(site, "alert-update")) == 1
+
+    age(site, "events", "at", timedelta(seconds=61))
+    retention.sweep(site.context.database)
+    assert [rows(site, table) for table in ("sightings", "alerts", "events")] == [[], [], []]
 
 
 def test_the_audit_log_says_who_did_what_and_names_nobody(site):

@@ -6,10 +6,22 @@ An event points at its sighting and holds no copy, so it leaves whenever the sig
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, Connection, Integer, Row, Table, Text, select
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    ColumnElement,
+    Connection,
+    Integer,
+    Row,
+    Table,
+    Text,
+    exists,
+    select,
+)
 
 from gaitway.documents.events import EventType
 from gaitway.store.schema import Instant, link, metadata, now
@@ -34,6 +46,8 @@ events = Table(
 )
 
 AT_A_TIME = 200
+TIME_TO_RETRACT = timedelta(minutes=1)
+"""How long listeners are given to hear that a sighting has lost its name."""
 _LATEST = select(event_counter.c.latest)
 
 Entry = Row[Any]
@@ -61,6 +75,15 @@ def is_hindsight(entry: Entry) -> bool:
 def replacing(earlier_uid: str | None) -> dict[str, str]:
     """Returns `data` that says whom a sighting showed before, so that their listeners are told."""
     return {"earlier_uid": earlier_uid} if earlier_uid else {}
+
+
+def is_being_retracted(sighting_id: ColumnElement[str]) -> ColumnElement[bool]:
+    """Returns the condition that a recent event took a subject's name off the sighting."""
+    return exists().where(
+        events.c.sighting_id == sighting_id,
+        events.c.at > now() - TIME_TO_RETRACT,
+        events.c.data["earlier_uid"].as_string().is_not(None),
+    )
 
 
 def publish(connection: Connection, batch: Sequence[NewEvent]) -> None:

@@ -32,7 +32,7 @@ from gaitway.documents.export import Candidacy
 from gaitway.documents.sightings import Basis, ReviewState, Sighting, SightingFilter, Who
 from gaitway.errors import NotFoundError
 from gaitway.recognition.results import Candidate
-from gaitway.store import etags, live_walks
+from gaitway.store import etags, events, live_walks
 from gaitway.store.schema import Instant, in_batches, link, metadata
 from gaitway.store.snapshots import snapshots
 from gaitway.store.subjects import has_words, subjects, uid_subquery
@@ -222,7 +222,10 @@ def forget_subject(connection: Connection, uid: str) -> None:
 
 def expire(connection: Connection, before: datetime, limit: int, *, only_passers_by: bool) -> int:
     old = select(sightings.c.id).where(sightings.c.created_at < before).limit(limit)
-    ids = connection.scalars(old.filter_by(who_uid=None) if only_passers_by else old).all()
+    if only_passers_by:
+        # Deleting a sighting deletes its events, so a retraction gets time to go out first.
+        old = old.filter_by(who_uid=None).where(~events.is_being_retracted(sightings.c.id))
+    ids = connection.scalars(old).all()
     delete(connection, ids)
     return len(ids)
 

@@ -69,11 +69,13 @@ def record(connection: Connection, batch: Sequence[Judged]) -> None:
     }
     who.recount(connection, earlier.values(), rows.values())
     erased_at = state.read(connection).erased_at
+    # Listeners have heard of an earlier sighting and need its update, so the sweep deletes that.
+    unwanted = set() if site.keeps_passers_by else rows.keys() - earlier.keys()
     only_counted = [
         id_
         for id_, row in rows.items()
         if row["who_uid"] is None
-        and (not site.keeps_passers_by or _may_show_the_erased(walks[id_], row, erased_at))
+        and (id_ in unwanted or _may_show_the_erased(walks[id_], row, erased_at))
     ]
     sightings.delete(connection, only_counted)
     rows = {id_: row for id_, row in rows.items() if id_ not in only_counted}
