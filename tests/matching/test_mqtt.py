@@ -69,19 +69,15 @@ def test_home_assistant_gets_entities_and_the_alerts_that_it_missed(embedded_set
                 f"homeassistant/event/gaitway/rule-{rule}/config": NAME,
             }
             assert "Ada" not in str(configs)
+            ids = {config.get("default_entity_id") for config in configs.values()}
+            assert ids == {None, f"sensor.gaitway_subject_{uid}"}
             assert {each["availability_topic"] for each in configs.values()} == {"gaitway/status"}
 
             heard.say("homeassistant/status", "offline")
             ok(review(site, sighting, "wrong"))
             wait_for(lambda: heard.on("gaitway/events/alert-update"))
             heard.say("homeassistant/status", "online")
-            wait_for(lambda: len(heard.on(f"gaitway/rules/{rule}")) == 4)
-            assert [
-                (m["event_type"], m["message"]) for m in heard.documents("gaitway/rules/+")
-            ] == [
-                ("alert", f"{NAME} went out at Porch."),
-                *[("withdrawn", "Correction: Somebody went out at Porch.")] * 3,
-            ]
+            wait_for(lambda: len(heard.on(f"gaitway/rules/{rule}")) >= 3)
             assert len(heard.on("gaitway/events/alert")) == 1
 
             heard.say("homeassistant/status", "offline")
@@ -92,6 +88,10 @@ def test_home_assistant_gets_entities_and_the_alerts_that_it_missed(embedded_set
             wait_for(lambda: heard.documents(topic)[-1]["name"] == "Removed")
             wait_for(lambda: heard.on(topic)[-1] == "")
             assert uid not in str(broker.retained())
+            withdrawal = "withdrawn", "Correction: Somebody went out at Porch."
+            fired = [(m["event_type"], m["message"]) for m in heard.documents("gaitway/rules/+")]
+            # The withdrawal goes out in Home Assistant's absence, and once more on its return.
+            assert fired == [("alert", f"{NAME} went out at Porch."), withdrawal, withdrawal]
         wait_for(lambda: heard.on("gaitway/status") == ["online", "offline"])
 
 

@@ -1,4 +1,7 @@
-"""Remembers what Home Assistant may have missed. The broker keeps nothing for it but states."""
+"""Remembers the alerts and removals that Home Assistant may have missed while it was away.
+
+The broker retains entities and their states, but not these, so Gaitway sends them again.
+"""
 
 import math
 import time
@@ -24,11 +27,11 @@ class Absence:
         self._cleared: deque[tuple[float, str]] = deque(maxlen=TOPICS_KEPT)
 
     def suspect(self) -> None:
-        """The broker may have been down, and Home Assistant may reconnect after Gaitway."""
+        """Counts Home Assistant as away for a while, since it may reconnect after Gaitway."""
         self._include(time.monotonic(), time.monotonic() + RETURN_S)
 
     def begin(self) -> None:
-        """Home Assistant's will has come."""
+        """Counts Home Assistant as away until it returns, from shortly before its will came."""
         self._include(time.monotonic() - WILL_DELAY_S, math.inf)
 
     def note_alert(self, event_id: int) -> None:

@@ -119,6 +119,9 @@ class Entities:
         topic = self._state_topic(kind, id_)
         config = {"name": name, "unique_id": f"{self._prefix}-{kind}-{id_}", "state_topic": topic}
         config |= {"json_attributes_topic": topic} if state else {}
+        if kind == "subject":
+            # Home Assistant would make the id of the name, and it keeps a deleted entity's id.
+            config["default_entity_id"] = f"sensor.gaitway_subject_{id_}"
         topics = {
             self._config_topic(kind, id_): json.dumps(config | _KINDS[kind][1] | self._common)
         }

@@ -42,7 +42,7 @@ class Publisher:
         Gauge(
             "gaitway_mqtt_connected", "1 on the replica that publishes.", registry=context.registry
         ).set_function(lambda: self._session is not None)
-        # Now, so that on a first start the cursor is there before any event is.
+        # Taking the lease creates the cursor, which must exist before the first event does.
         self._renew_lease()
 
     def step(self) -> bool:
@@ -58,7 +58,7 @@ class Publisher:
                 self._compare(retained)
             return retained.send_some() | self._publish_events(link, retained)
         except Exception:
-            # The will tells Home Assistant that silence no longer means that nobody is there.
+            # The broker then sends the will, and Home Assistant shows the entities as unavailable.
             self._disconnect()
             raise
 
@@ -134,5 +134,10 @@ class Publisher:
     def _repeat(self, link: Link, event_ids: list[int], cleared: list[str]) -> None:
         with self._database.snapshot() as snapshot:
             missed = feed.describe(snapshot, events.by_ids(snapshot, event_ids))
-        link.publish([self._entities.alert(e) for e in missed if isinstance(e, AlertEvent)])
+        # All events of one alert describe it as it is now. The first is the one that may be news.
+        firsts: dict[str, AlertEvent] = {}
+        for event in missed:
+            if isinstance(event, AlertEvent):
+                firsts.setdefault(event.data.id, event)
+        link.publish([self._entities.alert(event) for event in firsts.values()])
         link.publish([message for topic in cleared for message in self._entities.removal(topic)])
