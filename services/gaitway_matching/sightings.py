@@ -12,7 +12,17 @@ from gaitway.errors import NotFoundError
 from gaitway.recognition import measure
 from gaitway.recordings import to_json
 from gaitway.runtime.service import Context, Shared
-from gaitway.store import audit, counts, presence, reviews, sightings, snapshots, subjects, walks
+from gaitway.store import (
+    audit,
+    counts,
+    presence,
+    reviews,
+    sightings,
+    snapshots,
+    subjects,
+    visitors,
+    walks,
+)
 from gaitway.store.keys import Caller
 from gaitway.walk import Walk
 from gaitway.web.access import Operator, Viewer
@@ -154,10 +164,13 @@ def _note_look(context: Context, caller: Caller, action: str, sighting: Sighting
 
 
 def _note_search(context: Context, caller: Caller, action: str, wanted: SightingFilter) -> None:
-    """Logs a search. The entry names a subject if the filters name exactly one."""
+    """Logs a search. The entry names the one subject or visitor that the filters name, if any."""
     with context.database.read() as connection:
         uid = subjects.find_uid(connection, wanted.subject or "")
         if wanted.subject is None and wanted.q.strip():
             found = subjects.search(connection, wanted.q, None, 2)
             uid = found[0].uid if len(found) == 1 else None
-    audit.note(context.database, caller, action, uid)
+        # The log is kept for good, so it takes no text that is not a visitor's id.
+        is_visitor = wanted.visitor and visitors.sighting_ids(connection, wanted.visitor)
+    detail = {"visitor": wanted.visitor} if is_visitor else {}
+    audit.note(context.database, caller, action, uid, **detail)

@@ -179,6 +179,16 @@ def test_a_sighting_that_loses_its_name_stays_until_listeners_can_have_heard(sit
     assert [rows(site, table) for table in ("sightings", "alerts", "events")] == [[], [], []]
 
 
+def test_the_audit_log_says_which_visitor_was_searched_for(site):
+    ok(site.patch("/settings", json={"link_visitors": True}))
+    passes(site, visitor="v1", linking="linked")
+    items(site, "/sightings", visitor="v1")
+    site.get("/sightings.csv?visitor=v1").raise_for_status()
+    items(site, "/sightings", visitor=NAME)
+    details = [entry["detail"] for entry in items(site, "/audit")[:3]]
+    assert details == [{}, {"visitor": "v1"}, {"visitor": "v1"}]
+
+
 def test_the_audit_log_says_who_did_what_and_names_nobody(site):
     uid = enroll(site, ID, 1, name=NAME)["uid"]
     sighting = sighted(site, ID)
