@@ -37,10 +37,10 @@ export function whoWalked(result) {
 export const isReviewed = (result) => ["confirmed", "wrong"].includes(result.review);
 
 /** Tells whether a sighting is usable, not enrolled yet, and young enough to have its frames. */
-export const isEnrollable = ({ verdict, enrolled_walk, started_at }, { frames_hours }) =>
+export const isEnrollable = ({ verdict, enrolled_walk, created_at }, { frames_hours }) =>
   verdict !== "unusable" &&
   !enrolled_walk &&
-  Date.parse(started_at) + frames_hours * HOUR_MS > Date.now();
+  Date.parse(created_at) + frames_hours * HOUR_MS > Date.now();
 
 /** Returns the label and the tone of a result's badge. */
 export function stateOf(result) {

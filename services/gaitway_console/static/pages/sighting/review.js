@@ -82,8 +82,8 @@ const reviewAs = (subject) =>
     : { decision: "wrong" };
 
 /**
- * Records a review and returns the sighting. If the server says that this would delete something at
- * once, it returns null and leaves the review to a dialog, which calls `done`.
+ * Records a review and returns the sighting. If the server says that this would delete something
+ * soon, it returns null and leaves the review to a dialog, which calls `done`.
  */
 async function review(sighting, decision, done) {
   const post = (may_delete) =>
@@ -110,7 +110,7 @@ async function review(sighting, decision, done) {
 /** Returns a warning if a subject's sighting would be deleted sooner once it is a passer-by's. */
 async function passerByWarning(sighting) {
   const { passers_by_hours: hours, sightings_days: days } = await api.get("/settings");
-  const at = Date.parse(sighting.started_at) + hours * HOUR_MS;
+  const at = Date.parse(sighting.created_at) + hours * HOUR_MS;
   const isSooner = whoWalked(sighting) && hours < 24 * days && at > Date.now();
   return isSooner ? deletionNotice("the sighting, as a passer-by's,", at) : null;
 }

@@ -70,14 +70,23 @@ function list(policy, cameras, query, signal) {
     entry: (visitor, player) => entry(visitor, player, changes.take),
     whenEmpty: nobody,
   });
-  const onChange = () => (grid.querySelector("li") ? changes.offer() : changes.take());
+  const changedIds = new Set();
+  // The order and the replays wait for the user, but a card's count and way keep up.
+  const refreshCard = (id) => {
+    const shown = grid.querySelector(`[data-visitor="${CSS.escape(id)}"]`);
+    if (shown) api.get(path`/visitors/${id}`).then((now) => fill(shown, visits(now)), changes.offer);
+  };
+  const onChange = () => {
+    changedIds.forEach(refreshCard);
+    changedIds.clear();
+    if (grid.querySelector("li")) changes.offer();
+    else changes.take();
+  };
   const soon = throttle(onChange, signal);
   const onSighting = ({ visitor: id }) => {
     if (!id) return;
+    changedIds.add(id);
     soon();
-    // The order and the replays wait for the user, but a card's count and way keep up.
-    const shown = grid.querySelector(`[data-visitor="${CSS.escape(id)}"]`);
-    if (shown) api.get(path`/visitors/${id}`).then((now) => fill(shown, visits(now)), changes.offer);
   };
   onEvents(["sighting", "update"], onSighting, signal);
   onEvents(["erasure"], changes.take, signal);
