@@ -1,7 +1,7 @@
 import { api, path } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { links } from "../core/router.js";
-import { directionInWords, lengthInWords, nameOf, walkName } from "../core/words.js";
+import { nameOf, walkInWords, walkName } from "../core/words.js";
 import { button } from "./controls.js";
 import { dialog } from "./dialog.js";
 import { notice } from "./parts.js";
@@ -35,8 +35,7 @@ function outcome(subject, walk, onChange) {
     return notice("good", [source, " was enrolled before, and has its new times or camera."]);
   if (!walk.created) return notice("quiet", [source, " was enrolled already."]);
   if (!other && !isUnlike) {
-    const summary = `${directionInWords(walk.quality)} · ${lengthInWords(walk.quality)}`;
-    return notice("good", [source, " is enrolled. ", summary]);
+    return notice("good", [source, " is enrolled. ", walkInWords(walk.quality)]);
   }
   const takeBack = async () => {
     await api.delete(path`/subjects/${subject}/walks/${walk.id}`);

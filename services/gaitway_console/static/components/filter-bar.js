@@ -1,9 +1,11 @@
+import { cameraOptions } from "../core/cameras.js";
 import { formValues, h } from "../core/dom.js";
 import { sentence } from "../core/format.js";
 import { reloadPage, rememberQuery } from "../core/router.js";
 import { debounce } from "../core/timing.js";
-import { button, choice } from "./controls.js";
+import { button, choice, field, select } from "./controls.js";
 import { checkFields, clearFieldErrors, showFieldErrors } from "./field-errors.js";
+import { empty } from "./parts.js";
 
 /**
  * Makes a form of filters, which calls `onChange()` when they change. Its `read()` returns their
@@ -46,3 +48,15 @@ export const clearFiltersButton = () =>
     rememberQuery({});
     reloadPage();
   });
+
+export const cameraFilter = (cameras, chosen) =>
+  field("Camera", select("camera", [["", "All"], ...cameraOptions(cameras)], chosen));
+
+/** Says that the filters leave no `noun`, such as "alert", and offers to clear them. */
+export const noneFit = (noun) =>
+  empty(
+    "search",
+    `No ${noun} fits`,
+    "Nothing that is kept passes these filters.",
+    clearFiltersButton(),
+  );

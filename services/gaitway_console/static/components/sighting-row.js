@@ -1,8 +1,7 @@
 import { h } from "../core/dom.js";
-import { shortDateTime } from "../core/format.js";
 import { links } from "../core/router.js";
 import { headline, stateOf, whoWalked } from "../core/who.js";
-import { placeInWords } from "../core/words.js";
+import { placeAndTime } from "../core/words.js";
 import { icon } from "./icon.js";
 import { avatar, badge, twoLines } from "./parts.js";
 
@@ -16,12 +15,11 @@ export function resultAvatar(result) {
 export const lateBadge = ({ late }) => late && badge({ label: "Arrived late", tone: "quiet" });
 
 export function sightingRow(sighting) {
-  const where = `${placeInWords(sighting)} · ${shortDateTime(sighting.started_at)}`;
   return h(
     "a.sighting-row",
     { href: links.sighting(sighting.id) },
     resultAvatar(sighting),
-    twoLines(headline(sighting), where),
+    twoLines(headline(sighting), placeAndTime(sighting)),
     h("span.badges", badge(stateOf(sighting)), lateBadge(sighting)),
   );
 }

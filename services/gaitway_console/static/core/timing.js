@@ -3,6 +3,8 @@ import { Problem } from "./problem.js";
 const RETRY_MS = 1500;
 /** Data counts as stale when the request for it has taken this long. */
 const SLOW_MS = 5000;
+const THROTTLE_MS = 1000;
+const DEBOUNCE_MS = 200;
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -38,20 +40,20 @@ export async function poll(step, { everyMs, firstAfterMs = 0, signal, onStale })
 }
 
 /** Unlike `debounce`, this still acts while the calls keep coming, as events do on a busy site. */
-export function throttle(action, signal, everyMs = 1000) {
+export function throttle(action, signal) {
   let timer;
   return () => {
     timer ??= setTimeout(() => {
       timer = null;
       if (!signal.aborted) action();
-    }, everyMs);
+    }, THROTTLE_MS);
   };
 }
 
-export function debounce(action, delayMs = 200) {
+export function debounce(action) {
   let timer;
   return () => {
     clearTimeout(timer);
-    timer = setTimeout(action, delayMs);
+    timer = setTimeout(action, DEBOUNCE_MS);
   };
 }

@@ -1,7 +1,7 @@
 // Turns the API's codes into the words that the console shows.
 
 import { cameraLabel } from "./cameras.js";
-import { count, number } from "./format.js";
+import { count, number, shortDateTime } from "./format.js";
 
 const KINDS = {
   "kinect-v1": "Kinect v1",
@@ -27,12 +27,17 @@ export const CROSSINGS = { in: "Came in", out: "Went out" };
 export const placeInWords = ({ camera, direction }) =>
   [cameraLabel(camera), CROSSINGS[direction]].filter(Boolean).join(" · ");
 
+export const placeAndTime = (sighting) =>
+  `${placeInWords(sighting)} · ${shortDateTime(sighting.started_at)}`;
+
 export const kindsInWords = (kinds) => kinds.map((kind) => KINDS[kind] ?? kind).join(", ");
 
 export const directionInWords = (quality) => DIRECTIONS[quality.direction];
 
 export const lengthInWords = (quality) =>
   `${number(quality.duration_s, 1)} s · ${count(quality.cycles, "stride")}`;
+
+export const walkInWords = (quality) => `${directionInWords(quality)} · ${lengthInWords(quality)}`;
 
 export const nameOf = (subject) => subject.name || subject.id;
 

@@ -1,13 +1,13 @@
 import { button, field, input, linkButton, select } from "../components/controls.js";
 import { dateTimeField } from "../components/date-time-field.js";
-import { clearFiltersButton, filterBar } from "../components/filter-bar.js";
+import { cameraFilter, filterBar, noneFit } from "../components/filter-bar.js";
 import { load } from "../components/load.js";
 import { news } from "../components/news.js";
 import { badge, empty, pageHeader } from "../components/parts.js";
 import { lateBadge, resultAvatar } from "../components/sighting-row.js";
 import { pagedTable } from "../components/table.js";
 import { download } from "../core/api.js";
-import { cameraOptions, fetchCameras } from "../core/cameras.js";
+import { fetchCameras } from "../core/cameras.js";
 import { h } from "../core/dom.js";
 import { onEvents } from "../core/events.js";
 import { shortDateTime, timeZone } from "../core/format.js";
@@ -15,7 +15,7 @@ import { fieldProblem } from "../core/problem.js";
 import { links, rememberQuery } from "../core/router.js";
 import { may } from "../core/session.js";
 import { CAUSES, headline, stateOf, whoWalked } from "../core/who.js";
-import { CROSSINGS, directionInWords, lengthInWords, placeInWords } from "../core/words.js";
+import { CROSSINGS, placeInWords, walkInWords } from "../core/words.js";
 
 const VERDICTS = { "": "Any", match: "Named", unknown: "Unknown", unusable: "Unusable" };
 const REVIEWS = {
@@ -38,7 +38,7 @@ function filteredList(query, at, cameras, signal) {
   const list = pagedTable("/sightings", {
     columns: columns(() => filters),
     query: () => (filters = bar.read()),
-    whenEmpty: (wanted) => (Object.keys(wanted).length ? noneFit() : noneYet()),
+    whenEmpty: (wanted) => (Object.keys(wanted).length ? noneFit("sighting") : noneYet()),
     resumeAt: at && ((seen) => Date.parse(seen.started_at) <= Date.parse(at)),
   });
   onEvents(["sighting"], (seen) => fits(seen, filters) && arrivals.offer(), signal);
@@ -70,15 +70,14 @@ const columns = (filters) => ({
   State: (seen) => badge(stateOf(seen)),
   Camera: placeInWords,
   When: (seen) => [shortDateTime(seen.started_at), " ", lateBadge(seen)],
-  Walk: ({ quality, reason }) =>
-    h("span.muted", quality ? `${directionInWords(quality)} · ${lengthInWords(quality)}` : reason),
+  Walk: ({ quality, reason }) => h("span.muted", quality ? walkInWords(quality) : reason),
 });
 
 function filterFields(query, cameras) {
   const crossings = [["", "Either"], ...Object.entries(CROSSINGS)];
   const causes = Object.entries(CAUSES).map(([cause, { label }]) => [cause, label]);
   return [
-    field("Camera", select("camera", [["", "All"], ...cameraOptions(cameras)], query.camera)),
+    cameraFilter(cameras, query.camera),
     (query.direction || cameras.some((camera) => camera.has_line)) &&
       field("In or out", select("direction", crossings, query.direction)),
     field("Who", input("q", { value: query.q, placeholder: "A name or an id", maxlength: 200 })),
@@ -112,11 +111,3 @@ function fits(seen, { until, since: _, q = "", subject, ...exact }) {
 
 const noneYet = () =>
   empty("walk", "No sightings yet", "They appear as people walk past a camera.");
-
-const noneFit = () =>
-  empty(
-    "search",
-    "No sighting fits",
-    "Nothing that is kept passes these filters.",
-    clearFiltersButton(),
-  );

@@ -5,10 +5,10 @@ import { notice } from "../../components/parts.js";
 import { showFor } from "../../components/toast.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
-import { number, shortDateTime } from "../../core/format.js";
+import { number } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { headline } from "../../core/who.js";
-import { placeInWords } from "../../core/words.js";
+import { placeAndTime } from "../../core/words.js";
 
 const SHOWN_MS = 20_000;
 
@@ -46,6 +46,6 @@ function inWords({ rule, sighting, late, corrected_at, withdrawn }) {
     h("strong", mark, rule.name),
     h("br"),
     h("a", { href: links.sighting(sighting.id) }, headline(sighting)),
-    ` · ${placeInWords(sighting)} · ${shortDateTime(sighting.started_at)}`,
+    ` · ${placeAndTime(sighting)}`,
   ];
 }

@@ -1,12 +1,12 @@
 import { field, linkButton, select } from "../../components/controls.js";
-import { clearFiltersButton, filterBar } from "../../components/filter-bar.js";
+import { cameraFilter, filterBar, noneFit } from "../../components/filter-bar.js";
 import { load } from "../../components/load.js";
 import { keepingUp, news } from "../../components/news.js";
 import { badge, empty, twoLines } from "../../components/parts.js";
 import { lateBadge, resultAvatar } from "../../components/sighting-row.js";
 import { pagedTable } from "../../components/table.js";
 import { allItems } from "../../core/api.js";
-import { cameraOptions, fetchCameras } from "../../core/cameras.js";
+import { fetchCameras } from "../../core/cameras.js";
 import { h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { shortDateTime } from "../../core/format.js";
@@ -41,10 +41,10 @@ export function alertsTab({ query, signal, actions }) {
     const ruleOptions = rules?.map(({ id, name }) => [id, name]);
     const fields = [
       rules && field("Rule", select("rule", [["", "All"], ...ruleOptions], query.rule)),
-      field("Camera", select("camera", [["", "All"], ...cameraOptions(cameras)], query.camera)),
+      cameraFilter(cameras, query.camera),
     ];
     const bar = filterBar({ query, fields, onChange: changes.take });
-    const whenEmpty = (wanted) => (Object.keys(wanted).length ? noneFit() : noneYet(rules));
+    const whenEmpty = (wanted) => (Object.keys(wanted).length ? noneFit("alert") : noneYet(rules));
     const list = pagedTable("/alerts", { columns: COLUMNS, query: bar.read, whenEmpty });
     const keepUp = keepingUp(list, changes, signal);
     const isListed = ({ id }) => list.querySelector(`a[href="${links.sighting(id)}"]`);
@@ -56,14 +56,6 @@ export function alertsTab({ query, signal, actions }) {
   };
   return load(() => Promise.all([fetchCameras(), may("admin") ? allItems("/rules") : null]), show);
 }
-
-const noneFit = () =>
-  empty(
-    "search",
-    "No alert fits",
-    "Nothing that is kept passes these filters.",
-    clearFiltersButton(),
-  );
 
 function noneYet(rules) {
   if (rules?.length !== 0)

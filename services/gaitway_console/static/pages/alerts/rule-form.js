@@ -8,7 +8,7 @@ import { count, duration, shortDateTime, timeZone } from "../../core/format.js";
 import { fieldProblem } from "../../core/problem.js";
 import { debounce } from "../../core/timing.js";
 import { headline } from "../../core/who.js";
-import { placeInWords } from "../../core/words.js";
+import { placeAndTime } from "../../core/words.js";
 
 const ON = { stranger: "A stranger", subject: "A subject" };
 const DIRECTIONS = { "": "Either way, or neither", in: "Coming in", out: "Going out" };
@@ -114,11 +114,7 @@ function previewInWords({ alerts, fitting, examined, since, latest, problem }) {
     examined > 0 && ` in the ${count(examined, "sighting")} since ${shortDateTime(since)}.`;
   const spared =
     fitting > alerts && ` It would have let ${count(fitting - alerts, "repeat")} pass.`;
-  const example = (seen) =>
-    h(
-      "small.muted",
-      `${headline(seen)} · ${placeInWords(seen)} · ${shortDateTime(seen.started_at)}`,
-    );
+  const example = (seen) => h("small.muted", `${headline(seen)} · ${placeAndTime(seen)}`);
   return [
     h(
       "p",

@@ -1,4 +1,5 @@
 import { button } from "../../components/controls.js";
+import { enrolSighting } from "../../components/enrol-sighting.js";
 import { showEnrolment } from "../../components/enrolment-report.js";
 import { notice } from "../../components/parts.js";
 import { api, path } from "../../core/api.js";
@@ -6,7 +7,6 @@ import { cameraLabel } from "../../core/cameras.js";
 import { may } from "../../core/session.js";
 import { isEnrollable, isReviewed } from "../../core/who.js";
 import { nameOf } from "../../core/words.js";
-import { enrolSighting } from "./review.js";
 
 /** Offers to enrol a confirmed sighting in one step, if its camera does not know the subject yet. */
 export async function newCameraNotice(sighting, done) {

@@ -1,6 +1,6 @@
 import { button, linkButton } from "../../components/controls.js";
 import { dialog } from "../../components/dialog.js";
-import { showEnrolment } from "../../components/enrolment-report.js";
+import { enrolAs } from "../../components/enrol-sighting.js";
 import { deletionNotice } from "../../components/notices.js";
 import { notice } from "../../components/parts.js";
 import { subjectPicker } from "../../components/subject-picker.js";
@@ -151,27 +151,4 @@ async function undo(sighting, done, signal) {
     submit,
     done,
   });
-}
-
-function enrolAs(sighting, done) {
-  const who = whoWalked(sighting);
-  const likely = sighting.candidates.map(asSubject);
-  const picker = subjectPicker({ likely, chosen: who ?? undefined, mayAdd: true });
-  const moves = () => who && sighting.enrolled_walk && picker.chosen.id !== who.id;
-  dialog("Enrol this walk", {
-    about: "Later walks will be compared with it, so be sure who this is.",
-    fields: picker.fields,
-    warnings: () => moves() && notice("warn", `This takes the walk away from ${nameOf(who)}.`),
-    action: "Enrol",
-    submit: () => enrolSighting(picker.required(), sighting),
-    done: (enrolment) => {
-      done();
-      showEnrolment(picker.chosen, enrolment, done);
-    },
-  });
-}
-
-export function enrolSighting(subject, { id, etag }) {
-  const address = path`/subjects/${subject.id}/walks/from-sighting`;
-  return api.post(address, { sighting: id, sighting_etag: etag }, { ifUnchanged: subject });
 }

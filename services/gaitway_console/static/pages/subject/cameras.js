@@ -1,6 +1,7 @@
 // Says which cameras know a subject, and offers the shortest way to teach each of the others.
 
 import { button, linkButton } from "../../components/controls.js";
+import { enrolSighting } from "../../components/enrol-sighting.js";
 import { icon } from "../../components/icon.js";
 import { load } from "../../components/load.js";
 import { badge, card, twoLines } from "../../components/parts.js";
@@ -11,7 +12,6 @@ import { count, shortDateTime } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import { isEnrollable, isReviewed } from "../../core/who.js";
-import { enrolSighting } from "../sighting/review.js";
 
 const ABOUT = "A camera does best with one of their walks.";
 /** A large site lists only this many of the cameras that have no walk. */

@@ -1,6 +1,7 @@
 // Enrols at a camera: each walk that the camera captures is replayed for the admin to pick.
 
 import { button, field, linkButton, select } from "../../components/controls.js";
+import { enrolSighting } from "../../components/enrol-sighting.js";
 import { adviceNotices, enrolmentReport } from "../../components/enrolment-report.js";
 import { liveViews } from "../../components/live-view.js";
 import { load } from "../../components/load.js";
@@ -14,8 +15,7 @@ import { onEvents } from "../../core/events.js";
 import { clock } from "../../core/format.js";
 import { links } from "../../core/router.js";
 import { whoWalked } from "../../core/who.js";
-import { directionInWords, lengthInWords, nameOf } from "../../core/words.js";
-import { enrolSighting } from "../sighting/review.js";
+import { nameOf, walkInWords } from "../../core/words.js";
 
 const OTHERS_PASS = "Others may pass too. Enrol only the walks that you saw this person make.";
 const ONLY_COUNTED =
@@ -121,8 +121,7 @@ function trackCard(subject, seen, player, advise) {
       ? notice("warn", seen.reason)
       : button("Enrol this walk", enrol, { iconName: "check" }),
   );
-  const about =
-    seen.quality && `${directionInWords(seen.quality)} · ${lengthInWords(seen.quality)}`;
+  const about = seen.quality && walkInWords(seen.quality);
   const replay = player.sightingScreen(seen, twoLines(clock(seen.started_at), about));
   const track = h(
     "li.stack.tight.arriving",

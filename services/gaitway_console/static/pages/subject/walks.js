@@ -9,7 +9,7 @@ import { cameraLabel } from "../../core/cameras.js";
 import { fill, h } from "../../core/dom.js";
 import { count, dateTime, day } from "../../core/format.js";
 import { may } from "../../core/session.js";
-import { directionInWords, kindsInWords, lengthInWords, walkName } from "../../core/words.js";
+import { directionInWords, kindsInWords, walkInWords, walkName } from "../../core/words.js";
 
 const addressOf = (subject, walk) => path`/subjects/${subject.id}/walks/${walk.id}`;
 
@@ -78,7 +78,7 @@ function walkRow(subject, walk, number, radio, reload) {
   const { quality } = walk;
   // Several walks may come from files of one name, or from one camera.
   const title = `${number}. ${walkName(walk)}`;
-  const about = `${directionInWords(quality)} · ${lengthInWords(quality)}`;
+  const about = walkInWords(quality);
   const camera = walk.camera && !walk.sighting && cameraLabel(walk.camera);
   const origin = [camera, kindsInWords(quality.kinds), day(walk.created_at)]
     .filter(Boolean)

@@ -7,8 +7,7 @@ import { samenessBadge } from "../../components/similar.js";
 import { toast } from "../../components/toast.js";
 import { api, nullIfNotFound, path } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { shortDateTime } from "../../core/format.js";
-import { placeInWords, visitorName } from "../../core/words.js";
+import { placeAndTime, visitorName } from "../../core/words.js";
 import { lastSeenInWords, latestWalk, visitorScreen, visitsInWords } from "./parts.js";
 
 const SEARCHED = 50;
@@ -63,7 +62,7 @@ function picker(visitor, choose) {
   const show = ([similar, latest]) => {
     const alike = ({ sighting, same }) => ({
       id: sighting.visitor,
-      about: `${placeInWords(sighting)} · ${shortDateTime(sighting.started_at)}`,
+      about: placeAndTime(sighting),
       mark: samenessBadge({ same }),
     });
     const recent = (each) => ({ id: each.id, about: lastSeenInWords(each) });

@@ -1,11 +1,11 @@
 import { button, field, linkButton, select } from "../../components/controls.js";
-import { filterBar } from "../../components/filter-bar.js";
+import { cameraFilter, filterBar } from "../../components/filter-bar.js";
 import { load } from "../../components/load.js";
 import { news } from "../../components/news.js";
 import { card, empty, pageHeader, twoLines } from "../../components/parts.js";
 import { replayGrid } from "../../components/replay-grid.js";
 import { api, path } from "../../core/api.js";
-import { cameraLabel, cameraOptions, fetchCameras } from "../../core/cameras.js";
+import { cameraLabel, fetchCameras } from "../../core/cameras.js";
 import { fill, h } from "../../core/dom.js";
 import { onEvents } from "../../core/events.js";
 import { links } from "../../core/router.js";
@@ -62,7 +62,7 @@ function list(policy, cameras, query, signal) {
       "Seen",
       select("min_sightings", Object.entries(LEAST_SIGHTINGS), query.min_sightings ?? ""),
     ),
-    field("Camera", select("camera", [["", "All"], ...cameraOptions(cameras)], query.camera)),
+    cameraFilter(cameras, query.camera),
   ];
   const bar = filterBar({ query, fields, onChange: changes.take });
   const grid = replayGrid("/visitors", {
