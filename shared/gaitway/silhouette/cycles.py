@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.silhouette.energy import harmonics, resized
+from gaitway.silhouette.energy import harmonics
 from gaitway.silhouette.regions import ARMS, LOWER_LEGS, spreads
+from gaitway.silhouette.resampling import resized
 
 STRIDES_PER_S = np.linspace(0.65, 1.27, 63)
 # A very slow walker's steps come as often as others' strides. They are taken for steps if the legs

@@ -6,9 +6,10 @@ import numpy as np
 
 from gaitway.arrays import Bytes, Floats, Ints
 from gaitway.silhouette.disguises import with_bag, with_coat
-from gaitway.silhouette.energy import active_energy, recentred, resized, step_energy
+from gaitway.silhouette.energy import active_energy, step_energy
 from gaitway.silhouette.gait import MaskGait
 from gaitway.silhouette.regions import HEAD_AND_NECK
+from gaitway.silhouette.resampling import recentred, resized
 
 OUTLINE_SHAPE = (4, 32, 24)
 OUTLINE_SCALE = 127

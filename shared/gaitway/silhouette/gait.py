@@ -15,8 +15,8 @@ from gaitway.silhouette.direction import (
     sideways_speeds,
     travel,
 )
-from gaitway.silhouette.energy import recentred, resized
 from gaitway.silhouette.regions import COLUMNS, LOWER_LEGS
+from gaitway.silhouette.resampling import recentred, resized
 from gaitway.walk import Direction, Masks
 
 # This is twenty steps or more, and further steps add nothing.

@@ -6,9 +6,10 @@ import numpy as np
 
 from gaitway.arrays import Floats
 from gaitway.silhouette.cycles import stride_phases, stride_rate
-from gaitway.silhouette.energy import recentred, step_energy
+from gaitway.silhouette.energy import step_energy
 from gaitway.silhouette.gait import MaskGait
 from gaitway.silhouette.regions import HEAD_AND_CHEST, TORSO
+from gaitway.silhouette.resampling import recentred
 
 SHAPE = (11, 64, 40)
 MOTION_ACROSS = 8  # The one image whose sign a mirror changes.

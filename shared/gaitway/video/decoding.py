@@ -11,12 +11,11 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from gaitway import limits
 from gaitway.arrays import Bytes
-from gaitway.errors import TooLargeError, UnreadableRecordingError
+from gaitway.errors import UnreadableRecordingError
 from gaitway.video.containers import HEAD_BYTES, container_of
+from gaitway.video.picture_limits import DEFAULT_FPS, check_size
 
-DEFAULT_FPS = 25.0
 # These formats hold no times, and FFmpeg would invent some.
 UNTIMED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
 
@@ -124,18 +123,3 @@ def read_pictures(source: Path | bytes, fps: float | None = None) -> Iterator[Pi
     with open_file(source, fps) as decoder:
         for packet in decoder.packets():
             yield from decoder.decode(packet)
-
-
-def check_size(width: float, height: float) -> None:
-    if width * height > limits.IMAGE_PIXELS:
-        raise TooLargeError(
-            f"A picture of {width:.0f} × {height:.0f} is past the limit of"
-            f" {limits.IMAGE_PIXELS:,} pixels. Scale it down."
-        )
-
-
-def check_length(frames: float) -> None:
-    if frames > limits.PICTURES:
-        raise TooLargeError(
-            f"This recording has more than {limits.PICTURES:,} frames. Cut it into shorter ones."
-        )

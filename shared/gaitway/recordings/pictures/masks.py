@@ -18,7 +18,7 @@ from gaitway.recordings.quiet import without_warnings
 from gaitway.silhouette.alignment import SMALLEST_HEIGHT_PX
 from gaitway.silhouette.raw import as_mask, detect_in_mask, one_walker
 from gaitway.silhouette.tracking import Tracker, passes_among
-from gaitway.video.decoding import DEFAULT_FPS, check_length, check_size
+from gaitway.video.picture_limits import DEFAULT_FPS, check_length, check_size
 from gaitway.walk import Walk
 
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")

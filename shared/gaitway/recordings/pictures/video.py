@@ -4,7 +4,8 @@ from pathlib import Path
 
 from gaitway.errors import UnreadableRecordingError
 from gaitway.recordings.pictures.passes import choose_passes
-from gaitway.video.decoding import check_length, open_file, read_pictures
+from gaitway.video.decoding import open_file, read_pictures
+from gaitway.video.picture_limits import check_length
 from gaitway.video.watching import Survey, survey
 from gaitway.walk import Walk
 

@@ -120,8 +120,28 @@ def _timed(
         if found := clock.to_seconds(stamps[timed], name, fps, joints_m[timed]):
             times_s, unit = found
             return timed, times_s, f"{unit}, at {rate}" if unit == clock.FRAME_NUMBERS else unit
-    frames = tracking.count_frames(bodies, kept, len(joints_m))
+    frames = _count_frames(bodies, kept, len(joints_m))
     return kept, frames / (fps or KINECT_FPS), f"none in the file: {rate}"
+
+
+def _count_frames(bodies: list[Body], rows: Ints, total: int) -> Ints:
+    """Numbers the frames of a file that has no times. A frame ends when a body comes again."""
+    if rows[-1] - rows[0] < len(rows):
+        return np.arange(len(rows))
+    owners = np.full(total, -1)
+    for number, body in enumerate(bodies):
+        owners[body.rows] = number
+    frames, frame = [], 0
+    seen: set[int] = set()
+    for owner in owners.tolist():
+        if owner in seen:
+            frame, seen = frame + 1, set()
+        seen.add(owner)
+        frames.append(frame)
+    steps = np.diff(np.array(frames)[rows])
+    # A file may keep a row of zeros for each of the tracker's empty slots.
+    usual = np.sort(steps)[len(steps) // 2]
+    return np.concatenate([[0], np.cumsum(np.maximum(steps // usual, 1))])
 
 
 def _without_repeats(kept: Ints, stamps: Floats, joints_m: Floats) -> Ints:

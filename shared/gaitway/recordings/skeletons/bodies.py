@@ -199,23 +199,3 @@ def _along_main_axis(points_m: Floats) -> Floats:
     axis = np.linalg.eigh(points_m.T @ points_m)[1][:, -1]
     windows = np.lib.stride_tricks.sliding_window_view(points_m @ axis, 5)
     return np.asarray(np.median(windows, axis=1))
-
-
-def count_frames(bodies: list[Body], rows: Ints, total: int) -> Ints:
-    """Numbers the frames of a file that has no times. A frame ends when a body comes again."""
-    if rows[-1] - rows[0] < len(rows):
-        return np.arange(len(rows))
-    owners = np.full(total, -1)
-    for number, body in enumerate(bodies):
-        owners[body.rows] = number
-    frames, frame = [], 0
-    seen: set[int] = set()
-    for owner in owners.tolist():
-        if owner in seen:
-            frame, seen = frame + 1, set()
-        seen.add(owner)
-        frames.append(frame)
-    steps = np.diff(np.array(frames)[rows])
-    # A file may keep a row of zeros for each of the tracker's empty slots.
-    usual = np.sort(steps)[len(steps) // 2]
-    return np.concatenate([[0], np.cumsum(np.maximum(steps // usual, 1))])
