@@ -14,7 +14,7 @@ from pathlib import Path
 from gaitway.crossing import LinePx
 from gaitway.errors import GaitwayError, InvalidInputError, UnavailableError
 from gaitway.streams.batch import Kind
-from gaitway.video.cameras import SCHEMES, is_live, live_pictures
+from gaitway.video.cameras import ADDRESS_ADVICE, is_live, live_pictures
 from gaitway.video.decoding import Picture, open_file, read_pictures
 from gaitway.video.layout import UNMARKED, Layout
 from gaitway.video.models import PERSON_MODEL
@@ -41,9 +41,7 @@ class VideoSource:
             return
         if not Path(self.source).is_file():
             raise InvalidInputError(
-                f"A camera's address starts with one of {', '.join(SCHEMES)}."
-                if "@" in self.source
-                else f"There is no video file {self.source!r}."
+                ADDRESS_ADVICE if "@" in self.source else f"There is no video file {self.source!r}."
             )
         with open_file(Path(self.source)):
             pass

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from gaitway.limits import FPS_RANGE
+
 DEFAULT_PORT = 8600
 
 Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for all.")]
@@ -28,7 +30,10 @@ Key = Annotated[
     ),
 ]
 Fps = Annotated[
-    float | None, typer.Option(min=1, max=1000, help="The frame rate of files that have no times.")
+    float | None,
+    typer.Option(
+        min=FPS_RANGE[0], max=FPS_RANGE[1], help="The frame rate of files that have no times."
+    ),
 ]
 CameraOption = Annotated[
     str | None,

@@ -12,6 +12,9 @@ FRAMES = 108_000
 PICTURES = 9_000
 """Frames in one uploaded video or stack of masks: five minutes at 30 frames a second."""
 
+FPS_RANGE = (1, 1000)
+"""The lowest and the highest frame rate that a caller or a file may state."""
+
 IMAGE_PIXELS = 4_096 * 2_304
 """Pixels in one mask image or one frame of video."""
 

@@ -19,7 +19,7 @@ from gaitway_capture.buffer_file import open_buffer_file
 from gaitway_capture.check import CheckResult, check_server
 from gaitway_capture.links import Connect, Link, as_user_of, open_link
 from gaitway_capture.source import Source, SourceFault
-from gaitway_cli.options import CamerasFile, Url
+from gaitway_cli.options import CamerasFile, Fps, Url
 from gaitway_cli.sources import SourceOptions
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -53,7 +53,7 @@ def capture(
         Path | None, typer.Option(help="Save the frames here. Without --camera, only save them.")
     ] = None,
     fast: Annotated[bool, typer.Option("--fast", help="Play files without pauses.")] = False,
-    fps: Annotated[float | None, typer.Option(help="For files that hold no times.")] = None,
+    fps: Fps = None,
     body: Annotated[str | None, typer.Option(help="Whom to play, of several in a file.")] = None,
     url: Url = None,
     ca_file: Annotated[

@@ -10,6 +10,7 @@ import numpy as np
 from gaitway import limits
 from gaitway.continuity import split_by_person
 from gaitway.errors import GaitwayError, InvalidInputError, TooLargeError, UnreadableRecordingError
+from gaitway.limits import FPS_RANGE
 from gaitway.recordings import archives, npy
 from gaitway.recordings.json.decoding import (
     RAW_DOCUMENT,
@@ -26,15 +27,12 @@ from gaitway.recordings.skeletons.arrays import read_joint_array
 from gaitway.recordings.skeletons.assembly import Reading, assemble
 from gaitway.recordings.skeletons.rows import Rows
 from gaitway.recordings.tables.layouts import read_delimited
-from gaitway.video.containers import is_video
+from gaitway.video.containers import HEAD_BYTES, is_video
 from gaitway.walk import Walk
-
-FPS_RANGE = (1, 1000)
 
 Source = str | PathLike[str] | bytes
 """A file's or a folder's path, or a file's content."""
 
-_HEAD_BYTES = 512
 _IMAGE_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"BM", b"II*\0", b"MM\0*")
 
 
@@ -84,7 +82,7 @@ def _read_path(path: Path, fps: float | None, body: str | None) -> RecordingCont
                 read_mask_folder(path, fps, body), Reading("folder of mask images")
             )
         with path.open("rb") as file:
-            if path.is_file() and is_video(file.peek(_HEAD_BYTES)):
+            if path.is_file() and is_video(file.peek(HEAD_BYTES)):
                 return _read_video(path, fps, body)
             size = path.stat().st_size
             _check_upload(size)
@@ -108,15 +106,15 @@ def _read_bytes(data: bytes, fps: float | None, body: str | None) -> RecordingCo
     if npy.is_numpy(data):
         return _read_array(npy.load_array(data), fps, body)
     is_zip = data.startswith(archives.ZIP_MAGIC)
-    is_binary = b"\0" in data[:_HEAD_BYTES]
+    is_binary = b"\0" in data[:HEAD_BYTES]
     if is_zip or (is_binary and data.startswith(_IMAGE_MAGIC)):
         from gaitway.recordings.pictures.masks import read_mask_image, read_mask_zip
 
         read = read_mask_zip if is_zip else read_mask_image
         return RecordingContents(read(data, fps, body), Reading("mask images"))
-    if is_video(data[:_HEAD_BYTES]):
+    if is_video(data[:HEAD_BYTES]):
         return _read_video(data, fps, body)
-    if data[:_HEAD_BYTES].count(b"\0") > 8:
+    if data[:HEAD_BYTES].count(b"\0") > 8:
         raise UnreadableRecordingError(
             "This is no recording that Gaitway reads. If it is text, save it as UTF-8."
         )

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from gaitway.errors import GaitwayError
 from gaitway.recordings.archives import GZIP_MAGIC, ZIP_MAGIC, open_zip
-from gaitway.video.containers import is_video
+from gaitway.video.containers import HEAD_BYTES, is_video
 
 _PIXELS_PER_IMAGE_BYTE = 10
 
@@ -30,4 +30,4 @@ def unpacked_size(data: bytes, limit: int) -> float:
                     * (1 if entry.filename.endswith(".npy") else _PIXELS_PER_IMAGE_BYTE)
                     for entry in archive.infolist()
                 )
-    return math.inf if is_video(data[:512]) else len(data)
+    return math.inf if is_video(data[:HEAD_BYTES]) else len(data)

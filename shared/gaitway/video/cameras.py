@@ -17,6 +17,7 @@ from gaitway.errors import InvalidInputError, UnavailableError
 from gaitway.video.decoding import Decoder, Picture
 
 SCHEMES = ("rtsp://", "rtsps://", "http://", "https://")
+ADDRESS_ADVICE = f"A camera's address starts with one of {', '.join(SCHEMES)}."
 TIMEOUT_S = 5.0
 # A reader that is this far behind the camera skips pictures until it has caught up.
 LONGEST_LAG_S = 2.0
@@ -39,7 +40,7 @@ def is_live(source: str) -> bool:
     if source.isdecimal() or source.startswith(("/dev/", *SCHEMES)):
         return True
     if "://" in source:
-        raise InvalidInputError(f"A camera's address starts with one of {', '.join(SCHEMES)}.")
+        raise InvalidInputError(ADDRESS_ADVICE)
     return False
 
 

@@ -13,6 +13,7 @@ from av.video.reformatter import VideoReformatter
 
 from gaitway.arrays import Bytes
 from gaitway.errors import UnreadableRecordingError
+from gaitway.limits import FPS_RANGE
 from gaitway.video.containers import HEAD_BYTES, container_of
 from gaitway.video.picture_limits import DEFAULT_FPS, check_size
 
@@ -70,7 +71,7 @@ class Decoder:
         self._container = container
         self.is_untimed = container.format.name in UNTIMED_FORMATS
         fps = fps if fps and self.is_untimed else float(stream.guessed_rate or 0)
-        self._step_s = 1 / (fps if 1 <= fps <= 1_000 else DEFAULT_FPS)
+        self._step_s = 1 / (fps if FPS_RANGE[0] <= fps <= FPS_RANGE[1] else DEFAULT_FPS)
         aspect = float(stream.sample_aspect_ratio or 1)
         self._pixel_aspect = aspect if 1 / 4 <= aspect <= 4 else 1.0
         self._time_s = -self._step_s

@@ -20,8 +20,8 @@ from gaitway.errors import (
     UnreadableRecordingError,
     UnusableWalkError,
 )
+from gaitway.limits import FPS_RANGE
 from gaitway.recordings import read_walks
-from gaitway.recordings.reading import FPS_RANGE
 from gaitway.recordings.sizes import unpacked_size
 from gaitway.runtime.service import Context, context_of
 from gaitway.walk import Walk
