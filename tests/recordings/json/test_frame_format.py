@@ -59,6 +59,28 @@ def test_masks_stay_with_their_body(walk, masks, has_skeletons):
     np.testing.assert_array_equal(read_walks(data, body="2")[0].masks.images, masks.images[5:])
 
 
+@pytest.mark.parametrize(
+    ("stated_s", "expected_s"),
+    [
+        ([None, None, None], [0, 0.04, 0.08]),
+        ([None, 7, None], [0, 0.04, 0.08]),
+        ([7, None, 8], [7, 8]),
+    ],
+)
+def test_masks_come_25_a_second_unless_most_have_a_time(masks, stated_s, expected_s):
+    file = json.loads(to_json(Walk(masks=masks[:1])))
+    file["frames"] = [file["frames"][0] | {"time_s": time_s} for time_s in stated_s]
+    [read] = read_walks(json.dumps(file).encode())
+    assert read.masks.times_s == pytest.approx(expected_s)
+
+
+def test_masks_without_times_keep_step_with_their_skeletons(walk, masks):
+    file = json.loads(to_json(Walk(walk[:20], replace(masks, times_s=walk.times_s[:20]))))
+    file["frames"] = [frame | {"time_s": None} for frame in file["frames"]]
+    [read] = read_walks(json.dumps(file).encode())
+    assert read.masks.times_s == pytest.approx(read.skeletons.times_s)
+
+
 def test_several_bodies_of_masks_can_be_chosen_as_one_person_s_passes(masks):
     frame = json.loads(to_json(Walk(masks=masks[:1])))["frames"][0]
 

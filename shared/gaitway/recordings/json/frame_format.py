@@ -16,9 +16,10 @@ from gaitway.recordings.json.decoding import Document, decode_frame
 from gaitway.recordings.json.samples import Point, Sample, label, rows_of
 from gaitway.recordings.skeletons.assembly import Reading, assemble
 from gaitway.recordings.skeletons.bodies import Body, describe, named
-from gaitway.recordings.skeletons.clock import KINECT_FPS
+from gaitway.recordings.skeletons.clock import KINECT_FPS, is_mostly_timed
 from gaitway.skeleton.joints import Joint
 from gaitway.skeleton.trackers import SkeletonModel
+from gaitway.video.picture_limits import DEFAULT_FPS
 from gaitway.walk import MASK_SIZE_PX, Masks, Walk
 
 VERSION = 1
@@ -106,7 +107,7 @@ def read_frames(file: FrameFile, fps: float | None, body: str | None) -> tuple[l
     samples = _samples(file.frames, masked)
     first = list(islice(samples, 1))
     if masked and not first:
-        return _walks_of_masks(masked, fps, body), Reading(LAYOUT)
+        return _walks_of_masks(masked, fps or DEFAULT_FPS, body), Reading(LAYOUT)
     rows = rows_of(LAYOUT, chain(first, samples))
     count = len(rows.joints.columns)
     if count != len(Joint) and file.skeleton not in (None, rows.joints.joint_map.model):
@@ -119,7 +120,8 @@ def read_frames(file: FrameFile, fps: float | None, body: str | None) -> tuple[l
         raise SeveralPeopleError('Several bodies are here: give each frame a "body" for its mask.')
     owners = {""} if rows.ids is None else set(rows.ids[kept].tolist())
     own = [each for each in masked if each[1] in owners]
-    return [Walk(skeletons, _masks(own, fps) if own else None)], reading
+    # Masks that come with skeletons share their frames, and so their default rate.
+    return [Walk(skeletons, _masks(own, fps or KINECT_FPS) if own else None)], reading
 
 
 def _samples(frames: list[msgspec.Raw], masked: _Masked) -> Iterator[Sample]:
@@ -142,7 +144,7 @@ def _checked(mask: Mask, earlier: int) -> Mask:
     return mask
 
 
-def _walks_of_masks(masked: _Masked, fps: float | None, body: str | None) -> list[Walk]:
+def _walks_of_masks(masked: _Masked, fps: float, body: str | None) -> list[Walk]:
     """Returns a walk for each chosen body of a file that has no skeletons."""
     rows = defaultdict(list)
     for row, (_, owner, _) in enumerate(masked):
@@ -157,11 +159,11 @@ def _walks_of_masks(masked: _Masked, fps: float | None, body: str | None) -> lis
     return [Walk(masks=_masks([masked[row] for row in each.rows], fps)) for each in chosen]
 
 
-def _masks(masked: _Masked, fps: float | None) -> Masks:
+def _masks(masked: _Masked, fps: float) -> Masks:
     stamps, _, own = zip(*masked, strict=True)
     times_s = np.array(stamps, float)
-    if not np.isfinite(times_s).any():
-        times_s = np.arange(len(own)) / (fps or KINECT_FPS)
+    if not is_mostly_timed(times_s):
+        times_s = np.arange(len(own)) / fps
     images = np.frombuffer(b"".join(mask.pixels for mask in own), np.uint8)
     boxes_px = np.clip(np.nan_to_num([mask.box_px for mask in own]), -1e6, 1e6)
     masks = Masks(

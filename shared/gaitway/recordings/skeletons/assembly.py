@@ -45,7 +45,7 @@ def assemble(rows: Rows, fps: float | None, body: str | None) -> tuple[Skeletons
     unit = unit_of_length(rows.numbers, rows.joints)
     joints_m, turn = _joints_m(rows, UNITS_M[unit])
     stamps, step = (None, 0.0) if rows.stamps is None else clock.unwrapped(rows.stamps)
-    if stamps is None or not step or np.count_nonzero(np.isnan(stamps)) > total / 2:
+    if stamps is None or not step or not clock.is_mostly_timed(stamps):
         stamps, step = None, 1.0
     bodies = _bodies(rows, joints_m, np.arange(total) if stamps is None else stamps / step)
     chosen = tracking.choose(bodies, joints_m, body)

@@ -81,6 +81,11 @@ def is_counter(stamps: Floats, name: str) -> bool:
     return _usual(steps[steps > 0]) <= (30 if is_frame_number(name) else 3)
 
 
+def is_mostly_timed(stamps: Floats) -> bool:
+    """Tells whether to use the times, and leave out the frames that have none."""
+    return bool(np.count_nonzero(np.isnan(stamps)) <= len(stamps) / 2)
+
+
 def unwrapped(stamps: Floats) -> tuple[Floats, float]:
     """Returns the stamps continued past wraps and restarts, with NaN for outliers, and the usual
     step between frames, which is 0 if they never change."""
