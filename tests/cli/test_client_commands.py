@@ -87,6 +87,7 @@ def test_match_gives_each_file_its_json_line(gaitway, embedded_site):
     lines = [json.loads(line) for line in output.splitlines()]
     assert [line["probe"] for line in lines] == ["./2-1.json", "bad.csv", "1-1.json"]
     assert [[c["subject"] for c in line["candidates"]] for line in lines] == [["bob"], [], ["ada"]]
+    assert lines[1]["cause"] == "unreadable-recording"
     assert (code, errors.count("\n"), errors.count("bad.csv")) == (1, 1, 1)
 
 

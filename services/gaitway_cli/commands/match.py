@@ -7,7 +7,7 @@ import typer
 from gaitway import limits
 from gaitway.client import Client
 from gaitway.errors import InvalidInputError, TooLargeError
-from gaitway.recognition.results import Method, Result, Verdict
+from gaitway.recognition.results import Method, refused
 from gaitway_cli.options import BodyOption, CameraOption, Fps, Key, Url
 from gaitway_cli.output import AsJson, complain, with_progress
 from gaitway_cli.results import print_result
@@ -41,6 +41,6 @@ def match(
                 if not as_json:
                     continue
                 # A program pairs lines with files, so each file gets one.
-                result = Result(Verdict.UNUSABLE, reason=str(error), method=method)
+                result = refused(error, method)
             print_result(file, result, as_json=as_json)
     raise typer.Exit(1 if unread else 0)
