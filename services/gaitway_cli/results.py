@@ -3,12 +3,13 @@
 from dataclasses import asdict
 
 from gaitway.recognition.results import Result, Verdict
+from gaitway.text import encodable
 from gaitway_cli.output import print_json, print_table, say
 
 
 def print_result(probe: str, result: Result, *, as_json: bool) -> None:
     if as_json:
-        print_json({"probe": probe.encode(errors="replace").decode(), **asdict(result)})
+        print_json({"probe": encodable(probe), **asdict(result)})
         return
     say(f"{probe}: {_headline(result)}")
     if not result.candidates:

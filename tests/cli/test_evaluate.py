@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import sys
 from html.parser import HTMLParser
 from itertools import product
 from pathlib import Path
@@ -191,6 +192,14 @@ def test_a_pattern_reads_labels_from_paths(command, pattern, path, labels):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).touch()
     assert [(row.subject, row.view, row.event) for row in rows_matching(pattern)] == [labels]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow only Unicode names.")
+def test_labels_that_are_not_utf_8_stay_apart(command):
+    for name in ("M\udcf6ller.csv", "M\udcfcller.csv"):
+        Path(name).touch()
+    subjects = [row.subject for row in rows_matching("{subject}.csv")]
+    assert subjects == [r"M\udcf6ller", r"M\udcfcller"]
 
 
 def test_a_repeated_field_must_repeat_its_text(command):

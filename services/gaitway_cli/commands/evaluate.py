@@ -16,6 +16,7 @@ from gaitway import evaluation
 from gaitway.errors import InvalidInputError
 from gaitway.recognition import Method
 from gaitway.recognition.silhouettes import aei_ami
+from gaitway.text import encodable
 from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.evaluating import tables
 from gaitway_cli.evaluating.outcome import Outcome, distances, document, spreadsheet
@@ -91,7 +92,7 @@ def evaluate(
     measured = [each.measured for each in taking_part]
     progress = partial(with_progress, description="Fitting and matching")
     found = evaluation.evaluate(design, measured, method or (), sweep, progress)
-    title = " against ".join(reversed(sources.values())).encode(errors="replace").decode()
+    title = encodable(" against ".join(reversed(sources.values())))
     outcome = Outcome(title, directions, sweep, recordings, bad_rows, design, found)
     if as_json:
         print_json(document(outcome))
@@ -148,4 +149,4 @@ def _write(outcome: Outcome, folder: Path) -> None:
     if outcome.design.gallery is not None:
         contents[DISTANCES] = distances(outcome)
     for name, text in contents.items():
-        (folder / name).write_bytes(text.encode(errors="replace"))
+        (folder / name).write_bytes(encodable(text).encode())

@@ -11,6 +11,7 @@ from gaitway.evaluation.features import silhouette_features, skeleton_features
 from gaitway.parallel import parallel_map
 from gaitway.recognition import Method, measure
 from gaitway.recordings import BadRow, ManifestRow, read_walks
+from gaitway.text import encodable
 from gaitway.walk import Walk
 from gaitway_cli.destination import Overwrite, refuse_to_replace
 from gaitway_cli.evaluating.sheets import Cells, label_cells, number_cells, quality_cells, sheet
@@ -44,7 +45,7 @@ def features(
     for row in (refused := [row for row in rows if row["refusal"]]):
         warn(f"{row['path']}: {row['refusal']}")
     out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(sheet(rows).encode(errors="replace"))
+    out.write_bytes(encodable(sheet(rows)).encode())
     say(f"Wrote {out}. Walks: {len(rows) - len(refused)}. Refused: {len(refused)}.")
 
 

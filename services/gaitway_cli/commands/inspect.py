@@ -12,6 +12,7 @@ from gaitway.recordings import Reading, read_recording
 from gaitway.recordings.pictures.passes import choose_passes, pass_numbers
 from gaitway.recordings.pictures.video import survey_file
 from gaitway.silhouette.tracking import masks_of
+from gaitway.text import encodable
 from gaitway.video.cameras import is_live
 from gaitway.video.containers import HEAD_BYTES, is_video
 from gaitway.video.watching import Survey
@@ -44,10 +45,7 @@ class _Report:
         if self.as_json:
             usable = error is None and any(each.usable for each in passes)
             reason = None if usable else str(error or passes[0].reason)
-            name, drawn = (
-                path and str(path).encode(errors="replace").decode()
-                for path in (self.name, self.picture)
-            )
+            name, drawn = (path and encodable(str(path)) for path in (self.name, self.picture))
             verdict = {
                 "usable": usable,
                 "reason": reason,

@@ -8,6 +8,7 @@ from pathlib import Path
 from gaitway.errors import InvalidInputError
 from gaitway.recordings import ManifestRow
 from gaitway.recordings.manifest import LABELS
+from gaitway.text import encodable
 
 _FIELD = re.compile(r"(\{[A-Za-z_]\w*\}|\*)", re.ASCII)
 
@@ -46,5 +47,5 @@ def _expression(pieces: list[str], number: int) -> str:
 def _row(path: Path, found: re.Match[str]) -> ManifestRow:
     labels = (found.groupdict().get(name, "") for name in LABELS)
     # A name on disk need not be UTF-8, and the report must be.
-    given, *texts = (text.encode(errors="replace").decode() for text in (str(path), *labels))
+    given, *texts = map(encodable, (str(path), *labels))
     return ManifestRow(0, given, path, *(unicodedata.normalize("NFC", text) for text in texts))

@@ -8,6 +8,7 @@ from typing import IO, Protocol, runtime_checkable
 
 from gaitway import limits
 from gaitway.errors import InvalidInputError, TooLargeError, UnreadableRecordingError
+from gaitway.text import encodable
 from gaitway.walk import Walk
 
 
@@ -67,7 +68,7 @@ def _part_of_path(path: Path, cleanup: ExitStack) -> _Part:
 
 
 def _name(path: Path) -> str:
-    return path.name.encode(errors="replace").decode()
+    return encodable(path.name)
 
 
 def _check_size(size_bytes: int) -> None:

@@ -14,6 +14,7 @@ from gaitway.recognition import measure, measure_enrolled
 from gaitway.recognition.model import MOST_WALKS
 from gaitway.recordings import read_walks
 from gaitway.recordings.reading import Source
+from gaitway.text import encodable
 from gaitway.walk import Walk
 
 Recording = Source | Walk | list[Walk] | Measured
@@ -75,7 +76,7 @@ def _walks_in(recording: Source | Walk | list[Walk]) -> list[Walk]:
 def _with_frames(
     measured: Measured, name: str, frames_of: Callable[[Pass], Callable[[], bytes]]
 ) -> Measured:
-    source = name.encode(errors="replace").decode()
+    source = encodable(name)
     passes: list[Pass] = [
         RecordedPass(**vars(each), frames=frames_of(each), source=source)
         for each in measured.passes
