@@ -32,7 +32,7 @@ class Node:
 
     def run(self, cameras: Sequence[Camera]) -> list[Summary | None]:
         """Returns when all have ended. One that failed has been logged, and has no summary."""
-        if any(camera.source.live for camera in cameras):
+        if any(camera.source.needs_model() for camera in cameras):
             # Otherwise each process would fetch the model, and on a slow line be taken for hung.
             # If it cannot be had, each camera reports that as its fault.
             with suppress(UnavailableError):

@@ -6,7 +6,7 @@ Pictures go no further than here, unless snapshots are asked for.
 import math
 import time
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -19,13 +19,15 @@ from gaitway.video.decoding import Picture, open_file, read_pictures
 from gaitway.video.layout import UNMARKED, Layout
 from gaitway.video.models import PERSON_MODEL
 from gaitway.video.person_model import PersonModel
-from gaitway.video.watching import FEWEST_FPS, Watcher
+from gaitway.video.watching import FEWEST_FPS, Watcher, is_photograph
 from gaitway_capture.check import CheckResult
 from gaitway_capture.snapshots import Snapshots
 from gaitway_capture.source import Frame, SourceFault, Tick
 
 RECONNECT_S = 1.0
 CHECK_S = 2.0
+OPENING_S = 10.0
+"""How much of a file is searched for a photograph. A black lead-in looks like an empty mask."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,15 @@ class VideoSource:
 
     def pictures(self) -> Generator[Picture, None, None]:
         yield from live_pictures(self.source) if self.live else read_pictures(Path(self.source))
+
+    def needs_model(self) -> bool:
+        """Tells whether this is a camera, or a file that does not open with ready-made masks."""
+        if self.live:
+            return True
+        # A file that cannot be read is reported when it is played.
+        with suppress(GaitwayError, OSError), closing(self.pictures()) as pictures:
+            return any(map(is_photograph, takewhile(lambda p: p.time_s < OPENING_S, pictures)))
+        return False
 
     def __iter__(self) -> Iterator[Tick | SourceFault]:
         watcher = Watcher(self.layout)

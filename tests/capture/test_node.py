@@ -3,6 +3,7 @@
 import threading
 
 import msgspec
+import pytest
 
 from gaitway.errors import InvalidInputError, UnavailableError
 from gaitway.streams.batch import decode
@@ -16,7 +17,7 @@ from gaitway_features.service import service as features
 from gaitway_gallery.service import service as gallery
 from gaitway_matching.cameras.service import service as cameras
 from gaitway_matching.service import service as matching
-from tests.films import as_pictures, crossing, save_video
+from tests.films import as_pictures, crossing, film, nobody, save_video
 from tests.live.site import sightings
 from tests.servers import run_gaitway, serving, wait_for
 from tests.site import ok
@@ -62,7 +63,13 @@ def test_one_key_serves_several_cameras_and_a_refused_one_stops_alone(embedded_s
     ]
 
 
-def test_the_model_is_fetched_once_before_any_camera_starts(tmp_path, monkeypatch):
+@pytest.mark.parametrize("shown", ["live", "photographs", "masks"])
+def test_the_model_is_fetched_before_any_camera_starts_if_one_needs_it(
+    tmp_path, monkeypatch, shown
+):
+    paint = film if shown == "photographs" else as_pictures
+    save_video(path := tmp_path / "walk.avi", [*as_pictures(nobody(1)), *paint(nobody(1))])
+    source = VideoSource("rtsp://127.0.0.1/door" if shown == "live" else str(path))
     steps = []
 
     def fail(step):
@@ -70,9 +77,9 @@ def test_the_model_is_fetched_once_before_any_camera_starts(tmp_path, monkeypatc
         raise UnavailableError("There is no network.")
 
     monkeypatch.setattr(models, "load", fail)
-    two = [Camera("door", VideoSource("rtsp://127.0.0.1/door"))] * 2
+    two = [Camera("door", source)] * 2
     assert Node(fail, threading.Event(), tmp_path).run(two) == [None, None]
-    assert steps == [models.PERSON_MODEL, "door", "door"]
+    assert steps == ([] if shown == "masks" else [models.PERSON_MODEL]) + ["door", "door"]
 
 
 class OlderServer:

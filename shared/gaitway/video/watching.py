@@ -35,7 +35,7 @@ class Watcher:
             self.end_scene()
             self._size = picture.size
         if self._finder is None:
-            if (mask := _as_mask(picture.pixels("gray"))) is not None:
+            if (mask := _as_mask(picture)) is not None:
                 return self._track(time_s, detect_in_mask(mask))
             self._finder = PersonFinder(picture, self._layout)
         if time_s - self._looked_s < SHORTEST_INTERVAL_S:
@@ -82,8 +82,14 @@ def survey(pictures: Iterable[Picture], layout: Layout = UNMARKED) -> Survey:
     return Survey(passes_among(frames), left_out, count, duration_s, scene, layout)
 
 
-def _as_mask(grey: Bytes) -> Bytes | None:
+def is_photograph(picture: Picture) -> bool:
+    """Tells whether finding its people takes the person model."""
+    return _as_mask(picture) is None
+
+
+def _as_mask(picture: Picture) -> Bytes | None:
     """Returns None unless the picture is black and white, with grey only along its edges."""
+    grey = picture.pixels("gray")
     black, white = np.count_nonzero(grey < 32), np.count_nonzero(grey > 224)
     if grey.size - black - white > min(black, white) + grey.size / 500:
         return None
