@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gaitway import GaitwayError, Gallery, Verdict, Walk
-from gaitway.errors import UnusableWalkError
+from gaitway.errors import InvalidInputError, UnusableWalkError
 from gaitway.gallery import measure_file
 from gaitway.recordings import to_json
 from tests.site import walk_of
@@ -69,3 +69,10 @@ def test_the_same_frames_with_other_times_correct_the_walk():
     result = gallery.match(walk, "nambiar")
 
     assert (result.gallery_revision, result.evidence > 50) == (2, True)
+
+
+def test_a_doubt_by_a_mistyped_method_lists_the_methods():
+    gallery = Gallery()
+    gallery.enroll("ada", walk_of(1))
+    with pytest.raises(InvalidInputError, match=r"no method 'fuse'\. Use .*fused"):
+        gallery.doubt("ada", "fuse")

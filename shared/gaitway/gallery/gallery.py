@@ -80,7 +80,7 @@ class Gallery:
         the one that you match by, to spare a fit.
         """
         self._member(subject)
-        return self._index(Method(method)).doubt(subject)
+        return self._index(_method_named(method)).doubt(subject)
 
     def settle(self, subject: str) -> None:
         """Declares that all of the subject's present walks show one person."""
@@ -103,14 +103,13 @@ class Gallery:
         camera: str | None = None,
     ) -> Result:
         """Says who is walking or, with `claimed`, only whether it is that subject."""
-        if method not in list(Method):
-            raise InvalidInputError(f"There is no method {method!r}. Use {', '.join(Method)}.")
+        method = _method_named(method)
         if top < 1:
             raise InvalidInputError(f"top is {top}; ask for 1 candidate or more.")
         if claimed is not None:
             self._member(claimed)
         probe = measure_recording(recording, enrolling=False).at(_checked(camera))
-        index = self._index(method := Method(method))
+        index = self._index(method)
         result = probe.match(index, method, top, self.false_alarm_rate, claimed)
         named = tuple(
             replace(each, name=self._members[each.subject].record.get("name"))
@@ -119,10 +118,10 @@ class Gallery:
         revision = self._revision
         return replace(result, candidates=named, gallery_revision=revision, model_version=revision)
 
-    def expectations(self, method: Method | str = Method.FUSED) -> list[Expectation]:
-        """Returns the errors to expect of the method, for each kind of walk that is enrolled."""
-        expected = self._index(Method(method)).expectations(self.false_alarm_rate)
-        return [each for each in expected if each.method == method]
+    def expectations(self) -> list[Expectation]:
+        """Returns the errors to expect of the fused method, for each enrolled kind of walk."""
+        expected = self._index(Method.FUSED).expectations(self.false_alarm_rate)
+        return [each for each in expected if each.method == Method.FUSED]
 
     def _index(self, method: Method) -> Index:
         if method not in self._indexes:
@@ -142,6 +141,12 @@ class Gallery:
     def _note_change(self) -> None:
         self._indexes.clear()
         self._revision += 1
+
+
+def _method_named(method: Method | str) -> Method:
+    if method not in list(Method):
+        raise InvalidInputError(f"There is no method {method!r}. Use {', '.join(Method)}.")
+    return Method(method)
 
 
 def _checked(camera: str | None) -> str | None:
