@@ -46,6 +46,14 @@ def test_a_split_is_ranked_as_identify_ranks_it_and_its_distances_are_written(co
         )
 
 
+def test_overwriting_a_split_leaves_none_of_its_distances(command, write_csv):
+    write_csv("g.csv", HEADER, *rows(range(2), 0), *rows(range(2), 1))
+    (stale := Path("distances.csv")).touch()
+    unsplit = ("evaluate", "g.csv", *NAMBIAR, "--out", ".")
+    assert (command(*unsplit)[0], stale.exists()) == (0, True)
+    assert (command(*unsplit, "--overwrite")[0], stale.exists()) == (0, False)
+
+
 def test_a_probe_does_not_meet_its_own_event_in_the_gallery(command, write_csv):
     first, second, probes = rows(range(2), 0), rows([0], 1), rows(range(2), 2)
     events = [(*row, "a") for row in first] + [(*row, "b") for row in second]

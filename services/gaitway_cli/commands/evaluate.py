@@ -98,6 +98,9 @@ def evaluate(
         print_json(document(outcome))
     else:
         print_figures(outcome)
+    if overwrite:
+        # An earlier run's distances would pass for this one's.
+        (folder / DISTANCES).unlink(missing_ok=True)
     _write(outcome, folder)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         say(f"Wrote {', '.join(str(folder / name) for name in names)}.")
