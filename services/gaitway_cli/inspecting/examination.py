@@ -13,8 +13,8 @@ from gaitway.recognition.results import ALL_METHODS
 from gaitway.silhouette import gait as mask_gait
 from gaitway.silhouette.cleaning import faults
 from gaitway.skeleton import gait as skeleton_gait
-from gaitway.skeleton.cleaning import FrameStatus, clean
-from gaitway.skeleton.joints import BONES, Joint, TrackingState
+from gaitway.skeleton.cleaning import FrameStatus, clean, is_present
+from gaitway.skeleton.joints import BONES, TrackingState
 from gaitway.walk import Masks, Skeletons, Walk
 
 KEPT = "kept"
@@ -62,10 +62,8 @@ def examine(walks: dict[int, Walk]) -> list[Examined]:
 
 
 def joint_states(skeletons: Skeletons) -> Bytes:
-    """Returns (frames, 25) of `TrackingState`. Trackers write zeros for a joint that they lost."""
-    may_be_origin = np.arange(len(Joint)) == Joint.SPINE_BASE
-    present = np.isfinite(skeletons.joints_m).all(axis=2)
-    present &= skeletons.joints_m.any(axis=2) | may_be_origin
+    """Returns (frames, 25) of `TrackingState`, in which an absent joint is not tracked."""
+    present = is_present(skeletons.joints_m, skeletons.states)
     return np.where(present, skeletons.states, TrackingState.NOT_TRACKED).astype(np.uint8)
 
 

@@ -55,18 +55,23 @@ def clean(skeletons: Skeletons) -> tuple[Floats, Bytes]:
     return joints_m, statuses
 
 
-def _completed(tracked_m: Floats, states: Bytes) -> tuple[Floats, Bools]:
-    """Returns the joints, zero where they are missing, and which frames have all needed joints."""
-    reach_m = reach(tracked_m)
+def is_present(joints_m: Floats, states: Bytes) -> Bools:
+    """Returns (frames, 25): which joints the tracker found, at a place that is possible."""
+    reach_m = reach(joints_m)
     # Trackers write zeros for a joint they lost; the spine's base may be the origin.
     is_placed = reach_m > 0
     is_placed[:, Joint.SPINE_BASE] = True
-    present = is_placed & (reach_m < FARTHEST_M) & (states != TrackingState.NOT_TRACKED)
+    return np.asarray(is_placed & (reach_m < FARTHEST_M) & (states != TrackingState.NOT_TRACKED))
+
+
+def _completed(tracked_m: Floats, states: Bytes) -> tuple[Floats, Bools]:
+    """Returns the joints, zero where they are missing, and which frames have all needed joints."""
+    present = is_present(tracked_m, states)
     joints_m = np.where(present[..., None], tracked_m, 0).astype(float)
     for joint, (start, through, share) in STAND_INS.items():
         stand_in_m = joints_m[:, start] + share * (joints_m[:, through] - joints_m[:, start])
         np.copyto(joints_m[:, joint], stand_in_m, where=~present[:, joint, None])
-    return joints_m, present[:, _NEEDED].all(axis=1)
+    return joints_m, np.asarray(present[:, _NEEDED].all(axis=1))
 
 
 def _statuses(times_s: Floats, joints_m: Floats, is_whole: Bools) -> Bytes:
