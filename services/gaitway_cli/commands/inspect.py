@@ -1,7 +1,6 @@
 """`gaitway inspect`: shows what is read and measured in a recording or a live camera."""
 
-from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -20,22 +19,20 @@ from gaitway.walk import Walk
 from gaitway_capture.video import VideoSource
 from gaitway_cli.destination import Overwrite, refuse_to_replace, unused
 from gaitway_cli.inspecting.examination import examine
-from gaitway_cli.inspecting.facts import MEANINGS, Facts, facts_of
-from gaitway_cli.inspecting.video import VideoFacts, camera_named, survey_camera, video_facts
+from gaitway_cli.inspecting.facts import Facts, facts_of
+from gaitway_cli.inspecting.printing import print_recording, print_refusal, print_video
+from gaitway_cli.inspecting.video import camera_named, survey_camera, video_facts
 from gaitway_cli.options import BodyOption, CamerasFile, Fps
-from gaitway_cli.output import AsJson, complain, print_json, print_table, say
+from gaitway_cli.output import AsJson, print_json, say
 
 PICTURE_KINDS = (".png", ".svg", ".pdf")
-CYCLES_PRINTED = 12
-JOINTS_PRINTED = 6
-PASSES_PRINTED = 6
 
 app = typer.Typer(add_completion=False)
 
 
 @dataclass(frozen=True)
 class _Report:
-    """name: the file's path or the camera's name. An address may hold a password, so is none."""
+    """name: the file's path or the camera's name, but never an address: it may hold a password."""
 
     name: Path
     picture: Path | None
@@ -94,7 +91,10 @@ def inspect(
             return _show_video(report, survey_file(file, fps), body, live=False)
         return _show_recording(report, fps, body)
     except GaitwayError as error:
-        _explain(_Report(name, None, as_json), error, head)
+        if as_json:
+            replace(report, picture=None).finish([], error, reading=None)
+        else:
+            print_refusal(name, error, head)
         raise typer.Exit(0 if isinstance(error, UnusableWalkError) else 1) from None
 
 
@@ -103,9 +103,7 @@ def _show_recording(report: _Report, fps: float | None, body: str | None) -> Non
     passes = examine(dict(enumerate(recording.walks, 1)))
     facts = [facts_of(each) for each in passes]
     if not report.as_json:
-        _print_pairs(_reading_lines(report.name, recording.reading))
-        for each in facts:
-            _print_pass(each, several=facts[-1].number > 1)
+        print_recording(report.name, recording.reading, facts)
     if report.picture:
         from gaitway_cli.inspecting.pictures import draw_passes
 
@@ -126,9 +124,7 @@ def _show_video(report: _Report, found: Survey, body: str | None, live: bool) ->
     passes = examine({n: Walk(masks=masks_of(found.passes[n - 1])) for n in numbers})
     facts, video = [facts_of(each) for each in passes], video_facts(found)
     if not report.as_json:
-        _print_video(report.name, video, refusal)
-        for each in facts if len(facts) <= PASSES_PRINTED else ():
-            _print_pass(each, several=len(found.passes) > 1)
+        print_video(report.name, video, facts, refusal)
     if report.picture:
         from gaitway_cli.inspecting.pictures import draw_video
 
@@ -155,84 +151,3 @@ def _destination(file: Path, out: Path | None, overwrite: bool) -> Path:
         refuse_to_replace([out])
     out.parent.mkdir(parents=True, exist_ok=True)
     return out
-
-
-def _explain(report: _Report, error: GaitwayError, head: bytes) -> None:
-    """Gives the reason why a source has no frames, and the start of a text file."""
-    if report.as_json:
-        return report.finish([], error, reading=None)
-    if isinstance(error, UnusableWalkError):
-        say(f"{report.name}: unusable. {error}")
-    else:
-        complain(f"{report.name}: {error}")
-    if head.strip() and b"\0" not in head:
-        say("The file starts with:")
-        for line in head.decode(errors="replace").splitlines()[:3]:
-            say(f"  {line[:150]}")
-    return None
-
-
-def _print_video(name: Path, video: VideoFacts, refusal: GaitwayError | None) -> None:
-    pace = f", {video.fps:g} frames a second" if video.fps else ""
-    lines = [
-        ("file", name),
-        ("video", f"{video.width_px} × {video.height_px}, {video.duration_s:g} s{pace}"),
-        ("outlines left out", ", ".join(f"{n} {flaw}" for flaw, n in video.left_out.items())),
-        ("unusable", refusal and str(refusal).partition(" The passes are")[0]),
-        *(("what to change", advice) for advice in video.advice),
-    ]
-    _print_pairs(iter(lines))
-    if video.passes:
-        print()
-        columns = ["pass", "when", "frames", "height, pixels"]
-        columns += ["direction"] if any(each.direction for each in video.passes) else []
-        print_table(columns, (astuple(each)[: len(columns)] for each in video.passes))
-
-
-def _reading_lines(file: Path, reading: Reading) -> Iterator[tuple[str, object]]:
-    yield "file", file
-    for name in ("layout", "separator", "unit", "time"):
-        yield name, getattr(reading, name)
-    if len(reading.bodies) > 1:
-        listed = ", ".join(f"{name} ({frames} frames)" for name, frames in reading.bodies)
-        yield "bodies", f"{listed}; read: {', '.join(reading.used)}. Choose with --body."
-    yield "rows skipped", reading.rows_skipped
-    yield "frames not read", reading.frames_left_out
-
-
-def _print_pass(facts: Facts, several: bool) -> None:
-    print()
-    _print_pairs(_pass_lines(facts, several))
-    if facts.cycles:
-        print()
-        columns = ["cycle from, s", "stride time, s", "stride length, m", "leading leg"]
-        rows = map(astuple, facts.cycles[:CYCLES_PRINTED])
-        print_table(columns, [[*(f"{n:.2f}" for n in numbers), leg] for *numbers, leg in rows])
-        if (more := len(facts.cycles) - CYCLES_PRINTED) > 0:
-            say(f"and {more} more, which --json lists.")
-    if facts.measurements:
-        print()
-        _print_pairs((name, f"{value:.3f}") for name, value in facts.measurements.items())
-
-
-def _pass_lines(facts: Facts, several: bool) -> Iterator[tuple[str, object]]:
-    yield "pass", several and f"{facts.number}, from {facts.start_s} s"
-    yield facts.kind, "usable" if facts.usable else f"unusable. {facts.reason}"
-    pace = f", {facts.fps:g} a second" if facts.fps else ""
-    yield "frames", f"{facts.frames} in {facts.duration_s:g} s{pace}"
-    yield "gaps in time", facts.gaps
-    for cause, count in facts.dropped.items():
-        yield "dropped", f"{count} {cause}" + (f": {MEANINGS[cause]}" if cause in MEANINGS else "")
-    joints = [f"{joint} ({frames})" for joint, frames in facts.missing_joints.items()]
-    more = f" and {len(joints) - JOINTS_PRINTED} more" if len(joints) > JOINTS_PRINTED else ""
-    yield "joints missing", ", ".join(joints[:JOINTS_PRINTED]) + more
-    if facts.usable:
-        yield "walking", f"{facts.walking_s:g} s, direction {facts.direction}"
-        yield "whole cycles", str(facts.whole_cycles)
-    yield "what to try", facts.advice
-
-
-def _print_pairs(pairs: Iterator[tuple[str, object]]) -> None:
-    for name, value in pairs:
-        if value:
-            say(f"{name:<18} {value}")

@@ -10,6 +10,7 @@ from gaitway.silhouette.tracking import TrackedFrame, masks_of
 from gaitway.walk import Walk
 
 MOST_LISTED = 20
+TWO_AT_ONCE = "Two people are in view at once. Set `body` to one person's passes, such as 1 or 1,3."
 FLAW_ADVICE: dict[Flaw, str] = {
     "cut-off": "People are cut off by the picture's edge. Keep head and feet in view for a stride.",
     "hidden": "Feet or other parts of people are hidden. Aim at clear, well-lit floor.",
@@ -34,10 +35,7 @@ def choose_passes(
         raise UnusableWalkError(f"Nobody walks through this recording. {advice}", "nobody")
     wanted = [passes[number - 1] for number in pass_numbers(passes, body)]
     if any(later[0].time_s <= earlier[-1].time_s for earlier, later in pairwise(wanted)):
-        raise SeveralPeopleError(
-            "Two people are in view at once. Set `body` to one person's passes, such as 1 or 1,3."
-            f" The passes are {_listed(passes)}."
-        )
+        raise SeveralPeopleError(f"{TWO_AT_ONCE} The passes are {_listed(passes)}.")
     return [Walk(masks=masks_of(track)) for track in wanted]
 
 
