@@ -30,11 +30,11 @@ def last_layer(members: list[Floats], views: Floats, width: int) -> tuple[Floats
     return weights, np.append(np.zeros(width), usual_view) - np.concatenate(means) @ weights
 
 
-def whitening(features: Floats, dimensions: int, ridge: float = RIDGE) -> Floats:
+def whitening(features: Floats, dimensions: int) -> Floats:
     """Takes centred (people, walks, features), and returns the leading linear discriminants."""
     size = features.shape[2]
     people = features.mean(axis=1)
-    within = _covariance(features - people[:, None], ridge)
+    within = _covariance(features - people[:, None], RIDGE)
     leading = (size - dimensions, size - 1)
     return eigh(_covariance(people, 0), within, subset_by_index=leading)[1][:, ::-1]
 

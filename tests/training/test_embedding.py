@@ -31,10 +31,11 @@ def test_the_input_hardly_depends_on_frame_rate_or_roll(change):
     assert np.linalg.norm(changed - plain) < 0.15 * np.linalg.norm(plain)
 
 
-def test_whitening_keeps_what_tells_people_apart():
+def test_whitening_keeps_what_tells_people_apart(monkeypatch):
+    monkeypatch.setattr("training.whitening.RIDGE", 0.01)
     rng = np.random.default_rng(0)
     features = rng.normal(0, [1, 3, 0], (300, 1, 3)) + rng.normal(0, [0.1, 5, 1], (300, 4, 3))
-    projection = whitening(features, dimensions=1, ridge=0.01)
+    projection = whitening(features, dimensions=1)
 
     assert abs(projection[0, 0]) > 0.99 * np.linalg.norm(projection)
 

@@ -9,21 +9,20 @@ from gaitway_capture.check import CheckResult
 from gaitway_capture.kinect.source import KinectSource
 from gaitway_capture.source import SourceFault, Tick
 
+WATCH_S = 5.0
 _SLOWEST_FPS = 25
 
 
-def check_kinect(
-    *, masks: bool, watch_s: float = 5, silence_s: float = 10
-) -> Iterator[CheckResult]:
+def check_kinect(*, masks: bool) -> Iterator[CheckResult]:
     """Yields a finding for each part, until a fault makes the rest impossible to check."""
     try:
-        source = KinectSource(masks=masks, silence_s=silence_s)
+        source = KinectSource(masks=masks)
     except GaitwayError as error:
         yield CheckResult("runtime", False, str(error))
         return
     yield CheckResult("runtime", True, "pykinect2 and Kinect20.dll are loaded.")
 
-    ticks, elapsed_s, fault = _watch(source, watch_s)
+    ticks, elapsed_s, fault = _watch(source)
     if fault:
         dropped_out = f"It stopped after {len(ticks)} frames. " if ticks else ""
         yield CheckResult("sensor", False, dropped_out + fault.reason)
@@ -35,7 +34,7 @@ def check_kinect(
     yield from _people(ticks, masks)
 
 
-def _watch(source: KinectSource, watch_s: float) -> tuple[list[Tick], float, SourceFault | None]:
+def _watch(source: KinectSource) -> tuple[list[Tick], float, SourceFault | None]:
     """Returns the ticks, their span by this computer's clock, and any fault that ended them."""
     ticks: list[Tick] = []
     started_at = elapsed_s = 0.0
@@ -44,7 +43,7 @@ def _watch(source: KinectSource, watch_s: float) -> tuple[list[Tick], float, Sou
             return ticks, elapsed_s, tick
         started_at = started_at or time.monotonic()
         ticks.append(tick)
-        if (elapsed_s := time.monotonic() - started_at) >= watch_s:
+        if (elapsed_s := time.monotonic() - started_at) >= WATCH_S:
             break
     return ticks, elapsed_s, None
 

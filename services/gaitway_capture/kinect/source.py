@@ -21,6 +21,10 @@ from gaitway_capture.source import Frame, SourceFault, Tick
 
 log = logging.getLogger(__name__)
 
+SILENCE_S = 10.0
+"""How long the sensor may be silent before it is reopened. A cold start takes up to 3 s, and a
+shorter wait would interrupt it."""
+
 _QUEUE_READINGS = 600  # ten seconds with masks, which take 65 MB
 _QUIET_S = 0.25
 
@@ -29,18 +33,15 @@ class KinectSource:
     """Every tracked body of the computer's one Kinect v2.
 
     masks: also sends each body's silhouette.
-    silence_s: how long the sensor may be silent before it is reopened. A cold start takes up to
-        3 s, and a shorter wait would interrupt it.
     """
 
     live = True
 
-    def __init__(self, *, masks: bool = False, silence_s: float = 10.0) -> None:
+    def __init__(self, *, masks: bool = False) -> None:
         import_pykinect2()  # a missing runtime is reported at once, since retrying cannot help
         self.kinds: Sequence[Kind] = ["kinect-v2", "silhouette"] if masks else ["kinect-v2"]
         self.faults: Counter[str] = Counter()
         self._masks = masks
-        self._silence_s = silence_s
 
     def __iter__(self) -> Iterator[Tick | SourceFault]:
         while True:
@@ -59,7 +60,7 @@ class KinectSource:
             runtime = open_runtime(deliver, masks=self._masks)
         except Exception as error:
             yield SourceFault(f"The Kinect cannot be opened: {type(error).__name__}: {error}")
-            time.sleep(self._silence_s)
+            time.sleep(SILENCE_S)
             return
         with closing(runtime):
             yield from self._until_silent(readings)
@@ -67,7 +68,7 @@ class KinectSource:
     def _until_silent(self, readings: Queue[Reading]) -> Iterator[Tick | SourceFault]:
         pairing = Pairing(masks=self._masks)
         newest_s, heard_at, fault = math.nan, time.monotonic(), None
-        while time.monotonic() - heard_at < self._silence_s:
+        while time.monotonic() - heard_at < SILENCE_S:
             try:
                 reading = readings.get(timeout=_QUIET_S)
             except Empty:

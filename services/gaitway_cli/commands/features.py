@@ -65,11 +65,8 @@ def _rows(row: Row, fps: float | None, body: str | None) -> list[Cells]:
     try:
         walks = read_walks(row.path, fps=fps, body=body)
     except GaitwayError as refusal:
-        walks, reason = [], str(refusal)
-    else:
-        reason = "The recording has no walk."
-    passes = [{"pass": number} | _cells(walk) for number, walk in enumerate(walks, 1)]
-    return [label_cells(row) | each for each in passes or [{"pass": None, "refusal": reason}]]
+        return [label_cells(row) | {"pass": None, "refusal": str(refusal)}]
+    return [label_cells(row) | {"pass": n} | _cells(walk) for n, walk in enumerate(walks, 1)]
 
 
 def _cells(walk: Walk) -> Cells:

@@ -5,8 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaitway.skeleton.trackers import SkeletonModel as SkeletonModel
-
 
 class TrackingState(IntEnum):
     NOT_TRACKED = 0

@@ -11,7 +11,7 @@ from gaitway.arrays import Bytes
 from gaitway.silhouette.boxes import Box
 from gaitway.silhouette.detections import Detection
 from gaitway.video.decoding import Picture
-from gaitway.video.layout import UNMARKED, Layout
+from gaitway.video.layout import Layout
 from gaitway.video.motion import Motion
 from gaitway.video.outlining import outline
 from gaitway.video.person_model import PersonModel
@@ -27,7 +27,7 @@ SEARCH_SIDES = (1.8, 1.35, 2.6)
 class PersonFinder:
     """Serves one scene, whose pictures all have one size."""
 
-    def __init__(self, first: Picture, layout: Layout = UNMARKED) -> None:
+    def __init__(self, first: Picture, layout: Layout) -> None:
         self._is_hidden = partial(layout.hides, size=first.size)
         self._model = PersonModel()
         self._motion = Motion(first)

@@ -22,7 +22,7 @@ SHORTEST_INTERVAL_S = 0.062
 class Watcher:
     """A video is taken to show ready-made masks until its first picture that is a photograph."""
 
-    def __init__(self, layout: Layout = UNMARKED) -> None:
+    def __init__(self, layout: Layout) -> None:
         self.tracker = Tracker()
         self._layout = layout
         self._finder: PersonFinder | None = None

@@ -5,10 +5,15 @@ from gaitway_capture.kinect.check import check_kinect
 from tests.fake_windows import FRAME_TICKS, empty_room, ticks_of
 
 
-def check(windows, script, masks=False, silence_s=10):
+@pytest.fixture(autouse=True)
+def short_watch(monkeypatch):
+    monkeypatch.setattr("gaitway_capture.kinect.check.WATCH_S", 0.4)
+
+
+def check(windows, script, masks=False):
     windows.pause_s = 1 / 30
     windows.scripts.append(script)
-    findings = check_kinect(masks=masks, watch_s=0.4, silence_s=silence_s)
+    findings = check_kinect(masks=masks)
     return {finding.part: finding for finding in findings}
 
 
@@ -41,8 +46,8 @@ def test_a_missing_runtime_ends_the_check(windows):
         (empty_room(99, floor=(0, 0, 0, 0)), "floor", "no floor"),
     ],
 )
-def test_each_fault_is_named(windows, script, part, words):
-    ((failed, detail),) = failures(check(windows, script, silence_s=1)).items()
+def test_each_fault_is_named(windows, short_silence, script, part, words):
+    ((failed, detail),) = failures(check(windows, script)).items()
     assert failed == part
     assert words in detail
 

@@ -15,7 +15,6 @@ from gaitway_capture.source import SourceFault, Tick
 from tests.fake_windows import FRAME_TICKS, COMError, IndexTick, empty_room, ticks_of
 
 WALK = simulate_walk(Person.random(1), 1, duration_s=1, sensor_height_m=2, sensor_tilt_deg=20)
-PATIENCE_S = 1
 
 
 def first(count, **options):
@@ -52,10 +51,10 @@ def test_a_frame_that_is_announced_again_is_given_once(windows):
     assert np.diff([tick.time_s for tick in first(30)]) == pytest.approx(1 / 30, abs=1e-5)
 
 
-def test_a_sensor_that_repeats_one_frame_for_ever_is_reopened(windows):
+def test_a_sensor_that_repeats_one_frame_for_ever_is_reopened(windows, short_silence):
     windows.pause_s = 0.01
     windows.scripts.extend([empty_room(1) * 100_000, empty_room(1, first=9)])
-    assert list(map(type, first(3, silence_s=PATIENCE_S))) == [Tick, SourceFault, Tick]
+    assert list(map(type, first(3))) == [Tick, SourceFault, Tick]
 
 
 def test_joints_that_are_infinite_or_lost_close_to_the_sensor_become_missing(windows):
@@ -82,25 +81,27 @@ def test_a_body_in_any_slot_is_found_and_so_is_a_second_person(windows):
     assert tracks == 10 * [{"7"}] + 20 * [{"7", "8"}]
 
 
-def test_a_sensor_that_opens_and_never_delivers_is_reported_and_reopened(windows):
+def test_a_sensor_that_opens_and_never_delivers_is_reported_and_reopened(windows, short_silence):
     windows.scripts.extend([[], empty_room(1)])
-    trouble, tick = first(2, silence_s=PATIENCE_S)
+    trouble, tick = first(2)
     assert "sends no frames" in trouble.reason
     assert isinstance(tick, Tick)
     assert windows.openings == windows.closings == 2
 
 
-def test_an_unplugged_sensor_is_reopened_until_it_returns_with_a_new_clock(windows):
+def test_an_unplugged_sensor_is_reopened_until_it_returns_with_a_new_clock(windows, short_silence):
     windows.scripts.extend([empty_room(2, first=900), COMError("no device"), empty_room(2)])
-    seen = first(6, silence_s=PATIENCE_S)
+    seen = first(6)
     assert list(map(type, seen)) == [Tick, Tick, SourceFault, SourceFault, Tick, Tick]
     assert "cannot be opened: COMError: no device" in seen[3].reason
     assert seen[4].time_s == 0
 
 
-def test_a_handler_that_always_raises_is_reported_with_its_exception(windows, caplog):
+def test_a_handler_that_always_raises_is_reported_with_its_exception(
+    windows, short_silence, caplog
+):
     windows.scripts.append(empty_room(30, fails="GetAndRefreshBodyData"))
-    (trouble,) = first(1, silence_s=PATIENCE_S)
+    (trouble,) = first(1)
     assert "cannot be read: COMError: GetAndRefreshBodyData failed" in trouble.reason
     assert "GetAndRefreshBodyData failed (10 so far)" in caplog.text
 
