@@ -139,6 +139,7 @@ def _cut(track: _Track, *, ended: bool = False) -> Piece:
         floor=_four(floor) if floor and np.isfinite(floor).all() else None,
         ended=ended,
     )
+    # The times are set afterwards, since the constructor refuses times without joints or masks.
     piece.times_s = [time_s for time_s, _ in track.uncut]
     if any(frame.joints_m is not None for frame in frames):
         joints_m = [_NO_JOINTS if each.joints_m is None else each.joints_m for each in frames]

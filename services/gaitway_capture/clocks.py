@@ -16,7 +16,11 @@ class Clocks(msgspec.Struct, frozen=True):
     boot: str | None
 
     def seconds_since(self, earlier: "Clocks") -> float:
-        """Within one boot the uptime is exact. Otherwise it is a lower bound on the wall clock."""
+        """Returns the time that has passed, which the uptime gives exactly within one boot.
+
+        Otherwise the wall clock gives it. That clock may have been set back, so the result is never
+        less than the gain in uptime.
+        """
         by_uptime_s = self.uptime_s - earlier.uptime_s
         if self.boot and self.boot == earlier.boot:
             return by_uptime_s

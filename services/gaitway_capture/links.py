@@ -58,7 +58,10 @@ def open_link(
 
 
 def as_user_of(camera: str, redis_url: str) -> str:
-    """A key for several cameras is the password of each one's user, so the URL may name any."""
+    """Returns the URL with this camera's Redis user in place of another camera's.
+
+    Cameras that share a key each have their own user, and the key is the password of them all.
+    """
     return re.sub(r"^(\w+://camera-)[\w-]+:", rf"\g<1>{camera}:", redis_url)
 
 

@@ -13,10 +13,10 @@ MARGIN = 0.08
 """What a snapshot shows around the body, in body heights."""
 
 RETAKE_FROM = 1.15
-"""Another is taken once the walker would be this much larger in it."""
+"""A new snapshot is taken once the walker would be this many times as tall in it."""
 
 RETAKE_S = 10.0
-"""Or after this long, since the server cuts a long track into several walks."""
+"""A new snapshot is also taken after this long, since the server cuts a long track into walks."""
 
 
 @dataclass

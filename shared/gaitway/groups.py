@@ -60,7 +60,9 @@ def group(
 
 def require_groupable(count: int) -> None:
     if count > limits.GROUPED:
-        raise TooLargeError(f"{count:,} recordings are too many to group: give {limits.GROUPED:,}.")
+        raise TooLargeError(
+            f"{count:,} recordings are too many to group: give at most {limits.GROUPED:,}."
+        )
 
 
 def group_measured(names: Sequence[Name], measured: Sequence[Measured]) -> list[Grouped]:

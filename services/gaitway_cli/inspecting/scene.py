@@ -52,7 +52,7 @@ def draw_scene(figure: SubFigure, found: Survey, numbers: list[int]) -> None:
 
 
 def _draw_grid(axes: Axes, size: Size) -> None:
-    """Its numbers are those that a file of cameras takes."""
+    """Labels the axes from 0 to 1, as a cameras file gives its lines and ignored areas."""
     shares = np.linspace(0, 1, 11)
     for axis, length_px in zip((axes.xaxis, axes.yaxis), size, strict=True):
         axis.set_ticks(shares * length_px, [f"{share:.1f}" for share in shares])
