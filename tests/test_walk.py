@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from gaitway.errors import InvalidInputError, UnusableWalkError
+from gaitway.recognition import measure
 from gaitway.walk import Walk
 from tests.cameras import walk_of, with_noise_masks
 
@@ -14,6 +17,19 @@ WALK = with_noise_masks(walk_of())
 def test_slices_join_to_the_same_stored_walk(cut):
     slices = [each for frames in WALK.parts for each in (frames[:cut], frames[cut:])]
     assert Walk.of(slices).to_bytes() == WALK.to_bytes()
+
+
+@pytest.mark.parametrize(("name", "part"), [("images", np.s_[..., :44]), ("boxes_px", np.s_[1:])])
+def test_masks_of_another_shape_are_refused(name, part):
+    with pytest.raises(InvalidInputError, match=f"{name} has the shape"):
+        replace(WALK.masks, **{name: getattr(WALK.masks, name)[part]})
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, float])
+def test_masks_of_zeros_and_ones_are_refused(dtype):
+    masks = replace(WALK.masks, images=(WALK.masks.images > 127).astype(dtype))
+    with pytest.raises(UnusableWalkError, match="Give the body as 255"):
+        measure(Walk(masks=masks))
 
 
 def test_joined_skeletons_have_the_newest_known_floor():

@@ -55,6 +55,13 @@ class Frames(ABC):
         arrays = [each._arrays() for each in (self, *later)]
         return self._with({name: np.concatenate([a[name] for a in arrays]) for name in arrays[0]})
 
+    def _conform(self, name: str, dtype: type[np.generic], *row_shape: int) -> None:
+        """Converts a field to `dtype`, and raises unless it has such a row for each frame."""
+        array, shape = np.asarray(getattr(self, name), dtype), (len(self), *row_shape)
+        if array.shape != shape:
+            raise InvalidInputError(f"{name} has the shape {array.shape}; it needs {shape}.")
+        object.__setattr__(self, name, array)
+
     def _arrays(self) -> dict[str, np.ndarray]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
@@ -81,16 +88,9 @@ class Skeletons(Frames):
     floor: tuple[float, float, float, float] | None = None
 
     def __post_init__(self) -> None:
-        frames, joints = len(self.times_s), len(Joint)
-        for name, dtype, shape in (
-            ("times_s", np.float64, (frames,)),
-            ("joints_m", np.float32, (frames, joints, 3)),
-            ("states", np.uint8, (frames, joints)),
-        ):
-            array = np.asarray(getattr(self, name), dtype)
-            if array.shape != shape:
-                raise InvalidInputError(f"{name} has the shape {array.shape}; it needs {shape}.")
-            object.__setattr__(self, name, array)
+        self._conform("times_s", np.float64)
+        self._conform("joints_m", np.float32, len(Joint), 3)
+        self._conform("states", np.uint8, len(Joint))
 
     @property
     def kind(self) -> str:
@@ -114,7 +114,7 @@ class Masks(Frames):
     """One body's silhouettes through time, each scaled to full height and centred.
 
     times_s: (frames,) float64, on the camera's own clock.
-    images: (frames, 64, 64); 255 is body, 0 is background, and edges may be grey.
+    images: (frames, 64, 64) uint8; 255 is body, 0 is background, and edges may be grey.
     boxes_px: (frames, 4) float32; left, top, width and height of the body in the camera's picture.
     """
 
@@ -123,6 +123,11 @@ class Masks(Frames):
     times_s: Floats
     images: Bytes
     boxes_px: Floats
+
+    def __post_init__(self) -> None:
+        self._conform("times_s", np.float64)
+        self._conform("images", np.uint8, MASK_SIZE_PX, MASK_SIZE_PX)
+        self._conform("boxes_px", np.float32, 4)
 
     @property
     def kind(self) -> str:

@@ -24,6 +24,10 @@ _REASONS = {
 
 def faults(masks: Masks) -> dict[str, Bools]:
     """Returns the frames that each cause spoils, each frame once. Raises if too few are left."""
+    if masks.images.max(initial=0) == 1:
+        raise UnusableWalkError(
+            "The masks hold only 0 and 1, which is almost black. Give the body as 255.", "blank"
+        )
     filled = masks.images.sum(axis=(1, 2), dtype=np.uint32) / (255 * MASK_SIZE_PX**2)
     heights = masks.boxes_px[:, 3]
     found = {
