@@ -141,7 +141,7 @@ def _refuse_deletions(connection: Connection, sighting: Row) -> None:
     oldest_kept = now() - policy.read(connection).passers_by_span
     if sighting["who_uid"] is None and sighting["created_at"] < oldest_kept:
         losses.append(
-            "This sighting would be deleted in about a minute, with its frames: "
+            "This sighting would be deleted within about a minute, with its frames: "
             "sightings of nobody known are not kept this long."
         )
     if losses:
