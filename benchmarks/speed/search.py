@@ -75,7 +75,7 @@ def _fused_row(kind: str, seeds: list[Pass], probes: list[Signature], size: int)
         return [each.distance for each in index.match([probe], Method.FUSED, TOP).candidates]
 
     def plain(probe: Signature) -> np.ndarray:
-        distances = embedding.cues(embedding.cosines(embedded([probe]), gallery)[:, 0]).T
+        distances = embedding.cues(embedding.compare(embedded([probe]), gallery)[:, 0]).T
         normalised = (distances - distances.min(axis=0)) / np.ptp(distances, axis=0)
         return np.sort(normalised @ embedding.shares)[:TOP]
 

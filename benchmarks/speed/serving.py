@@ -13,8 +13,8 @@ import httpx
 from benchmarks.speed import crowds
 from benchmarks.speed.rows import Row, median_ms
 from benchmarks.speed.sites import STORES, store
+from gaitway.recognition.search import SHORTLIST_FROM_ROWS
 from gaitway.recognition.skeletons import fused, nambiar
-from gaitway.recognition.table import SHORTLIST_FROM_ROWS
 from gaitway.recordings import to_json
 from tests.servers import Gaitway, Process, free_port, http_client
 

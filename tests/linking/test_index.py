@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from gaitway import linking
-from gaitway.linking import table
 from gaitway.recognition.search import load_kernels
 from tests.linking.crowd import PEOPLE, TAKES, index_of, model, pass_of, seen
 
@@ -78,7 +77,7 @@ def test_the_quick_search_finds_what_scoring_every_walk_does(monkeypatch):
     plain = [{each.id for each in index.similar(walk_id, 5)} for walk_id in ids]
 
     load_kernels().result()
-    monkeypatch.setattr(table, "SHORTLIST_FROM_ROWS", 0)
+    monkeypatch.setattr("gaitway.recognition.search.SHORTLIST_FROM_ROWS", 0)
     assert [{each.id for each in index.similar(walk_id, 5)} for walk_id in ids] == plain
 
 

@@ -10,9 +10,9 @@ import pytest
 from gaitway.recognition.cosines import CosineScorer
 from gaitway.recognition.embedding import Embedding
 from gaitway.recognition.ranking import rank
-from gaitway.recognition.search import load_kernels
+from gaitway.recognition.search import SHORTLIST_FROM_ROWS, load_kernels
 from gaitway.recognition.skeletons.nambiar import NambiarScorer
-from gaitway.recognition.table import SHORTLIST_FROM_ROWS, Group, TemplateTable
+from gaitway.recognition.table import Group, TemplateTable
 
 BLOCKS, WEIGHTS = (13, 32), {"first": 0.4, "second": 0.6}
 

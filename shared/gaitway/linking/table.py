@@ -6,10 +6,9 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.linking.comparer import Comparer
-from gaitway.recognition.search import kernels_are_ready
+from gaitway.recognition.search import can_shortlist
 from gaitway.recognition.search.quantised import QuantisedSearch
 from gaitway.recognition.search.storage import with_room
-from gaitway.recognition.table import SHORTLIST_FROM_ROWS
 
 
 class WalkTable:
@@ -49,7 +48,7 @@ class WalkTable:
         count = len(self._ids)
         if top >= count:
             return list(self._ids)
-        if self._can_shortlist():
+        if can_shortlist(count):
             rows = self._search.nearest(count, vector, top)
         else:
             [evidence] = self.comparer.evidence(vector[None], self._vectors[:count])
@@ -62,7 +61,4 @@ class WalkTable:
     def _write(self, rows: Ints, vectors: Floats) -> None:
         self._vectors[rows] = vectors
         self._search.note_changes(self._vectors, rows)
-        self._can_shortlist()  # Starts loading the kernels once the table is large.
-
-    def _can_shortlist(self) -> bool:
-        return len(self._ids) > SHORTLIST_FROM_ROWS and kernels_are_ready()
+        can_shortlist(len(self._ids))

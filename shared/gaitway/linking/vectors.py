@@ -17,5 +17,5 @@ def vectors_of(scorer: CosineScorer, walks: Sequence[Arrays]) -> Floats:
 def distances_between(scorer: CosineScorer, first: Floats, second: Floats) -> Floats:
     """Returns (first, second). The factors put walks that lie near everybody farther off."""
     embedding, factor = scorer.embedding, scorer.embedding.edges[-1]
-    distances = embedding.distances(embedding.cosines(first, second)).clip(0)
+    distances = embedding.distances(embedding.compare(first, second)).clip(0)
     return np.asarray(distances * first[:, factor, None] * second[:, factor])

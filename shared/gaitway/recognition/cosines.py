@@ -70,11 +70,12 @@ class CosineScorer:
         # A matrix product would round each row by its place, which differs between replicas.
         embedding, products = self.embedding, templates[:, :-2] * probe[:-2]
         cosines = np.add.reduceat(products, embedding.edges[:-1], axis=1).T
-        cues = np.maximum(embedding.cues(cosines).T, 0)
-        in_population = embedding.distances(cosines) * (probe[-2] * templates[:, -2])
+        similarities = embedding.similarities(cosines)
+        cues = np.maximum(embedding.cues(similarities).T, 0)
+        in_population = embedding.distances(similarities) * (probe[-2] * templates[:, -2])
         walker = cosines[embedding.of_the_walker]
         walker[:] = 1 - (1 - walker) * _widenings(templates[:, -1])
-        distances = np.maximum(in_population, embedding.distances(cosines))
+        distances = np.maximum(in_population, embedding.distances(embedding.similarities(cosines)))
         ranges, radius = ranges_of(cues), float(probe[-1]) ** 0.5
         fits_in_part = bool(ranges[0].min() < embedding.fits_in_part_within)
         return Scores(cues, ranges, distances, radius, fits_in_part)
@@ -85,7 +86,7 @@ class CosineScorer:
     def between(self, walks: Sequence[Arrays]) -> Floats:
         """Returns (walks, walks): their distances from each other, with no normalisation."""
         units = self.embedding.unit(self.embedding.embed(walks))
-        return self.embedding.distances(self.embedding.cosines(units, units))
+        return self.embedding.distances(self.embedding.compare(units, units))
 
     def _cohort_factors(self, units: Floats) -> Floats:
         return np.asarray((self._usual_gap / self._gaps(units)) ** self._power, np.float32)
@@ -95,7 +96,7 @@ class CosineScorer:
         out, since it may be the same person."""
         if len(self._people) < 2:
             return np.ones(len(units))
-        distances = self.embedding.distances(self.embedding.cosines(units, self._cohort))
+        distances = self.embedding.distances(self.embedding.compare(units, self._cohort))
         distances = np.minimum.reduceat(distances, self._people, axis=1)
         count = max(round(NEIGHBOURS_SHARE * len(self._people)), FEWEST_NEIGHBOURS)
         return np.asarray(np.sort(distances)[:, 1 : 1 + count].mean(axis=1).clip(1e-3))

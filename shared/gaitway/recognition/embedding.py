@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -36,6 +37,8 @@ class Embedding:
 
     of_the_walker: ClassVar[slice] = slice(None)
     """The blocks that describe the walker, and not the view."""
+    runs: ClassVar[Sequence[int]] = ()
+    """The first blocks form runs of these lengths, and each run gives one similarity."""
     fits_in_part_within: ClassVar[float] = 0
     """A cue this near may be that of a subject whose clothes spoil the other cues."""
 
@@ -69,18 +72,29 @@ class Embedding:
         """Returns the share of the fit's people who were never seen from each vector's view."""
         return np.zeros(len(units), np.float32)
 
-    def cosines(self, first: Floats, second: Floats) -> Floats:
-        """Returns (blocks, first, second) for vectors whose blocks have length 1."""
-        spans = zip(self.edges[:-1].tolist(), self.edges[1:].tolist(), strict=True)
-        return np.array([first[:, start:stop] @ second[:, start:stop].T for start, stop in spans])
+    def compare(self, first: Floats, second: Floats) -> Floats:
+        """Returns (similarities, first, second) for vectors whose blocks have length 1."""
+        spans = pairwise(self.edges.tolist())
+        return self.similarities(np.array([first[:, a:b] @ second[:, a:b].T for a, b in spans]))
 
-    def cues(self, cosines: Floats) -> Floats:
-        """Takes (blocks, ...), and returns the (cues, ...) distances that rank subjects."""
-        return 1 - cosines
+    def similarities(self, cosines: Floats) -> Floats:
+        """Takes (blocks, ...). Returns the mean square of each run's positive cosines, and then the
+        other blocks' cosines. By squaring, a block that fits nobody counts little."""
+        if not self.runs:
+            return cosines
+        edges = [0, *accumulate(self.runs)]
+        positive = cosines[: edges[-1]].clip(0, np.inf)
+        runs = (positive[start:stop] for start, stop in pairwise(edges))
+        means = (np.einsum("b...,b...->...", run, run) / len(run) for run in runs)
+        return np.array([*means, *cosines[edges[-1] :]])
 
-    def distances(self, cosines: Floats) -> Floats:
-        """Takes (blocks, ...), and returns the distances that a verdict rests on."""
-        return self.weighted_mean(self.cues(cosines))
+    def cues(self, similarities: Floats) -> Floats:
+        """Returns the (cues, ...) distances that rank subjects."""
+        return 1 - similarities
+
+    def distances(self, similarities: Floats) -> Floats:
+        """Returns the distances that a verdict rests on."""
+        return self.weighted_mean(self.cues(similarities))
 
     def weighted_mean(self, cues: Floats) -> Floats:
         return np.asarray(np.einsum("c,c...->...", self.shares, cues))

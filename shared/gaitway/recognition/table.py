@@ -7,11 +7,8 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats, Ints
 from gaitway.recognition.methods import Arrays, Scorer, Scores
-from gaitway.recognition.search import kernels_are_ready
+from gaitway.recognition.search import can_shortlist
 from gaitway.recognition.search.storage import with_room
-
-SHORTLIST_FROM_ROWS = 4_096
-"""Up to here, scoring every template takes only a millisecond or two."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +58,7 @@ class TemplateTable:
         templates, sources = self._scorer.templates(walks, numbers, owners[numbers])
         rows = np.arange(self._count, self._count + len(templates))
         self._count += len(rows)
-        self._templates = self._templates.reshape(len(self._subjects), templates.shape[1])
+        self._templates = self._templates.reshape(len(self._templates), templates.shape[1])
         self._templates, self._subjects, self._owners, self._in_doubt = (
             with_room(column, self._count) for column in self._columns()
         )
@@ -88,7 +85,7 @@ class TemplateTable:
         """Scores at least the `top` nearest subjects and the claimed one. `near` is the distance of
         a match: where nobody comes within it, no rival needs to be sought."""
         probe, wanted = self._scorer.probe(passes), top * self._most_of_a_subject
-        if not (self._search and wanted < self._count and self._can_shortlist()):
+        if not (self._search and wanted < self._count and can_shortlist(self._count)):
             return self._score(probe, slice(self._count))
         rows = self._search.shortlist(
             self._templates[: self._count], probe, wanted, near if claimed is None else np.inf
@@ -111,13 +108,10 @@ class TemplateTable:
         scores = self._scorer.score(probe, templates, owners)
         return Comparison(subjects, owners, in_doubt, templates, self._scorer, scores)
 
-    def _can_shortlist(self) -> bool:
-        return self._count > SHORTLIST_FROM_ROWS and kernels_are_ready()
-
     def _note_changes(self, rows: Ints) -> None:
         if self._search:
             self._search.note_changes(self._templates, rows)
-            self._can_shortlist()  # Starts loading the kernels once the table is large.
+            can_shortlist(self._count)
 
     def _rows_of(self, subject: str) -> Ints:
         rows = np.flatnonzero(self._owners[: self._count] == hash(subject))

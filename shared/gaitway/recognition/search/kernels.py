@@ -25,36 +25,47 @@ def _kernel(takes: str) -> Callable[[Function], Function]:
     return build
 
 
-@_kernel("(i1[:, :, ::1], f4[:, :, ::1], f4[::1], i8[::1])")
-def block_products(
-    tiles: np.ndarray, scales: np.ndarray, probe: np.ndarray, edges: np.ndarray
+@_kernel("(i1[:, ::1], i1[::1], i2[::1])")
+def _dot_products(columns: np.ndarray, probe: np.ndarray, sums: np.ndarray) -> None:
+    """Writes each row's product to `sums`. A vector register holds twice as many as of floats."""
+    sums[:] = 0
+    # Two columns that lie far apart: memory feeds two streams faster than one.
+    half = (len(probe) + 1) // 2
+    for first in range(half):
+        second = len(probe) // 2 + first
+        a, b = columns[first], columns[second]
+        # Of an odd number, the middle column comes twice and counts once.
+        p, q = probe[first], np.int8(probe[second] * (second >= half))
+        for row in range(TILE_ROWS):
+            sums[row] += p * a[row] + q * b[row]
+
+
+@_kernel("(i1[:, :, ::1], i1[::1], f4, i8[::1], i8[::1])")
+def similarities(
+    tiles: np.ndarray, probe: np.ndarray, scale: float, edges: np.ndarray, runs: np.ndarray
 ) -> np.ndarray:
-    """Returns (blocks, rows): each row's dot product with the probe over a block, scaled."""
-    products = np.empty((len(edges) - 1, len(tiles) * TILE_ROWS), np.float32)
-    sums = np.empty(TILE_ROWS, np.float32)
+    """Returns what `Embedding.similarities` does, for each row.
+
+    A cosine is `scale` times a product of codes, which must fit in 16 bits.
+    """
+    count = len(edges) - 1 - runs.sum() + len(runs)
+    found = np.empty((count, len(tiles) * TILE_ROWS), np.float32)
+    sums, zero = np.empty(TILE_ROWS, np.int16), np.float32(0)
     for number in range(len(tiles)):
-        tile = tiles[number]
-        for block in range(len(edges) - 1):
-            sums[:] = 0
-            # Four columns that lie far apart: memory feeds several streams faster than one.
-            start, stop = edges[block], edges[block + 1]
-            step = (stop - start) // 4
-            for first in range(start, start + step):
-                second, third, fourth = first + step, first + 2 * step, first + 3 * step
-                a, b, c, d = tile[first], tile[second], tile[third], tile[fourth]
-                p, q, r, s = probe[first], probe[second], probe[third], probe[fourth]
+        block = 0
+        for place in range(count):
+            done = found[place, number * TILE_ROWS : (number + 1) * TILE_ROWS]
+            is_run = place < len(runs)
+            blocks = runs[place] if is_run else 1
+            done[:], share = 0, np.float32(1 / blocks)
+            for _ in range(blocks):
+                start, stop = edges[block], edges[block + 1]
+                _dot_products(tiles[number, start:stop], probe[start:stop], sums)
+                block += 1
                 for row in range(TILE_ROWS):
-                    sums[row] += (p * np.float32(a[row]) + q * np.float32(b[row])) + (
-                        r * np.float32(c[row]) + s * np.float32(d[row])
-                    )
-            for rest in range(start + 4 * step, stop):
-                a, p = tile[rest], probe[rest]
-                for row in range(TILE_ROWS):
-                    sums[row] += p * np.float32(a[row])
-            done, scale = products[block, number * TILE_ROWS :], scales[number, block]
-            for row in range(TILE_ROWS):
-                done[row] = sums[row] * scale[row]
-    return products
+                    cosine = np.float32(sums[row]) * scale
+                    done[row] += share * cosine * max(cosine, zero) if is_run else cosine
+    return found
 
 
 @_kernel("(u1[:, :, ::1], u1[::1], u1[::1])")
@@ -105,8 +116,9 @@ def extremes(
         nearest[leaf] = across * across + along * along
         across, along = min(left, right), min(below, above)
         farthest[leaf] = across * across + along * along
-    # The likeliest two leaves are opened first, so that most of the others can be skipped.
-    first = int(nearest.argmin()), int(farthest.argmax())
+    # The likeliest two leaves are opened first, so that most of the others can be skipped. Squares
+    # are ordered as their bits are, and the search among integers is far quicker.
+    first = int(nearest.view(np.int32).argmin()), int(farthest.view(np.int32).argmax())
     least, greatest = np.finfo(np.float32).max, zero
     nearest_row = farthest_row = 0
     for turn in range(-2, len(leaves)):

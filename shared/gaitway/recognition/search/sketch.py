@@ -14,11 +14,13 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.recognition.fusion import ranges_of, scales_of
+from gaitway.recognition.search.selection import covering_the_least
 from gaitway.recognition.search.storage import Tiles
 from gaitway.skeleton.features import FEATURES, SCALARS, SIGNALS
 
 LEAF_POINTS = 256
 MOST_CHANGED_ROWS = 2_048
+_TRIED_FOR_EACH = 4
 _ROWS_AT_ONCE = 8_192
 
 
@@ -63,8 +65,7 @@ class SketchSearch:
             return rows, self._distances(probe, templates[rows]) @ scales
 
         # Any `top` rows give a total that no row beyond them can beat. Likely rows give a low one.
-        sample = bounds[: len(templates) : 16]
-        _, totals = scored(np.partition(sample, top)[top] if top < len(sample) else np.inf)
+        _, totals = scored(covering_the_least(bounds[: len(templates)], _TRIED_FOR_EACH * top))
         worst = float(np.sort(totals)[:top][-1]) + 1e-4 if len(totals) >= top else np.inf
         rows, totals = scored((worst + offset) / unit)
         return np.asarray(rows[totals <= worst])

@@ -42,6 +42,7 @@ class MaskEmbedding(Embedding):
     shares_seen: Floats
 
     of_the_walker = slice(OWN_VIEW)
+    runs = (strips.UPPER_BLOCKS, len(strips.BLOCKS) - strips.UPPER_BLOCKS, 1)
     fits_in_part_within = 0.68
 
     def from_known_sources(self, units: Floats) -> Bools:
@@ -67,11 +68,11 @@ class MaskEmbedding(Embedding):
         units[:, views] = seen[subjects]
         return Pooled(units, pooled.means, sources)
 
-    def cues(self, cosines: Floats) -> Floats:
-        return _cues(cosines, _imputed_for_ranking)
+    def cues(self, similarities: Floats) -> Floats:
+        return _cues(similarities, _imputed_for_ranking)
 
-    def distances(self, cosines: Floats) -> Floats:
-        return self.weighted_mean(_cues(cosines, _imputed_for_the_verdict))
+    def distances(self, similarities: Floats) -> Floats:
+        return self.weighted_mean(_cues(similarities, _imputed_for_the_verdict))
 
     def _columns(self, block: int) -> slice:
         return slice(*self.edges[block : block + 2])
@@ -84,23 +85,18 @@ def _imputed_for_ranking(shape: Floats, seen: Floats) -> Floats:
 def _imputed_for_the_verdict(shape: Floats, seen: Floats) -> Floats:
     """It falls fast with `seen`, since strangers' shapes agree more at a like angle."""
     unseen = 1 - seen
-    return np.asarray(unseen * unseen * unseen * np.minimum(UNSEEN_FACTOR * shape, 1))
+    return np.asarray(unseen * unseen * unseen * (UNSEEN_FACTOR * shape).clip(0, 1))
 
 
-def _cues(cosines: Floats, imputed: Callable[[Floats, Floats], Floats]) -> Floats:
-    """Squares the cosines, so that a block under a coat, which fits nobody, counts little.
+def _cues(similarities: Floats, imputed: Callable[[Floats, Floats], Floats]) -> Floats:
+    """Returns the distances of the upper body, the legs and the shape.
 
     imputed: takes the shape's score, and how far the subject has been seen from this viewpoint.
         Returns what stands in for the rest of the strips' score.
     """
-    shape, seen = _mean_square(cosines[SHAPE:OWN_VIEW]), np.minimum(cosines[ALL_VIEWS], 1)
-    rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * imputed(shape, seen)
-    weight = (1 - SHAPE_SHARE) * cosines[OWN_VIEW]
-    halves = (rest - weight * _mean_square(cosines[own]) for own in strips.CUES.values())
-    cues = np.array([*halves, 1 - shape])
-    return np.asarray(np.maximum(cues, 0, out=cues))
-
-
-def _mean_square(cosines: Floats) -> Floats:
-    positive = np.maximum(cosines, 0)
-    return np.asarray(np.einsum("b...,b...->...", positive, positive) / len(positive))
+    shape, same_view, seen = similarities[-3:]
+    rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * imputed(shape, seen.clip(0, 1))
+    cues = np.empty_like(similarities[:3])
+    cues[:2] = rest - (1 - SHAPE_SHARE) * same_view * similarities[:2]
+    cues[2] = 1 - shape
+    return np.asarray(cues.clip(0, np.inf, out=cues))

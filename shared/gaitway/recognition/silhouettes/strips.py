@@ -14,7 +14,8 @@ _HEAD = np.s_[..., 3:, : HEAD_ROWS // 2, :]
 _STRIPS = [np.s_[..., :3, top : top + 4, :] for top in range(0, OUTLINE_SHAPE[1], 4)]
 _BODY_ROWS = slice(1, 26)
 BLOCKS = (_HEAD, *_STRIPS)
-CUES = {"upper-body": slice(0, 5), "legs": slice(5, 9)}
+UPPER_BLOCKS = 5
+"""So many of the blocks show the upper body, and the others the legs."""
 DIRECTIONS = 31
 
 HALVES_WEIGHT = 0.4
