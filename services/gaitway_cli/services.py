@@ -7,7 +7,7 @@ from socket import socket
 
 from fastapi import APIRouter
 
-from gaitway.recognition.model import one_thread
+from gaitway.parallel import one_thread
 from gaitway.runtime.logs import log_as_json
 from gaitway.runtime.service import Context
 from gaitway.runtime.startup import prepare_store

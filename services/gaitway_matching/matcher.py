@@ -7,10 +7,10 @@ from prometheus_client import Counter, Histogram
 from sqlalchemy import Connection
 
 from gaitway.errors import WALK_FAULTS, UnusableWalkError
-from gaitway.recognition import SIGNATURE_VERSION, Method, Signature, measure, refused
+from gaitway.recognition import Method, Signature, refused
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context
-from gaitway.store import live_walks, state, verdicts
+from gaitway.store import held, live_walks, state, verdicts
 from gaitway.store.live_walks import LiveWalk
 from gaitway.store.locks import Lock, hold
 from gaitway.store.schema import now
@@ -60,7 +60,9 @@ class Matcher:
 
     def _judge(self, connection: Connection, revision: int, walk: LiveWalk) -> Judged:
         try:
-            signature = _signature(connection, walk).at(walk.camera)
+            if walk.signature is None:
+                raise UnusableWalkError(walk.reason or "", walk.cause or "other")
+            signature = held.signature_of(connection, walk)
             ruling = self._sync.ask(revision, partial(ruling_on, signature))
             return Judged(walk, ruling, signature.quality)
         except UnusableWalkError as refusal:
@@ -71,16 +73,6 @@ class Matcher:
             unusable = refused(UnusableWalkError(reason, "fault"))
         stamped = self._sync.ask(revision, lambda replica: replica.stamp(unusable))
         return Judged(walk, Ruling(stamped))
-
-
-def _signature(connection: Connection, walk: LiveWalk) -> Signature:
-    if walk.signature is None:
-        raise UnusableWalkError(walk.reason or "", walk.cause or "other")
-    if walk.signature_version != SIGNATURE_VERSION and (
-        frames := live_walks.frames(connection, walk.id)
-    ):
-        return measure(frames)
-    return Signature.from_bytes(walk.signature)
 
 
 def ruling_on(signature: Signature, replica: GalleryReplica) -> Ruling:

@@ -33,7 +33,7 @@ class SecondLook:
     def step(self) -> None:
         """Does one batch, so that the job's pauses leave time for live walks."""
         with self._database.read() as connection:
-            # Read first, so that no change up to it can still be awaiting its fit.
+            # Read before the check for a pending fit, so the model covers every change up to it.
             revision = state.read(connection).revision
             current = second_look.read(connection)
             is_due = second_look.is_due(connection, current)

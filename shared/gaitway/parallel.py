@@ -1,7 +1,8 @@
-"""A `map` that uses worker processes when the work is long enough to repay starting them."""
+"""Decides how many cores some work uses."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,7 +13,7 @@ WORTH_STARTING_WORKERS_S = 2.5
 
 
 def parallel_map(work: Callable[[Item], Output], items: Sequence[Item]) -> Iterator[Output]:
-    """Times the first items, and starts workers if the rest would take long."""
+    """Times the first items, and starts worker processes if the rest would repay that."""
     # The first item is not timed, since it also loads libraries.
     yield from map(work, items[:1])
     items, spent_s = items[1:], 0.0
@@ -33,3 +34,12 @@ def _in_workers(work: Callable[[Item], Output], items: Sequence[Item]) -> Iterat
     # By default, joblib would pass large arrays through temporary files.
     workers = Parallel(n_jobs=-1, return_as="generator", max_nbytes=None)
     yield from workers(delayed(work)(item) for item in items)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Limits BLAS to one thread. More would stall on a busy machine, and change the rounding."""
+    import scipy.linalg  # noqa: F401  (It brings a BLAS of its own, which must be loaded by now.)
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limit

@@ -125,7 +125,7 @@ def test_the_stored_model_knows_the_cameras_and_the_index_advises_one():
 
     probe = seen(0, 1, "door").signatures
     assert stored.match(probe) == fresh.match(probe)
-    assert [stored.next_camera(str(p)) for p in places] == ["door", None, "hall"]
+    assert [stored.next_camera(str(p), []) for p in places] == ["door", None, "hall"]
     assert stored.next_camera("1", ["hall", "garden"]) == "garden"
 
 

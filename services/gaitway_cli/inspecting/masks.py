@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
+from gaitway.recognition.silhouettes import strips
 from gaitway.recognition.silhouettes.aei_ami import STRIPS
 from gaitway.silhouette.energy import step_energy
 from gaitway.silhouette.features import enlarged, paper_image
@@ -16,7 +17,7 @@ from gaitway_cli.inspecting.timeline import broken_at_gaps, evenly, finish_timel
 
 HEIGHT_IN = 6.2
 FRAMES_SHOWN = 12
-FUSED_STRIP_ROWS = 8
+FUSED_STRIP_ROWS = 2 * strips.ROWS
 
 
 def draw_masks(figure: SubFigure, examined: Examined, masks: Masks) -> None:

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 KEPT_AFTER_A_SEARCH_S = 600
 BUILD_WAIT_S = 30
 CHECKED_AT_A_TIME = 5_000
-ENOUGH_TO_GO_ON = 16
+LEAST_FITTED_WALKS = 16
 RESTS_PER_BUILD = 10
 """Building takes a tenth of the time at most, except after an erasure and on a new site."""
 REST_AFTER_A_FAILURE_S = 10
@@ -62,11 +62,13 @@ class _Build:
 
     @property
     def is_ready(self) -> bool:
-        """A model of very few walks is worth the short wait for its successor."""
+        """Whether the model may be used. An outgrown one must have been fitted on enough walks."""
         if not self.is_outgrown:
             return True
         knows_all_kinds = self.model.fitted.keys() >= self.index.counts().keys()
-        return len(self.model.seen) >= (ENOUGH_TO_GO_ON if knows_all_kinds else linking.MOST_FITTED)
+        return len(self.model.seen) >= (
+            LEAST_FITTED_WALKS if knows_all_kinds else linking.MOST_FITTED
+        )
 
 
 class HeldIndex:

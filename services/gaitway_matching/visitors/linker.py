@@ -100,8 +100,9 @@ def _link(connection: Connection, index: LinkIndex, row: Row[Any]) -> Sequence[s
 
 
 def _must_leave(connection: Connection, index: LinkIndex, stay: Stay, visitor: str) -> bool:
-    """A walk that has grown may share a picture with another of its visitor's, and a later model
-    may find it unlike them. The sightings that people have decided on never come here."""
+    """Returns whether a sighting must leave its visitor: its walk has grown to share a picture with
+    another of theirs, or a later model finds it unlike them. None that people decided on is asked.
+    """
     if links.seen_beside(connection, [stay], visitor):
         return True
     [group] = links.groups_of(connection, [stay.id]).values()

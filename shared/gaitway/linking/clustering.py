@@ -7,7 +7,7 @@ import numpy as np
 from gaitway.arrays import Floats, Ints
 
 LEAST_ODDS = 0.55
-"""Two groups of walks show one person from these mean odds on, which are seven to two."""
+"""Two groups of walks are merged when their mean log10 odds reach this, about 3.5 to 1."""
 MOST_ODDS = 3.0
 """No pair counts for more than this either way, so that one cannot decide for a whole group."""
 

@@ -19,7 +19,10 @@ _NOT_FITTED = -1
 
 @dataclass(frozen=True, eq=False)
 class Comparer:
-    """places: where each fitted walk lies in `found`, by its fingerprint. A vector ends with it."""
+    """Makes vectors whose last column is the walk's place in `found`, or `_NOT_FITTED`.
+
+    places: each fitted walk's place, by its fingerprint.
+    """
 
     scorer: CosineScorer
     found: Discovery
@@ -34,8 +37,8 @@ class Comparer:
         return np.column_stack([vectors_of(self.scorer, walks), places]).astype(np.float32)
 
     def evidence(self, first: Floats, second: Floats) -> Floats:
-        """Returns (first, second). Two fitted walks keep the evidence of fits that had not seen
-        them, since the last one would only repeat what it was told."""
+        """Returns (first, second). Two fitted walks use their cross-validated evidence, since
+        the final fit was trained on their labels."""
         evidence = self.found.newcomers.evidence(distances_between(self.scorer, first, second))
         if len(rows := np.flatnonzero(first[:, -1] != _NOT_FITTED)):
             columns = np.flatnonzero(second[:, -1] != _NOT_FITTED)

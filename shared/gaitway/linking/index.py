@@ -126,7 +126,10 @@ class LinkIndex:
         return odds
 
     def were_together(self, first: Sequence[str], second: Sequence[str]) -> bool:
-        """Returns whether one camera saw a walk of each at one moment. No walk is beside itself."""
+        """Returns whether one camera saw a walk of each at one moment.
+
+        A walk that is in both lists is not compared with itself.
+        """
         held = self._held
         return any(a != b and held[a].overlaps(held[b]) for a in first for b in second)
 

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from gaitway.linking.clustering import LEAST_ODDS, bounded
 from gaitway.linking.index import LinkIndex
+from gaitway.linking.odds import chance
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -14,7 +17,7 @@ MOST_SCORED = 50
 LEAD = 1.0
 """The odds by which a group must beat a rival that is known to be somebody else."""
 
-_LEAST_SAME = 1 / (1 + 10**-LEAST_ODDS)
+_LEAST_SAME = float(chance(np.array(LEAST_ODDS)))
 
 
 def join(
@@ -50,7 +53,7 @@ def join(
 
 
 def is_stray(index: LinkIndex, walk_id: str, group: Sequence[str]) -> bool:
-    """Returns whether the odds are now as much against a held walk's group as joining needs for it.
+    """Returns whether a held walk's mean odds with its group have fallen below `-LEAST_ODDS`.
 
     A new site's first links rest on a fit of very few walks, and a later fit may know better.
     """

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from gaitway.linking.comparer import Comparer, fit_comparer
 from gaitway.measured import Pass
+from gaitway.parallel import one_thread
 from gaitway.recognition.kinds import KINDS
-from gaitway.recognition.model import example_of, one_thread
+from gaitway.recognition.model import example_of
 
 if TYPE_CHECKING:
     from gaitway.linking.index import LinkIndex

@@ -10,7 +10,7 @@ from math import log, log10, pi, sqrt
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.recognition.evidence import ImpostorModel
+from gaitway.recognition.evidence import ImpostorModel, trust
 
 BUILT_IN_WORTH_PEOPLE = 5
 """With this many people, their pairs count as much as the built-in impostor model."""
@@ -37,13 +37,13 @@ def impostor_model(
     """
     if not distances.size:
         return built_in
-    trust, at_anchor = people**2 / (people**2 + BUILT_IN_WORTH_PEOPLE**2), -log10(ANCHOR_SHARE)
+    weight, at_anchor = trust(people, BUILT_IN_WORTH_PEOPLE), -log10(ANCHOR_SHARE)
     far, near = np.quantile(distances, [ANCHOR_SHARE, TAIL_SHARE]).clip(1e-6).tolist()
     measured = log10(ANCHOR_SHARE / TAIL_SHARE) / max(log10(far / near), 1e-6)
     least = 1 / MOST_STEEPER if may_flatten else 1
     steeper = min(max(measured / built_in.power, least), MOST_STEEPER)
-    power = built_in.power * steeper ** (trust / (1 + TAIL_WORTH_PAIRS / distances.size))
-    anchor = far**trust * built_in.distance_for(at_anchor) ** (1 - trust)
+    power = built_in.power * steeper ** (weight / (1 + TAIL_WORTH_PAIRS / distances.size))
+    anchor = far**weight * built_in.distance_for(at_anchor) ** (1 - weight)
     return ImpostorModel(anchor / ImpostorModel(1, power).distance_for(at_anchor), power)
 
 

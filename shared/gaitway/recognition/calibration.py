@@ -7,7 +7,7 @@ from math import ceil, floor, inf, log
 import numpy as np
 
 from gaitway.arrays import Floats
-from gaitway.recognition.evidence import ImpostorModel
+from gaitway.recognition.evidence import ImpostorModel, trust
 from gaitway.recognition.methods import MethodSpec
 from gaitway.recognition.trials import Trial, Trials
 
@@ -18,7 +18,8 @@ CAUTION = 2.0
 """Estimates from different people scatter about twofold, so strangers are taken to be commoner."""
 OWN_SHARE_BELOW = 0.015
 OWN_MARGIN = 2.5
-"""A few trials do not show the worst case, so this much evidence over their root is taken off."""
+"""A few trials do not show the worst case, so the floor is lowered by this much evidence, divided
+by the square root of their number."""
 LEAST_OWN_UNTRIED = 0.5
 """Stands in for the subjects' own trials where nobody has a second walk."""
 GOOD_RADIUS = 1.35
@@ -76,10 +77,10 @@ def duration_class(duration_s: Floats | float) -> np.ndarray:
 
 
 def calibrate(trials: Trials, people: int, spec: MethodSpec) -> Calibration:
-    built_in, trust = spec.built_in, people**2 / (people**2 + spec.built_in_worth_people**2)
+    built_in, weight = spec.built_in, trust(people, spec.built_in_worth_people)
     classes = list(filter(None, _by_duration(trials.strangers)))
     durations_s = [float(np.median([t.duration_s for t in each])) for each in classes] or [1.0]
-    impostors = [_impostor_model(each, built_in, trust) for each in classes] or [built_in]
+    impostors = [_impostor_model(each, built_in, weight) for each in classes] or [built_in]
     if any(trial.radius == inf for trial in trials.strangers):
         # The method cannot tell a noisy probe from a clean one, such as a better tracker gives.
         impostors = [min(impostors, key=lambda each: each.distance)] * len(impostors)
@@ -108,7 +109,7 @@ def _by_duration(trials: Sequence[Trial]) -> list[list[Trial]]:
 
 
 def _impostor_model(
-    trials: Sequence[Trial], built_in: ImpostorModel, trust: float
+    trials: Sequence[Trial], built_in: ImpostorModel, weight: float
 ) -> ImpostorModel:
     """Takes Hill's estimate of the power from the nearest 4%, and blends in the built-in model."""
     distances = np.sort(np.concatenate([trial.others for trial in trials]).clip(1e-6))
@@ -116,10 +117,10 @@ def _impostor_model(
     if len(distances) <= count:
         return built_in
     edge = distances[count]
-    spread = trust * np.log(edge / distances[:count]).mean() + (1 - trust) / built_in.power
+    spread = weight * np.log(edge / distances[:count]).mean() + (1 - weight) / built_in.power
     distance = edge * (1e-3 / CAUTION * len(distances) / count) ** spread
     return ImpostorModel(
-        float(distance**trust * built_in.distance ** (1 - trust)), float(1 / spread)
+        float(distance**weight * built_in.distance ** (1 - weight)), float(1 / spread)
     )
 
 

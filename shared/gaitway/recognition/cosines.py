@@ -17,6 +17,7 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.recognition.embedding import Embedding
+from gaitway.recognition.evidence import trust
 from gaitway.recognition.fusion import ranges_of
 from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, Scores, Search, subjects_of
 from gaitway.recognition.search.quantised import QuantisedSearch
@@ -34,7 +35,7 @@ SOURCE_MARGIN = 1.3
 UNFAMILIAR_MARGIN = 0.1
 """The trials hold few strangers from a view that has seen few subjects, so its distances grow."""
 KNOWN_SOURCE_SHARE = 0.5
-"""Where a camera's offset is known, only this share of a squared radius may still be the day's."""
+"""A template's squared radius is scaled by this where the fit has removed its camera's offset."""
 
 
 class CosineScorer:
@@ -46,7 +47,7 @@ class CosineScorer:
         self._cohort = fitted["cohort"] if fitted else np.zeros((0, 0), np.float32)
         self._people = fitted["people"] if fitted else np.zeros(0, int)
         self._radii = fitted["radii"] if fitted else np.inf
-        self._power = len(self._people) ** 2 / (len(self._people) ** 2 + HALF_TRUSTED_COHORT**2)
+        self._power = trust(len(self._people), HALF_TRUSTED_COHORT)
         self._usual_gap = np.median(self._gaps(self._cohort)) if fitted else 1
 
     def templates(self, walks: Sequence[Arrays], groups: Ints, owners: Ints) -> tuple[Floats, Ints]:
@@ -115,11 +116,12 @@ def with_cohort(
     fit: Fit, embedding_of: Callable[[Arrays], Embedding], examples: Sequence[Example]
 ) -> Fit:
     """Returns a fit that also keeps what `CosineScorer` needs of the people whom it saw."""
+    subjects = subjects_of(examples)
 
     def fit_with_cohort(classes: Ints) -> Arrays:
         embedding, seen = embedding_of(fitted := fit(classes)), np.flatnonzero(classes != LEFT_OUT)
         vectors = embedding.embed([examples[n].whole.features for n in seen.tolist()])
-        people = embedding.pool(vectors, classes[seen], subjects_of(examples)[seen])
+        people = embedding.pool(vectors, classes[seen], subjects[seen])
         radii = np.median(embedding.lengths(people.means), axis=0)
         _, first_rows = np.unique(people.groups, return_index=True)
         return fitted | {"cohort": people.units, "people": first_rows, "radii": radii}

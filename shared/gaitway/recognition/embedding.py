@@ -98,3 +98,7 @@ class Embedding:
 
     def weighted_mean(self, cues: Floats) -> Floats:
         return np.asarray(np.einsum("c,c...->...", self.shares, cues))
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

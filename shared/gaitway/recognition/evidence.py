@@ -45,3 +45,8 @@ def confidence(evidence: float, subjects: int) -> float:
 def is_clear(first: Floats | float, rival: Floats | float, threshold: float) -> np.ndarray:
     """Returns whether a walk tells two subjects apart. A rival who matches needs a wider lead."""
     return np.asarray(first - rival >= np.where(rival >= threshold, LEAD_OVER_A_MATCH, LEAD))
+
+
+def trust(people: int, half_from: int) -> float:
+    """Returns the weight, from 0 to 1, of an estimate from so many people beside a built-in one."""
+    return people**2 / (people**2 + half_from**2)

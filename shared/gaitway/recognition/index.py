@@ -86,7 +86,7 @@ class Index:
         with self._lock.read_lock():
             return next(filter(None, (k.doubts.get(subject) for k in self._kinds.values())), None)
 
-    def next_camera(self, subject: str, cameras: Iterable[str] = ()) -> str | None:
+    def next_camera(self, subject: str, cameras: Iterable[str]) -> str | None:
         """Returns the camera at which one more mask walk would help most to recognise a subject.
 
         cameras: those that send masks. The cameras of enrolled walks are known without this.

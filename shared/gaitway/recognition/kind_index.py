@@ -32,12 +32,14 @@ class KindIndex:
         self._name, self._kind = kind, KINDS[kind]
         self.fits = fitted.methods if fitted else {}
         parameters = {method: each.parameters for method, each in self.fits.items()}
+        self._fused = self._kind.fused(parameters.get(Method.FUSED))
         self.tables = {
-            method: TemplateTable(spec.scorer(parameters.get(method)))
+            method: TemplateTable(
+                self._fused if method == Method.FUSED else spec.scorer(parameters.get(method))
+            )
             for method, spec in self._kind.methods.items()
         }
         self.doubts: dict[str, Doubt] = {}
-        self._fused = self._kind.fused(parameters.get(Method.FUSED))
         self._unlike_from = fitted.unlike_from if fitted else None
         self._views: dict[str, frozenset[View]] = {}
         self._subjects_with_views: Counter[frozenset[View]] = Counter()

@@ -99,7 +99,7 @@ class Scorer(Protocol):
 
     @property
     def weights(self) -> dict[str, float]:
-        """Each cue's weight, by the name that operators see. No other kind of frames has it."""
+        """Each cue's weight, by the name that operators see. Skeletons and masks share none."""
 
     def templates(self, walks: Sequence[Arrays], groups: Ints, owners: Ints) -> tuple[Floats, Ints]:
         """Returns the templates for walks in groups numbered from 0, and each template's group.

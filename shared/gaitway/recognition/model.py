@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, zip_longest
 
 from gaitway.arrays import Ints, pack, unpack
+from gaitway.parallel import one_thread
 from gaitway.recognition import people
 from gaitway.recognition.calibration import Calibration, calibrate
 from gaitway.recognition.kinds import KINDS, Kind
@@ -112,15 +112,6 @@ def _calibrated(
 ) -> MethodFit:
     trials = run_trials(spec, fit, examples, classes)
     return MethodFit(fit(classes), calibrate(trials, int(classes.max()) + 1, spec))
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """Limits BLAS to one thread. More would stall on a busy machine, and change the rounding."""
-    import scipy.linalg  # noqa: F401  (It brings a BLAS of its own, which must be loaded by now.)
-    from threadpoolctl import threadpool_limits
-
-    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
-    return limit
 
 
 def _choose(walks: Sequence[Enrolled]) -> list[Enrolled]:

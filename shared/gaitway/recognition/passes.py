@@ -1,4 +1,4 @@
-"""Checks that several passes show one person. Several people's average to somebody else."""
+"""Checks that several passes show one person. The mean of several people can match another."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -37,17 +37,17 @@ class Trials:
 
 def run_trials(spec: MethodSpec, fit: Fit, examples: Sequence[Example], people: Ints) -> Trials:
     """people: each example's person, numbered from 0."""
+    subjects = subjects_of(examples)
 
     def tried(left_out: Bools) -> list[Trial]:
         if not left_out.any() or left_out.all():
             return []
         classes = np.where(left_out, LEFT_OUT, people)
-        gallery = _Gallery(spec.scorer(fit(classes)), examples, classes)
+        gallery = _Gallery(spec.scorer(fit(classes)), examples, classes, subjects)
         probes = np.flatnonzero(left_out)[:: ceil(len(examples) / MOST_PROBES)].tolist()
         return [trial for n in probes for trial in gallery.probe(examples[n], people[n])]
 
     # A walk that is unlike its subject's others is tried too, or the trials would look too good.
-    subjects = subjects_of(examples)
     has_others = np.bincount(subjects)[subjects] > 1
     places = np.array([np.count_nonzero(people[:n] == person) for n, person in enumerate(people)])
     return Trials(
@@ -57,13 +57,15 @@ def run_trials(spec: MethodSpec, fit: Fit, examples: Sequence[Example], people: 
 
 
 class _Gallery:
-    def __init__(self, scorer: Scorer, examples: Sequence[Example], classes: Ints) -> None:
+    def __init__(
+        self, scorer: Scorer, examples: Sequence[Example], classes: Ints, subjects: Ints
+    ) -> None:
         seen = np.flatnonzero(classes != LEFT_OUT)
         self._scorer = scorer
         self._people, groups = np.unique(classes[seen], return_inverse=True)
         self._counts = np.bincount(groups)
         walks = [examples[n].whole.features for n in seen.tolist()]
-        self._templates, self._owners = scorer.templates(walks, groups, subjects_of(examples)[seen])
+        self._templates, self._owners = scorer.templates(walks, groups, subjects[seen])
 
     def probe(self, example: Example, person: int) -> list[Trial]:
         """Tries the whole walk, and each of its cuts."""

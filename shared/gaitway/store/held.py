@@ -5,14 +5,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam, case, false, select, tuple_
+from sqlalchemy import Connection, Row, Select, bindparam, false, select, tuple_
 
 from gaitway.documents.events import EventType
 from gaitway.errors import UnusableWalkError
 from gaitway.linking import Seen
 from gaitway.recognition import SIGNATURE_VERSION, Signature, measure
 from gaitway.store.events import events
-from gaitway.store.live_walks import live_walks
+from gaitway.store.live_walks import LiveWalk, frames, live_walks
 from gaitway.store.schema import in_batches
 from gaitway.walk import Walk
 
@@ -22,8 +22,7 @@ Place = tuple[datetime, str]
 _walks = live_walks.c
 _IS_MATCHED = _walks.pending == false()
 _SEEN = select(
-    *_walks["id", "camera", "started_at", "ended_at", "signature"],
-    case((_walks.signature_version != SIGNATURE_VERSION, _walks.frames)).label("outdated_frames"),
+    *_walks["id", "camera", "started_at", "ended_at", "signature", "signature_version"]
 ).where(_walks.signature.is_not(None))
 _IS_WANTED = _walks.id.in_(bindparam("ids", expanding=True))
 _SEEN_BY_ID = _SEEN.where(_IS_WANTED).order_by(_walks.stored_at)
@@ -67,15 +66,17 @@ def places_before(connection: Connection, place: Place, limit: int) -> list[Plac
     return [(row.stored_at, row.id) for row in rows]
 
 
+def signature_of(connection: Connection, walk: LiveWalk | Row[Any]) -> Signature:
+    """Returns a usable walk's signature at its camera. Another release's walk is measured again."""
+    assert walk.signature is not None
+    if walk.signature_version == SIGNATURE_VERSION:
+        return Signature.from_bytes(walk.signature).at(walk.camera)
+    return measure(frames(connection, walk.id) or Walk()).at(walk.camera)
+
+
 def _seen(connection: Connection, query: Select[Any], **parameters: object) -> Iterator[Seen]:
     with connection.execute(query, parameters) as rows:
         for row in rows:
             with suppress(UnusableWalkError):
                 times_s = row.started_at.timestamp(), row.ended_at.timestamp()
-                yield Seen(row.id, _signature(row).at(row.camera), *times_s)
-
-
-def _signature(row: Row[Any]) -> Signature:
-    if row.outdated_frames:
-        return measure(Walk.from_bytes(row.outdated_frames))
-    return Signature.from_bytes(row.signature)
+                yield Seen(row.id, signature_of(connection, row), *times_s)

@@ -18,7 +18,7 @@ from gaitway.store.sightings import sightings
 from gaitway.store.who import Linking
 
 GROUP_SIZE = 50
-"""A visitor is known by so many of its latest sightings."""
+"""The linker compares a walk with this many of a visitor's latest sightings."""
 LONGEST_WAIT = timedelta(seconds=30)
 """A stranger's alert waits no longer than this for their visitor."""
 
@@ -147,7 +147,7 @@ def unlink(connection: Connection, ids: Sequence[str], state: Linking) -> None:
 
 
 def give_up_waiting(connection: Connection, limit: int) -> int:
-    """Lets the alerts of sightings go ahead that the linker is late for, and returns how many."""
+    """Releases the alerts of sightings that have waited too long for a visitor, and counts them."""
     overdue = _NEW.where(_all.created_at < now() - LONGEST_WAIT).limit(limit)
     unlink(connection, ids := connection.scalars(overdue).all(), Linking.WAITING)
     return len(ids)

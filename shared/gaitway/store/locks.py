@@ -20,7 +20,8 @@ class Lock(IntEnum):
     SUBJECTS = 5
     """Shared by whoever writes rows that name a subject; held exclusively to remove a subject."""
     LINKS = 20
-    """Held to change visitors, or many sightings at once. It is taken after those above."""
+    """Held to change visitors, or many sightings at once. Take it after `SUBJECTS` and
+    before `RETENTION`."""
     SECOND_LOOK = 21
 
 

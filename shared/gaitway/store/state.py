@@ -31,7 +31,7 @@ class State:
 
     walks_revision: the last change to what a fit reads.
     fitted_revision: the `walks_revision` that the current model was fitted on.
-    erased_at: when a subject who had walks was last erased.
+    erased_at: when a subject who had walks, or a visitor, was last erased.
     """
 
     revision: int

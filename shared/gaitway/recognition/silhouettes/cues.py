@@ -11,7 +11,7 @@ import numpy as np
 
 from gaitway.arrays import Bools, Floats, Ints
 from gaitway.recognition.discriminants import class_means
-from gaitway.recognition.embedding import Embedding, Pooled
+from gaitway.recognition.embedding import Embedding, Pooled, unit_rows
 from gaitway.recognition.silhouettes import strips
 from gaitway.recognition.silhouettes.offsets import by_viewpoint
 from gaitway.recognition.silhouettes.viewpoints import memberships, numbers_of
@@ -57,8 +57,7 @@ class MaskEmbedding(Embedding):
         shapes, views = self._columns(SHAPE), self._columns(ALL_VIEWS)
         parts, sources = by_viewpoint(vectors[:, views], groups)
         pooled = super().pool(vectors, parts, owners)
-        units, means = pooled.units, class_means(pooled.units[:, shapes], sources)
-        means /= np.linalg.norm(means, axis=1, keepdims=True)
+        units, means = pooled.units, unit_rows(class_means(pooled.units[:, shapes], sources))
         units[:, shapes] = means[np.unique(sources, return_inverse=True)[1]]
         subjects = np.empty(len(units), int)
         subjects[parts] = owners

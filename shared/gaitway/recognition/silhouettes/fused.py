@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.recognition.cosines import CosineScorer, with_cohort
-from gaitway.recognition.embedding import Embedding
+from gaitway.recognition.embedding import Embedding, unit_rows
 from gaitway.recognition.evidence import ImpostorModel
 from gaitway.recognition.methods import LEFT_OUT, Arrays, Example, Fit, MethodSpec
 from gaitway.recognition.silhouettes import shape, strips
@@ -84,8 +84,7 @@ def scorer(fitted: Arrays | None) -> CosineScorer:
 
 def plain_distances(walks: Sequence[Arrays]) -> Floats:
     """Returns (walks, walks): the geometric mean of how far their profiles and shapes differ."""
-    shapes = shape.embeddings(walks)
-    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    shapes = unit_rows(shape.embeddings(walks))
     apart = (1 - shapes @ shapes.T).clip(0) / UNLIKE_SHAPES_FROM
     return np.asarray(np.sqrt(strips.plain_distances(walks) * apart))
 

@@ -1,4 +1,4 @@
-"""The block of `fused` that holds at any angle: the network's embedding, as the site teaches it."""
+"""The block of `fused` that holds at any angle: the network's embedding, whitened on the gallery."""
 
 from collections.abc import Sequence
 

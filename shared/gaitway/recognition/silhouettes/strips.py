@@ -10,8 +10,10 @@ from gaitway.recognition.methods import Arrays
 from gaitway.recognition.silhouettes.offsets import OffsetRegression
 from gaitway.silhouette.features import HEAD_ROWS, OUTLINE_SCALE, OUTLINE_SHAPE
 
+ROWS = 4
+"""The height of a strip in the outline, which has half as many rows as a mask."""
 _HEAD = np.s_[..., 3:, : HEAD_ROWS // 2, :]
-_STRIPS = [np.s_[..., :3, top : top + 4, :] for top in range(0, OUTLINE_SHAPE[1], 4)]
+_STRIPS = [np.s_[..., :3, top : top + ROWS, :] for top in range(0, OUTLINE_SHAPE[1], ROWS)]
 _BODY_ROWS = slice(1, 26)
 BLOCKS = (_HEAD, *_STRIPS)
 UPPER_BLOCKS = 5

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaitway.arrays import Floats, Ints
 from gaitway.recognition.discriminants import class_means
+from gaitway.recognition.embedding import unit_rows
 from gaitway.recognition.grouping import group_alike
 from gaitway.recognition.methods import Arrays, camera_of
 from gaitway.recognition.views import SAME_ANGLE_DEG, View
@@ -24,6 +25,7 @@ SURE_GAP, FARTHEST_GAP = 1.0, 2.0
 LEAST_SHARE = 0.05
 """A smaller share of a camera's walks makes no viewpoint, since most are poor estimates."""
 _FAR = 1e6
+_SPREAD = np.exp(-0.5 * ((ANGLES_DEG[:, None] - ANGLES_DEG) / ANGLE_SPREAD_DEG) ** 2)
 
 
 def angle_histogram(angles_deg: Sequence[float] | Floats) -> Floats:
@@ -65,7 +67,7 @@ class Viewpoints:
         nearest, belonging = self._nearest(walks)
         known = _vectors(_histograms(self.angles_deg[nearest, 0]), nearest, len(self.cameras))
         new = _vectors(np.array([w["angles"] for w in walks]), np.array([-1]), len(self.cameras))
-        return _unit(new + belonging[:, None] * (known - new))
+        return unit_rows(new + belonging[:, None] * (known - new))
 
     def _nearest(self, walks: Sequence[Arrays]) -> tuple[Ints, Floats]:
         """Returns each walk's nearest viewpoint, and how surely it belongs there, from 0 to 1.
@@ -82,14 +84,9 @@ class Viewpoints:
 
 
 def _vectors(histograms: Floats, viewpoints: Ints, count: int) -> Floats:
-    spread = np.exp(-0.5 * ((ANGLES_DEG[:, None] - ANGLES_DEG) / ANGLE_SPREAD_DEG) ** 2)
     which = np.zeros((len(histograms), count + 1), np.float32)
     which[np.arange(len(which)), viewpoints] = (1 - OTHER_CAMERA) ** 0.5
-    return np.hstack([OTHER_CAMERA**0.5 * _unit(histograms @ spread), which])
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    return np.hstack([OTHER_CAMERA**0.5 * unit_rows(histograms @ _SPREAD), which])
 
 
 def _histograms(angles_deg: Floats) -> Floats:
