@@ -137,7 +137,7 @@ def _points(frames: Frames) -> tuple[Floats, Bools]:
         points = frames.joints_m[:, Joint.SPINE_BASE]
         # Trackers give NaN, zeros or wild numbers for what they cannot see.
         reach_m = reach(frames.joints_m[:, _MEASURED])
-        is_seen = (reach_m < _FARTHEST_M).all(axis=1) & (reach_m[:, 1:] > 0).all(axis=1)
+        is_seen = np.all(reach_m < _FARTHEST_M, axis=1) & np.all(reach_m[:, 1:] > 0, axis=1)
     return points, is_seen & np.isfinite(frames.times_s)
 
 

@@ -66,9 +66,8 @@ class _Build:
         if not self.is_outgrown:
             return True
         knows_all_kinds = self.model.fitted.keys() >= self.index.counts().keys()
-        return len(self.model.seen) >= (
-            LEAST_FITTED_WALKS if knows_all_kinds else linking.MOST_FITTED
-        )
+        enough = LEAST_FITTED_WALKS if knows_all_kinds else linking.MOST_FITTED
+        return len(self.model.seen) >= enough
 
 
 class HeldIndex:

@@ -1,4 +1,4 @@
-"""The block of `fused` that holds at any angle: the network's embedding, whitened on the gallery."""
+"""The block of `fused` that holds at any angle: the network's embedding, whitened by the fit."""
 
 from collections.abc import Sequence
 
