@@ -13,7 +13,8 @@ from gaitway.store import audit, reviews, subjects, walks
 from gaitway.web.access import Admin, Operator
 from gaitway.web.paging import Paging
 from gaitway.web.preconditions import SubjectInPath
-from gaitway.web.uploads import FRAMES_IN_OPENAPI, RECORDING_IN_OPENAPI, Uploaded
+from gaitway.web.recording_schemas import FRAMES_IN_OPENAPI, RECORDING_IN_OPENAPI
+from gaitway.web.uploads import Uploaded
 from gaitway_gallery import assessment, enrolment
 
 router = APIRouter(tags=["walks"])

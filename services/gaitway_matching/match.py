@@ -8,15 +8,15 @@ from fastapi import APIRouter, Query
 
 from gaitway import limits
 from gaitway.documents.base import Label
-from gaitway.recognition import Method, Result, Signature, Verdict, measure, refused
+from gaitway.recognition import Method, Result, Signature, Verdict, refused
 from gaitway.recognition.results import Cause
 from gaitway.runtime.replica import GalleryReplica, ReplicaSync
 from gaitway.runtime.service import Context, Shared
 from gaitway.store import audit, remeasuring, subjects
 from gaitway.store.keys import Caller
-from gaitway.walk import Walk
 from gaitway.web.access import Operator
-from gaitway.web.uploads import RECORDING_IN_OPENAPI, Passes, Uploaded
+from gaitway.web.recording_schemas import RECORDING_IN_OPENAPI
+from gaitway.web.uploads import Passes, Uploaded
 
 router = APIRouter(tags=["matching"])
 
@@ -36,7 +36,7 @@ async def match(
     A walk from which nobody can be recognised gets `unusable`; an unreadable file gets 422.
     """
     identify = partial(_match_and_audit, context, caller, method, top, None)
-    return await upload.answer(partial(_signature, method, upload.camera), identify)
+    return await upload.answer_probe(method, identify)
 
 
 @router.post("/subjects/{subject}/verify", openapi_extra=RECORDING_IN_OPENAPI)
@@ -49,11 +49,7 @@ async def verify(
 ) -> Result:
     """Is this that subject? The result has that one candidate."""
     compare = partial(_match_and_audit, context, caller, method, 1, subject)
-    return await upload.answer(partial(_signature, method, upload.camera), compare)
-
-
-def _signature(method: Method, camera: str | None, walk: Walk, _file_name: str) -> Signature:
-    return measure(walk, [method]).at(camera)
+    return await upload.answer_probe(method, compare)
 
 
 def _upgrade_progress(context: Context) -> str:

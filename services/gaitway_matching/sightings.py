@@ -28,7 +28,7 @@ from gaitway.walk import Walk
 from gaitway.web.access import Operator, Viewer
 from gaitway.web.paging import Paging
 from gaitway.web.preconditions import IfMatch, with_etag
-from gaitway.web.uploads import FRAMES_IN_OPENAPI
+from gaitway.web.recording_schemas import FRAMES_IN_OPENAPI
 from gaitway_matching.spreadsheet import csv_chunks, time_zone
 
 router = APIRouter(tags=["sightings"])

@@ -11,6 +11,9 @@ from gaitway.recognition.cosines import CosineScorer
 from gaitway.recognition.embedding import Embedding
 from gaitway.recognition.ranking import rank
 from gaitway.recognition.search import SHORTLIST_FROM_ROWS, load_kernels
+from gaitway.recognition.search.quantised import ROUNDING_MARGIN, QuantisedSearch
+from gaitway.recognition.search.selection import covering_the_least
+from gaitway.recognition.search.storage import TILE_ROWS
 from gaitway.recognition.skeletons.nambiar import NambiarScorer
 from gaitway.recognition.table import Group, TemplateTable
 
@@ -150,6 +153,34 @@ def test_cues_that_stop_at_1_still_give_a_short_list_and_the_same_ranking():
         assert np.mean(everybody.scores.cues == 1) > 0.3
         assert len(few.subjects) < 200
         assert_alike(rank([few], 10, None), rank([everybody], 10, None))
+
+
+class WithRuns(Embedding):
+    runs = (3, 1)
+
+
+@pytest.mark.parametrize("embedding", [Embedding, WithRuns])
+def test_estimates_lie_well_within_the_rounding_margin(embedding):
+    """The first two rows are the probe and its opposite, whose products are the greatest."""
+    embedding = embedding((1, 2, 31, 64, 513, 7), None, {})
+    random, rows = np.random.default_rng(6), TILE_ROWS + 5
+    units = embedding.unit(random.standard_t(3, (rows, embedding.edges[-1])).astype("f4"))
+    units[1] = -units[0]
+    search = QuantisedSearch(embedding)
+    search.note_changes(np.column_stack([units, np.ones(rows)]), np.arange(rows))
+
+    errors = search._similarities(units[0], rows) - embedding.compare(units[:1], units)[:, 0]
+
+    assert abs(errors).max() < ROUNDING_MARGIN
+    assert errors.std(axis=1).max() < ROUNDING_MARGIN / 5
+
+
+@pytest.mark.parametrize("size", [1, 9, 1_000, 100_003])
+@pytest.mark.parametrize("count", [1, 11, 2_000])
+def test_a_threshold_covers_the_least_values_and_few_others(size, count):
+    values = np.random.default_rng(size).random(size)
+    covered = np.count_nonzero(values <= covering_the_least(values, count))
+    assert min(count, size) <= covered <= 2 * count
 
 
 def assert_alike(found, expected):

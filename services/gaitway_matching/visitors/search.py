@@ -12,13 +12,13 @@ from gaitway.documents.base import Label
 from gaitway.documents.visitors import SimilarSighting, SimilarSightings
 from gaitway.errors import NotFoundError, UnusableWalkError
 from gaitway.linking import LinkIndex, Similar
-from gaitway.recognition import Method, Signature, Verdict, measure
+from gaitway.recognition import Method, Signature, Verdict
 from gaitway.runtime.service import Context, Shared
 from gaitway.store import audit, held, sightings
 from gaitway.store.keys import Caller
-from gaitway.walk import Walk
 from gaitway.web.access import Operator
-from gaitway.web.uploads import RECORDING_IN_OPENAPI, Passes, Uploaded
+from gaitway.web.recording_schemas import RECORDING_IN_OPENAPI
+from gaitway.web.uploads import Passes, Uploaded
 from gaitway_matching.visitors.index import HeldIndex
 
 router = APIRouter(tags=["visitors"])
@@ -54,11 +54,7 @@ async def search_sightings(
     Several files are taken as passes of one person. With no usable pass, the answer is 422.
     """
     search = partial(_search_and_audit, context, caller, top)
-    return await upload.answer(partial(_signature, upload.camera), search)
-
-
-def _signature(camera: str | None, walk: Walk, _file_name: str) -> Signature:
-    return measure(walk, [Method.FUSED]).at(camera)
+    return await upload.answer_probe(Method.FUSED, search)
 
 
 def _search_and_audit(

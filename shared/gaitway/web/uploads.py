@@ -12,7 +12,7 @@ from anyio import to_process, to_thread
 from fastapi import Depends, Query, Request
 from starlette.datastructures import UploadFile
 
-from gaitway import limits
+from gaitway import limits, recognition
 from gaitway.documents.base import Label
 from gaitway.errors import (
     InvalidInputError,
@@ -21,6 +21,7 @@ from gaitway.errors import (
     UnusableWalkError,
 )
 from gaitway.limits import FPS_RANGE
+from gaitway.recognition import Method, Signature
 from gaitway.recordings import read_walks
 from gaitway.recordings.sizes import unpacked_size
 from gaitway.runtime.service import Context, context_of
@@ -81,14 +82,23 @@ class Upload:
         read = partial(_read_passes, measure, self.fps, self.body)
         context = context_of(self.request)
         async with _files_in(self.request) as files:
-            light_turns = context.shared(_light_turns)
-            if await to_thread.run_sync(_is_light, files, limiter=light_turns):
-                passes = await to_thread.run_sync(
-                    lambda: read(_contents(files)), limiter=light_turns
-                )
-            else:
+            passes = await to_thread.run_sync(
+                lambda: read(_contents(files)) if _is_light(files) else None,
+                limiter=context.shared(_light_turns),
+            )
+            if passes is None:
                 passes = await _in_another_process(context, read, files)
         return await to_thread.run_sync(conclude, passes)
+
+    async def answer_probe(
+        self, method: Method, conclude: Callable[[Passes[Signature]], Answer]
+    ) -> Answer:
+        """Calls `conclude` on the passes' signatures at the upload's camera."""
+        return await self.answer(partial(_signature, method, self.camera), conclude)
+
+
+def _signature(method: Method, camera: str | None, walk: Walk, _file_name: str) -> Signature:
+    return recognition.measure(walk, [method]).at(camera)
 
 
 async def _upload(
@@ -204,28 +214,3 @@ def _heavy_turns(_: Context) -> anyio.Semaphore:
 
 def _printable_name(file_name: str) -> str:
     return "".join(filter(str.isprintable, file_name[-limits.TEXT_LENGTH :]))
-
-
-_FILE = {"type": "string", "format": "binary", "description": "A recording in any known format."}
-_FRAMES = {
-    "type": "object",
-    "description": "The JSON frame format: `joints` has 25 points in metres, in Kinect v2's order.",
-    "required": ["version", "frames"],
-    "properties": {
-        "version": {"const": 1},
-        "frames": {"type": "array", "items": {"type": "object"}},
-    },
-}
-FRAMES_IN_OPENAPI: dict[int | str, dict[str, Any]] = {
-    200: {"content": {"application/json": {"schema": _FRAMES}}}
-}
-_MULTIPART = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
-RECORDING_IN_OPENAPI: dict[str, Any] = {
-    "requestBody": {
-        "required": True,
-        "content": {
-            "multipart/form-data": {"schema": _MULTIPART},
-            "application/json": {"schema": _FRAMES},
-        },
-    }
-}
