@@ -51,7 +51,9 @@ def main() -> None:
             bridged((one, one.after) for one in breaks),
             bridged((one, other.start) for one, other in pairs),
             bridged((one, other.after) for one, other in pairs),
-            bridged((one, replace(one.after, limbs_m=other.after.limbs_m)) for one, other in pairs),
+            bridged(
+                (one, replace(one.after, joints_m=other.after.joints_m)) for one, other in pairs
+            ),
         )
         shown = shares[:3] if name == "casia-a" else shares
         print(f"{name:8}{break_s:5.2f} s{len(breaks):5}", *(f"{share:7.1%}" for share in shown))

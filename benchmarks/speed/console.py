@@ -116,7 +116,9 @@ def watching(page: Page, url: str, redis_url: str, cameras: int) -> Figures:
         system = page.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
         return sum(process["cpuTime"] for process in system["processInfo"])
 
-    sending = threading.Thread(target=live.send, args=(redis_url, cameras, 100, WATCHED_S + 20))
+    sending = threading.Thread(
+        target=live.send, args=(redis_url, live.script(cameras, 100, WATCHED_S + 20))
+    )
     sending.start()
     page.goto(url)
     page.wait_for_timeout(15_000)

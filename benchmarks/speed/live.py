@@ -34,9 +34,13 @@ FPS = 30
 BATCH_FRAMES = 6
 BATCH_S = BATCH_FRAMES / FPS
 BATCHES_PER_WALK = 12
+WALK_S = BATCHES_PER_WALK * BATCH_S
 BATCHES_TO_CLOSE = int(LONGEST_BREAK_S / BATCH_S) + 1
 SLICES = 4
 """Cameras are not in step: a quarter of them send at a time."""
+
+Step = tuple[int, list[bytes]]
+"""How many batches are sent at one time, and their commands."""
 
 WARM_UP_S = 8
 WATCH_S = 0.05
@@ -82,24 +86,37 @@ def batch_of(walks: list, camera: int, number: int, run: str) -> bytes:
     return encode(Batch(version=1, run=run, sensor_s=times_s[-1], pieces=[piece], fps=FPS))
 
 
-def send(url: str, cameras: int, subjects: int, duration_s: float, run: str = "run") -> int:
-    """Returns how many walks were begun. A quarter of the walkers are strangers."""
-    walk_s = BATCHES_PER_WALK * BATCH_S
+def script(cameras: int, subjects: int, duration_s: float, run: str = "run") -> list[Step]:
+    """Makes the batches beforehand, since real cameras do not share the server's cores.
+
+    A quarter of the walkers are strangers.
+    """
     people = [Person.random(number % (subjects * 4 // 3)) for number in range(211)]
-    walks = [simulate_walk(p, 100 + n, duration_s=walk_s).skeletons for n, p in enumerate(people)]
-    total = round(duration_s / walk_s) * BATCHES_PER_WALK
-    with redis.Redis.from_url(url) as client:
+    walks = [simulate_walk(p, 100 + n, duration_s=WALK_S).skeletons for n, p in enumerate(people)]
+    total = round(duration_s / WALK_S) * BATCHES_PER_WALK
+    packer = redis.Connection()
+
+    def commands(step: int) -> Iterator[tuple]:
+        for camera in range(step % SLICES, cameras, SLICES):
+            number = step // SLICES - camera // SLICES % BATCHES_PER_WALK
+            if 0 <= number < total:
+                data = batch_of(walks, camera, number, run)
+                yield "XADD", f"{STREAM_PREFIX}c{camera}", "*", FIELD, data
+
+    steps = (list(commands(step)) for step in range((total + BATCHES_PER_WALK) * SLICES))
+    return [(len(step), [b"".join(packer.pack_commands(step))]) for step in steps]
+
+
+def send(url: str, steps: list[Step]) -> int:
+    """Returns how many walks were sent."""
+    with redis.Redis.from_url(url, single_connection_client=True) as client:
         started_s = time.monotonic()
-        for step in range((total + BATCHES_PER_WALK) * SLICES):
-            time.sleep(max(0, started_s + step * BATCH_S / SLICES - time.monotonic()))
-            pipeline = client.pipeline(transaction=False)
-            for camera in range(step % SLICES, cameras, SLICES):
-                number = step // SLICES - camera // SLICES % BATCHES_PER_WALK
-                if 0 <= number < total:
-                    data = batch_of(walks, camera, number, run)
-                    pipeline.execute_command("XADD", f"{STREAM_PREFIX}c{camera}", "*", FIELD, data)
-            pipeline.execute()
-    return cameras * total // BATCHES_PER_WALK
+        for number, (batches, packed) in enumerate(steps):
+            time.sleep(max(0, started_s + number * BATCH_S / SLICES - time.monotonic()))
+            client.connection.send_packed_command(packed)
+            for _ in range(batches):
+                client.connection.read_response()
+    return sum(batches for batches, _ in steps) // BATCHES_PER_WALK
 
 
 def watch(url: str, worker: Gaitway, seen: Seen, stop: threading.Event) -> None:
@@ -207,10 +224,11 @@ def rows(
         if visitors:
             gallery.http.patch("/settings", json={"link_visitors": True}).raise_for_status()
             # A site fits its linking model while its first 400 walks pass, and seldom afterwards.
-            send(broker.url, 250, subjects, 5, "warm-up")
+            send(broker.url, script(250, subjects, 5, "warm-up"))
             time.sleep(LONGEST_BREAK_S)
             wait_for(partial(is_idle, matching), "the linking model", timeout_s=600)
 
+        steps = script(cameras, subjects, seconds)
         parts = {"features": worker, "matching": matching, "Postgres": postgres, "Redis": broker}
         before_s = {name: cpu_s(part.process.pid) for name, part in parts.items()}
         seen, stop, start_s = Seen(), threading.Event(), time.time()
@@ -218,7 +236,7 @@ def rows(
         watcher.start()
         stack.callback(watcher.join)
         stack.callback(stop.set)
-        walks = send(broker.url, cameras, subjects, seconds)
+        walks = send(broker.url, steps)
         wait_for(lambda: len(seen.delays["sighting"]) >= walks, "every sighting", timeout_s=600)
         assert len(seen.delays["sighting"]) == walks
         if rules:

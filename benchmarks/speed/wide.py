@@ -147,7 +147,7 @@ def _get(server: Gaitway, path: str) -> float:
 
 
 def _matches_beside_cameras(server: Gaitway, redis_url: str) -> Timings:
-    cameras = threading.Thread(target=live.send, args=(redis_url, 50, 100, 12))
+    cameras = threading.Thread(target=live.send, args=(redis_url, live.script(50, 100, 12)))
     cameras.start()
     match = partial(upload, server, "/match", to_json(crowds.walk_of(0, seed=1)))
     with ThreadPoolExecutor(32) as callers:

@@ -16,7 +16,7 @@ from gaitway.arrays import Ints
 from gaitway.continuity import split_by_person
 from gaitway.crossing import Direction, crossing_of
 from gaitway.errors import WALK_FAULTS, ConflictError, UnusableWalkError
-from gaitway.recognition import SIGNATURE_VERSION, measure
+from gaitway.recognition import SIGNATURE_VERSION, Method, measure
 from gaitway.store import consumed, live_walks, snapshots
 from gaitway.store.consumed import Range
 from gaitway.store.database import Database
@@ -177,9 +177,12 @@ def _row(passage: Passage, walk: Walk, before: LiveWalk | None) -> LiveWalk:
 
 
 def _measured(walk: Walk) -> tuple[bytes | None, str | None, str | None]:
-    """Returns the signature, or else the reason and the cause why there is none."""
+    """Returns the signature, or else the reason and the cause why there is none.
+
+    Live walks are matched and linked by `fused` alone. Enrolling one measures its frames again.
+    """
     try:
-        return measure(walk).to_bytes(), None, None
+        return measure(walk, [Method.FUSED]).to_bytes(), None, None
     except UnusableWalkError as error:
         return None, str(error), error.cause
     except Exception:

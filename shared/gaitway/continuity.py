@@ -5,6 +5,7 @@ In doubt the answer is no, since two sightings of one person do less harm than o
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 
 import numpy as np
@@ -46,13 +47,21 @@ class End:
 
     times_s, points: (2,) and (2, 3), the medians of the earlier and of the later half of the
         frames. A point is the place of the hips in metres, or a box's centre and height in pixels.
-    limbs_m: the lengths of the spine, of both arms and of both legs. Masks have none.
+    joints_m: those of the frames that show a body. Masks have none.
     """
 
     kind: str
     times_s: Floats
     points: Floats
-    limbs_m: Floats
+    joints_m: Floats | None
+
+    @cached_property
+    def limbs_m(self) -> Floats:
+        """The lengths of the spine, of both arms and of both legs."""
+        if self.joints_m is None:
+            return np.zeros(0)
+        [bones_m] = quantiles(bone_lengths_m(self.joints_m, _BONES), 0.5)
+        return np.asarray(np.add.reduceat(bones_m, _LIMB_STARTS))
 
 
 def end_of(frames: Frames) -> End | None:
@@ -63,11 +72,8 @@ def end_of(frames: Frames) -> End | None:
         return None
     # Medians are used because a track's first and last frames are its worst.
     medians = np.vstack([quantiles(path[:half], 0.5), quantiles(path[half:], 0.5)])
-    limbs_m = np.zeros(0)
-    if isinstance(frames, Skeletons):
-        [bones_m] = quantiles(bone_lengths_m(frames.joints_m[is_seen], _BONES), 0.5)
-        limbs_m = np.add.reduceat(bones_m, _LIMB_STARTS)
-    return End(frames.kind, medians[:, 0], medians[:, 1:], limbs_m)
+    joints_m = frames.joints_m[is_seen] if isinstance(frames, Skeletons) else None
+    return End(frames.kind, medians[:, 0], medians[:, 1:], joints_m)
 
 
 def continues(before: End, after: End, break_s: float, *, early: bool = False) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image
 from gaitway import limits
 from gaitway.errors import InvalidInputError, TooLargeError
 from gaitway.streams.batch import decode, encode
+from gaitway.streams.batch import walk_of as joined
 from gaitway.streams.snapshots import to_jpeg
 from gaitway_capture.replay import Replay
 from gaitway_features.assembly import Assembler
@@ -29,10 +30,10 @@ def document(piece=(), **fields):
 def test_skeletons_and_grey_masks_arrive_exactly():
     walk = with_noise_masks(walk_of())
     pieces = [p for batch in batches_of(Replay([walk])) for p in decode(encode(batch)).pieces]
-    assert np.array_equal(np.concatenate([p.joints_m() for p in pieces]), walk.skeletons.joints_m)
-    states = np.concatenate([piece.tracking_states() for piece in pieces])
-    assert np.array_equal(states, walk.skeletons.states)
-    assert np.array_equal(np.concatenate([piece.images() for piece in pieces]), walk.masks.images)
+    arrived = joined(pieces)
+    assert np.array_equal(arrived.skeletons.joints_m, walk.skeletons.joints_m)
+    assert np.array_equal(arrived.skeletons.states, walk.skeletons.states)
+    assert np.array_equal(arrived.masks.images, walk.masks.images)
 
 
 def with_snapshot(jpeg, time_s=1.0):
@@ -77,10 +78,10 @@ def test_a_skeleton_takes_under_400_bytes():
 
 def test_json_takes_plain_lists_with_null_for_a_missing_joint():
     text = json.dumps(document({"joints": [[[None] * 3, *POSE[1:]]]})).encode()
-    (piece,) = decode(encode(decode(text, json=True))).pieces
-    assert np.isnan(piece.joints_m()[0, 0]).all()
-    assert piece.joints_m()[0, 1] == pytest.approx(POSE[0])
-    assert (piece.tracking_states() == 2).all()
+    skeletons = joined(decode(encode(decode(text, json=True))).pieces).skeletons
+    assert np.isnan(skeletons.joints_m[0, 0]).all()
+    assert skeletons.joints_m[0, 1] == pytest.approx(POSE[0])
+    assert (skeletons.states == 2).all()
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from gaitway.errors import GaitwayError
 from gaitway.recordings.json.frame_format import Frame, Mask
 from gaitway.runtime.service import Shared
 from gaitway.runtime.streams import streams_of
-from gaitway.streams.batch import Piece, decode
+from gaitway.streams.batch import Piece, decode, walk_of
 from gaitway.streams.transport import Entry
 from gaitway.web.access import Operator
 
@@ -75,10 +75,11 @@ def _frames(piece: Piece) -> Iterator[Frame]:
     joints: Iterable[Any] = repeat(None)
     states: Iterable[Any] = repeat(None)
     masks: Iterable[Mask | None] = repeat(None)
-    if piece.joints:
+    walk = walk_of([piece])
+    if walk.skeletons:
         with np.errstate(invalid="ignore"):
-            joints = piece.joints_m().astype(float).round(3).tolist()
-        states = piece.tracking_states().tolist()
-    if piece.masks:
-        masks = map(Mask, map(np.ndarray.tobytes, piece.images()), piece.boxes_px)
+            joints = walk.skeletons.joints_m.astype(float).round(3).tolist()
+        states = walk.skeletons.states.tolist()
+    if walk.masks:
+        masks = map(Mask, map(np.ndarray.tobytes, walk.masks.images), piece.boxes_px)
     return map(Frame, piece.times_s, repeat(piece.track), joints, states, masks)

@@ -29,7 +29,9 @@ log = logging.getLogger(__name__)
 
 KEPT_AFTER_A_SEARCH_S = 600
 BUILD_WAIT_S = 30
-CHECKED_AT_A_TIME = 5_000
+CHECKS_OF_THE_WHOLE = 20
+"""The index is checked for deleted walks in this many parts at most."""
+FEWEST_CHECKED = 500
 LEAST_FITTED_WALKS = 16
 RESTS_PER_BUILD = 10
 """Building takes a tenth of the time at most, except after an erasure and on a new site."""
@@ -76,7 +78,7 @@ class HeldIndex:
         self._build: _Build | None = None
         self._turn = threading.Condition()
         self._searched_at_s = self._failed_at_s = self._rest_until_s = -inf
-        self._unchecked: list[str] = []
+        self._unchecked: list[list[str]] = []
         self.jobs = [
             Job("index held walks", self._renew, 0.25),
             Job("drop deleted walks from the index", self._drop_deleted, 0.5),
@@ -169,8 +171,11 @@ class HeldIndex:
         with self._turn:
             if (build := self._build) is None:
                 return
-            unchecked = self._unchecked or list(build.index)
-            part, self._unchecked = unchecked[:CHECKED_AT_A_TIME], unchecked[CHECKED_AT_A_TIME:]
+            if not self._unchecked:
+                ids = list(build.index)
+                parts = min(len(ids) // FEWEST_CHECKED + 1, CHECKS_OF_THE_WHOLE)
+                self._unchecked = [ids[first::parts] for first in range(parts)]
+            part = self._unchecked.pop()
         with self._database.read() as connection:
             gone = held.gone(connection, list(build.model.seen.union(part)))
         with self._turn:

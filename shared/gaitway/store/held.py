@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, Select, bindparam, false, select, tuple_
 from gaitway.documents.events import EventType
 from gaitway.errors import UnusableWalkError
 from gaitway.linking import Seen
-from gaitway.recognition import SIGNATURE_VERSION, Signature, measure
+from gaitway.recognition import SIGNATURE_VERSION, Method, Signature, measure
 from gaitway.store.events import events
 from gaitway.store.live_walks import LiveWalk, frames, live_walks
 from gaitway.store.schema import in_batches
@@ -71,7 +71,7 @@ def signature_of(connection: Connection, walk: LiveWalk | Row[Any]) -> Signature
     assert walk.signature is not None
     if walk.signature_version == SIGNATURE_VERSION:
         return Signature.from_bytes(walk.signature).at(walk.camera)
-    return measure(frames(connection, walk.id) or Walk()).at(walk.camera)
+    return measure(frames(connection, walk.id) or Walk(), [Method.FUSED]).at(walk.camera)
 
 
 def _seen(connection: Connection, query: Select[Any], **parameters: object) -> Iterator[Seen]:

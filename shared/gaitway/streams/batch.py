@@ -5,7 +5,7 @@ A batch does not name its camera: that is told by the stream which it arrives on
 
 import zlib
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import msgspec
 import numpy as np
@@ -23,7 +23,11 @@ from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Masks, Skeletons, Walk
 
 JOINTS = len(Joint)
 _STATES = bytes(TrackingState)
+_TRACKED = bytes([TrackingState.TRACKED]) * JOINTS
 _KINDS = (*SkeletonModel, SILHOUETTE)
+_JOINT_COUNTS = {
+    model: list(dict.fromkeys((JOINTS, *map(len, model.tracker.orders)))) for model in SkeletonModel
+}
 _FOR_EACH_JOINT = Meta(min_length=min(ORDERS), max_length=max(ORDERS))
 
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.:-]+$", max_length=64)]
@@ -86,10 +90,9 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
         frames = len(self.times_s)
         if frames and not (self.joints or self.masks):
             raise ValueError("A piece with frames needs `joints` or `masks`")
-        own = (len(order) for order in self.skeleton.tracker.orders)
-        counts = dict.fromkeys((JOINTS, *own))
-        count = next((n for n in counts if len(self.joints) in (0, frames * n * 12)), 0)
-        if not count:
+        counts = _JOINT_COUNTS[self.skeleton]
+        count = len(self.joints) // (frames * 12) if frames and self.joints else JOINTS
+        if count not in counts or len(self.joints) not in (0, frames * count * 12):
             raise ValueError(
                 f"`joints` must hold {' or '.join(map(str, counts))} joints for each of {frames}"
                 f" times, since `skeleton` is {self.skeleton}"
@@ -112,17 +115,6 @@ class Piece(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     def kinds(self) -> list[str]:
         held = {self.skeleton.value: self.joints, SILHOUETTE: self.masks}
         return [kind for kind, frames in held.items() if frames]
-
-    def joints_m(self) -> Floats:
-        """Returns (frames, 25, 3) joints, or no frames where the piece has only masks."""
-        assert isinstance(self.joints, bytes)
-        return np.frombuffer(self.joints, "<f4").reshape(-1, JOINTS, 3)
-
-    def tracking_states(self) -> Bytes:
-        """Returns (frames, 25) states, all tracked where the piece does not say."""
-        assert isinstance(self.states, bytes)
-        states = self.states or bytes([TrackingState.TRACKED]) * (len(self.times_s) * JOINTS)
-        return np.frombuffer(states, np.uint8).reshape(-1, JOINTS)
 
     def images(self) -> Bytes:
         """Returns the (frames, 64, 64) masks of a piece that has any."""
@@ -192,20 +184,30 @@ def decode(data: bytes, *, json: bool = False) -> Batch:
 
 
 def walk_of(pieces: Sequence[Piece]) -> Walk:
-    """Joins the frames of one track's pieces. The walk has the newest floor that is known."""
-    skeletons = masks = None
-    if own := [piece for piece in pieces if piece.joints]:
-        skeletons = Skeletons(
-            own[0].skeleton,
-            _times_s(own),
-            np.concatenate([piece.joints_m() for piece in own]),
-            np.concatenate([piece.tracking_states() for piece in own]),
-            next((piece.floor for piece in reversed(own) if piece.floor), None),
-        )
-    if own := [piece for piece in pieces if piece.masks]:
-        boxes_px = np.array([box for piece in own for box in piece.boxes_px], np.float32)
-        masks = Masks(_times_s(own), np.concatenate([piece.images() for piece in own]), boxes_px)
-    return Walk(skeletons, masks)
+    """Joins the frames of one track's pieces."""
+    with_joints, with_masks = [p for p in pieces if p.joints], [p for p in pieces if p.masks]
+    return Walk(
+        _skeletons_of(with_joints) if with_joints else None,
+        _masks_of(with_masks) if with_masks else None,
+    )
+
+
+def _skeletons_of(pieces: Sequence[Piece]) -> Skeletons:
+    """They have the newest floor that is known. Where a piece has no states, all are tracked."""
+    joints = bytearray().join(cast(bytes, piece.joints) for piece in pieces)
+    states = bytearray().join(cast(bytes, p.states) or _TRACKED * len(p.times_s) for p in pieces)
+    return Skeletons(
+        pieces[0].skeleton,
+        _times_s(pieces),
+        np.frombuffer(joints, "<f4").reshape(-1, JOINTS, 3),
+        np.frombuffer(states, np.uint8).reshape(-1, JOINTS),
+        next((piece.floor for piece in reversed(pieces) if piece.floor), None),
+    )
+
+
+def _masks_of(pieces: Sequence[Piece]) -> Masks:
+    boxes_px = np.array([box for piece in pieces for box in piece.boxes_px], np.float32)
+    return Masks(_times_s(pieces), np.concatenate([piece.images() for piece in pieces]), boxes_px)
 
 
 def _times_s(pieces: Sequence[Piece]) -> Floats:
