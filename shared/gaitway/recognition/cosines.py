@@ -119,7 +119,9 @@ def with_cohort(
     subjects = subjects_of(examples)
 
     def fit_with_cohort(classes: Ints) -> Arrays:
-        embedding, seen = embedding_of(fitted := fit(classes)), np.flatnonzero(classes != LEFT_OUT)
+        # A stored model is read in C order, and products round by their operands' order in memory.
+        fitted = {name: np.asarray(array, order="C") for name, array in fit(classes).items()}
+        embedding, seen = embedding_of(fitted), np.flatnonzero(classes != LEFT_OUT)
         vectors = embedding.embed([examples[n].whole.features for n in seen.tolist()])
         people = embedding.pool(vectors, classes[seen], subjects[seen])
         radii = np.median(embedding.lengths(people.means), axis=0)
