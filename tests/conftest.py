@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import closing
 
 import pytest
@@ -38,14 +39,39 @@ def redis_server():
         yield server
 
 
+def migrated(settings):
+    with closing(Database(settings)) as database:
+        migrate(database)
+    return settings
+
+
+@pytest.fixture(scope="session")
+def embedded_template(tmp_path_factory):
+    """Copying a store is far quicker than migrating a new one."""
+    return migrated(Settings(data_dir=tmp_path_factory.mktemp("template"), database_url=None))
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    return migrated(Settings(database_url=postgres.new_database()))
+
+
+def starts_migrated(request):
+    """Any other test may be about a store that has no tables yet."""
+    return not {"database", "site", "embedded_site"}.isdisjoint(request.fixturenames)
+
+
 @pytest.fixture
-def embedded_settings(tmp_path):
+def embedded_settings(request, embedded_template, tmp_path):
+    if starts_migrated(request):
+        shutil.copytree(embedded_template.data_dir, tmp_path / "data", dirs_exist_ok=True)
     return Settings(data_dir=tmp_path / "data", admin_key=ADMIN_KEY)
 
 
 @pytest.fixture
-def postgres_settings(postgres, tmp_path):
-    url = postgres.new_database()
+def postgres_settings(request, postgres, postgres_template, tmp_path):
+    like = [postgres_template.database_url] * starts_migrated(request)
+    url = postgres.new_database(*like)
     yield Settings(data_dir=tmp_path / "data", admin_key=ADMIN_KEY, database_url=url)
     # Its hundreds of files are far quicker to delete before they have reached the disk.
     postgres.drop_database(url)
@@ -60,7 +86,6 @@ def settings(request):
 @pytest.fixture
 def database(settings):
     with closing(Database(settings)) as database:
-        migrate(database)
         yield database
 
 

@@ -187,11 +187,11 @@ class Postgres(Process):
     def url_of(self, database):
         return f"postgresql://gaitway@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
-        """The URL of an empty database."""
+    def new_database(self, like="template1"):
+        """The URL of an empty database, or of a copy of the one with that URL."""
         name = f"test_{next(self._numbers)}"
         with psycopg.connect(self.url_of("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return self.url_of(name)
 
     def drop_database(self, url):

@@ -7,6 +7,8 @@ from benchmarks.accuracy.silhouettes import take_of
 from gaitway import Method
 from tests.data import real_data
 
+pytestmark = pytest.mark.slow
+
 ENROLLED = range(31, 56)
 STRANGERS = range(56, 76)
 

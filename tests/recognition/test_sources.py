@@ -73,6 +73,7 @@ def test_a_subject_with_ragged_masks_is_not_given_to_others_from_that_camera():
         gallery.settle("coat")
 
 
+@pytest.mark.slow
 def test_the_expected_misses_are_near_those_then_measured():
     gallery, people = Gallery(), range(1, 21)
     for person in people:

@@ -55,7 +55,10 @@ def test_the_second_body_is_not_in_the_walk():
     assert depths_m.max() < 3.1  # the other one passes at 4.3 m and beyond
 
 
-@pytest.mark.parametrize(("name", "model"), [("gist", "kinect-v2"), ("kgbd", "kinect-v1")])
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [("gist", "kinect-v2"), pytest.param("kgbd", "kinect-v1", marks=pytest.mark.slow)],
+)
 def test_every_file_of_a_data_set_is_read(name, model):
     paths = sorted(real_data(name).glob("*/*"))
     kept = left_out = 0
