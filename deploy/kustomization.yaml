@@ -11,8 +11,8 @@ resources:
   - kubernetes/network.yaml
 
 images:
-  - {name: gaitway, newName: registry.example/gaitway, newTag: 0.4.0}
-  - {name: gaitway-proxy, newName: registry.example/gaitway-proxy, newTag: 0.4.0}
+  - {name: gaitway, newName: registry.example/gaitway, newTag: 0.4.1}
+  - {name: gaitway-proxy, newName: registry.example/gaitway-proxy, newTag: 0.4.1}
 
 replicas:
   - {name: gallery, count: 2}

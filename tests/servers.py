@@ -30,11 +30,12 @@ UNPRIVILEGED = {"user": "nobody"} if os.name == "posix" and os.geteuid() == 0 el
 
 
 def wait_for(condition, what="the condition", timeout_s=60):
-    """Returns the first true value of `condition()`."""
-    deadline = time.monotonic() + timeout_s
+    """Returns the first true value of `condition()`. Asking takes work too, so it slows down."""
+    started_s = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.03)
+        waited_s = time.monotonic() - started_s
+        assert waited_s < timeout_s, f"gave up waiting for {what}"
+        time.sleep(min(0.03 + waited_s / 10, 0.3))
     return value
 
 
