@@ -19,6 +19,7 @@ SILHOUETTE = "silhouette"
 
 Direction = Literal["towards", "away", "across", "unknown"]
 """Which way somebody walks, as the camera sees it."""
+Floor = tuple[float, float, float, float]
 
 
 class Frames(ABC):
@@ -85,7 +86,7 @@ class Skeletons(Frames):
     times_s: Floats
     joints_m: Floats
     states: Bytes
-    floor: tuple[float, float, float, float] | None = None
+    floor: Floor | None = None
 
     def __post_init__(self) -> None:
         self._conform("times_s", np.float64)
@@ -104,9 +105,13 @@ class Skeletons(Frames):
         return (np.nan_to_num(self.joints_m) + 0).astype("<f4").tobytes()
 
     def join(self, *later: Self) -> Self:
-        """The result has the newest floor that is known."""
-        floors = [each.floor for each in (self, *later) if each.floor is not None]
-        return replace(super().join(*later), floor=floors[-1] if floors else None)
+        floor = newest_floor([each.floor for each in (self, *later)])
+        return replace(super().join(*later), floor=floor)
+
+
+def newest_floor(floors: Sequence[Floor | None]) -> Floor | None:
+    """Returns the last that is known, which stands for frames that are joined."""
+    return next(filter(None, reversed(floors)), None)
 
 
 @dataclass(frozen=True, eq=False)

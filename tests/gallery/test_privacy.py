@@ -189,6 +189,20 @@ def test_the_audit_log_says_which_visitor_was_searched_for(site):
     assert details == [{}, {"visitor": "v1"}, {"visitor": "v1"}]
 
 
+def test_a_sighting_that_loses_its_name_is_no_stranger_where_they_are_only_counted(embedded_site):
+    site = embedded_site
+    add_subjects(site, "ada")
+    ok(site.patch("/settings", json={"passers_by_hours": 0}))
+    add_rule(site, on="stranger")
+    sighting = passes(site, "ada")
+    assert alerts_of(site) == []
+
+    passes(site, id=sighting)
+
+    assert ok(site.get(f"/sightings/{sighting}"))["cause"] == "stranger"
+    assert alerts_of(site) == []
+
+
 def test_the_audit_log_says_who_did_what_and_names_nobody(site):
     uid = enroll(site, ID, 1, name=NAME)["uid"]
     sighting = sighted(site, ID)

@@ -14,6 +14,7 @@ from gaitway.recognition.search import SHORTLIST_FROM_ROWS, load_kernels
 from gaitway.recognition.search.quantised import ROUNDING_MARGIN, QuantisedSearch
 from gaitway.recognition.search.selection import covering_the_least
 from gaitway.recognition.search.storage import TILE_ROWS
+from gaitway.recognition.silhouettes import cues, strips
 from gaitway.recognition.skeletons.nambiar import NambiarScorer
 from gaitway.recognition.table import Group, TemplateTable
 
@@ -173,6 +174,24 @@ def test_estimates_lie_well_within_the_rounding_margin(embedding):
 
     assert abs(errors).max() < ROUNDING_MARGIN
     assert errors.std(axis=1).max() < ROUNDING_MARGIN / 5
+
+
+@pytest.mark.parametrize("seen", [0, 0.5, 1])
+def test_the_shortlist_of_masks_holds_the_best_also_from_an_unseen_viewpoint(seen):
+    """There the cues magnify the rounding of the shape's cosine several times."""
+    blocks = [32] * len(strips.BLOCKS) + [64, 2, 2]
+    embedding = cues.MaskEmbedding(blocks, None, cues.WEIGHTS, None, None)
+    random, rows = np.random.default_rng(7), TILE_ROWS
+    units = embedding.unit(random.normal(size=(rows + 30, sum(blocks))).astype("f4"))
+    units[:rows, -4:], units[rows:, -4:] = [seen, (1 - seen**2) ** 0.5] * 2, [1, 0] * 2
+    templates, probes = np.split(np.column_stack([units, np.ones(len(units), "f4")]), [rows])
+    search = QuantisedSearch(embedding)
+    search.note_changes(templates, np.arange(rows))
+    for probe in probes:
+        similarities = embedding.compare(probe[None], templates)[:, 0]
+        totals = min_max(embedding.cues(similarities).T) @ embedding.shares
+        wanted = {*totals.argsort()[:10], *embedding.distances(similarities).argsort()[:10]}
+        assert wanted <= set(search.shortlist(templates, probe, 10, np.inf))
 
 
 @pytest.mark.parametrize("size", [1, 9, 1_000, 100_003])

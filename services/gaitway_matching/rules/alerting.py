@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row
 
 from gaitway.documents.events import EventType
 from gaitway.runtime.service import Context
-from gaitway.store import alerts, cursors, events, removals, rules
+from gaitway.store import alerts, cursors, events, policy, removals, rules
 from gaitway.store.alerts import SightingFacts
 from gaitway.store.events import Entry, NewEvent
 from gaitway.store.rules import Conditions, StoredRule
@@ -45,6 +45,9 @@ class Alerting:
             )
         ]
         news = _news(entries, walks)
+        if not policy.read(connection).keeps_passers_by:
+            # One that has lost its name is still stored, but only for its follow-ups.
+            news = [walk for walk in news if walk.who_uid]
         done = {(alert.rule_id, alert.sighting_id) for alert in raised}
         fired = [
             (rule.id, walk)

@@ -29,9 +29,8 @@ log = logging.getLogger(__name__)
 
 KEPT_AFTER_A_SEARCH_S = 600
 BUILD_WAIT_S = 30
-CHECKS_OF_THE_WHOLE = 20
-"""The index is checked for deleted walks in this many parts at most."""
-FEWEST_CHECKED = 500
+CHECKED_AT_A_TIME, MOST_PARTS = 500, 20
+"""A large index is checked for deleted walks in larger parts, so that a round takes no longer."""
 LEAST_FITTED_WALKS = 16
 RESTS_PER_BUILD = 10
 """Building takes a tenth of the time at most, except after an erasure and on a new site."""
@@ -64,7 +63,7 @@ class _Build:
 
     @property
     def is_ready(self) -> bool:
-        """Whether the model may be used. An outgrown one must have been fitted on enough walks."""
+        """A model that the index has outgrown is used only if it was fitted on enough walks."""
         if not self.is_outgrown:
             return True
         knows_all_kinds = self.model.fitted.keys() >= self.index.counts().keys()
@@ -173,7 +172,7 @@ class HeldIndex:
                 return
             if not self._unchecked:
                 ids = list(build.index)
-                parts = min(len(ids) // FEWEST_CHECKED + 1, CHECKS_OF_THE_WHOLE)
+                parts = min(len(ids) // CHECKED_AT_A_TIME + 1, MOST_PARTS)
                 self._unchecked = [ids[first::parts] for first in range(parts)]
             part = self._unchecked.pop()
         with self._database.read() as connection:

@@ -101,7 +101,9 @@ def _link(connection: Connection, index: LinkIndex, row: Row[Any]) -> Sequence[s
 
 def _must_leave(connection: Connection, index: LinkIndex, stay: Stay, visitor: str) -> bool:
     """Returns whether a sighting must leave its visitor: its walk has grown to share a picture with
-    another of theirs, or a later model finds it unlike them. None that people decided on is asked.
+    another of theirs, or a later model finds it unlike them.
+
+    Sightings that an operator has decided on never reach this check.
     """
     if links.seen_beside(connection, [stay], visitor):
         return True

@@ -118,10 +118,10 @@ class Gallery:
         revision = self._revision
         return replace(result, candidates=named, gallery_revision=revision, model_version=revision)
 
-    def expectations(self) -> list[Expectation]:
-        """Returns the errors to expect of the fused method, for each enrolled kind of walk."""
-        expected = self._index(Method.FUSED).expectations(self.false_alarm_rate)
-        return [each for each in expected if each.method == Method.FUSED]
+    def expectations(self, method: Method | str = Method.FUSED) -> list[Expectation]:
+        """Returns the errors to expect of the method, for each kind of walk that is enrolled."""
+        expected = self._index(_method_named(method)).expectations(self.false_alarm_rate)
+        return [each for each in expected if each.method == method]
 
     def _index(self, method: Method) -> Index:
         if method not in self._indexes:

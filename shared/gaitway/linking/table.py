@@ -61,4 +61,4 @@ class WalkTable:
     def _write(self, rows: Ints, vectors: Floats) -> None:
         self._vectors[rows] = vectors
         self._search.note_changes(self._vectors, rows)
-        can_shortlist(len(self._ids))
+        can_shortlist(len(self._ids))  # This starts loading the kernels once the table is large.

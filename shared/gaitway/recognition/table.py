@@ -111,7 +111,7 @@ class TemplateTable:
     def _note_changes(self, rows: Ints) -> None:
         if self._search:
             self._search.note_changes(self._templates, rows)
-            can_shortlist(self._count)
+            can_shortlist(self._count)  # This starts loading the kernels once the table is large.
 
     def _rows_of(self, subject: str) -> Ints:
         rows = np.flatnonzero(self._owners[: self._count] == hash(subject))

@@ -69,7 +69,7 @@ def record(connection: Connection, batch: Sequence[Judged]) -> None:
     }
     who.recount(connection, earlier.values(), rows.values())
     erased_at = state.read(connection).erased_at
-    # Listeners have heard of an earlier sighting and need its update, so the sweep deletes that.
+    # A sighting that was announced is kept so that its update goes out. Retention deletes it later.
     unwanted = set() if site.keeps_passers_by else rows.keys() - earlier.keys()
     only_counted = [
         id_

@@ -19,7 +19,7 @@ from gaitway.skeleton.conversion import converted
 from gaitway.skeleton.joints import Joint, TrackingState
 from gaitway.skeleton.trackers import ORDERS, SkeletonModel
 from gaitway.streams.snapshots import check_jpeg
-from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Masks, Skeletons, Walk
+from gaitway.walk import MASK_SIZE_PX, SILHOUETTE, Masks, Skeletons, Walk, newest_floor
 
 JOINTS = len(Joint)
 _STATES = bytes(TrackingState)
@@ -193,7 +193,7 @@ def walk_of(pieces: Sequence[Piece]) -> Walk:
 
 
 def _skeletons_of(pieces: Sequence[Piece]) -> Skeletons:
-    """They have the newest floor that is known. Where a piece has no states, all are tracked."""
+    """Takes a piece without states as all tracked."""
     joints = bytearray().join(cast(bytes, piece.joints) for piece in pieces)
     states = bytearray().join(cast(bytes, p.states) or _TRACKED * len(p.times_s) for p in pieces)
     return Skeletons(
@@ -201,7 +201,7 @@ def _skeletons_of(pieces: Sequence[Piece]) -> Skeletons:
         _times_s(pieces),
         np.frombuffer(joints, "<f4").reshape(-1, JOINTS, 3),
         np.frombuffer(states, np.uint8).reshape(-1, JOINTS),
-        next((piece.floor for piece in reversed(pieces) if piece.floor), None),
+        newest_floor([piece.floor for piece in pieces]),
     )
 
 

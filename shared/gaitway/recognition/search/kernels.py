@@ -27,14 +27,15 @@ def _kernel(takes: str) -> Callable[[Function], Function]:
 
 @_kernel("(i1[:, ::1], i1[::1], i2[::1])")
 def _dot_products(columns: np.ndarray, probe: np.ndarray, sums: np.ndarray) -> None:
-    """Writes each row's product to `sums`. A vector register holds twice as many as of floats."""
+    """Writes each row's product to `sums`. A vector register holds twice as many 16-bit sums as
+    floats."""
     sums[:] = 0
     # Two columns that lie far apart: memory feeds two streams faster than one.
     half = (len(probe) + 1) // 2
     for first in range(half):
         second = len(probe) // 2 + first
         a, b = columns[first], columns[second]
-        # Of an odd number, the middle column comes twice and counts once.
+        # With an odd number of columns, the middle one is read twice, so its second weight is zero.
         p, q = probe[first], np.int8(probe[second] * (second >= half))
         for row in range(TILE_ROWS):
             sums[row] += p * a[row] + q * b[row]
