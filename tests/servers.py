@@ -118,12 +118,12 @@ class Process:
         )
         return self
 
-    def wait(self):
+    def wait(self, timeout_s=150):
         def is_up():
             assert self.process.poll() is None, f"{self.command} ended:\n{self.output}"
             return self.answers()
 
-        wait_for(is_up, self.command, timeout_s=150)
+        wait_for(is_up, self.command, timeout_s)
         return self
 
     def start(self):

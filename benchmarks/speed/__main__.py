@@ -18,7 +18,7 @@ BENCHMARKS = {
     "live": live.rows,
     "live-rules": partial(live.rows, rules=True),
     "live-visitors": partial(live.rows, rules=True, visitors=True),
-    "live-visitors-300": partial(live.rows, 300, rules=True, visitors=True),
+    "live-visitors-400": partial(live.rows, 400, rules=True, visitors=True),
     "enrolment": serving.enrolment_rows,
     "memory": serving.memory_rows,
     "reading": reading.rows,

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -79,8 +79,9 @@ def memory_rows(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> Iterator[Row]:
     def resident_mb(subjects: int) -> Iterator[float]:
         with (
             store("Postgres", subjects, with_frames=False) as place,
-            Gaitway("serve", "matching", **place) as replica,
+            closing(Gaitway("serve", "matching", **place)) as replica,
         ):
+            replica.launch().wait(timeout_s=900)
             time.sleep(KERNELS_LOAD_S)
             for method in ("fused", "nambiar"):
                 upload(replica, f"/match?method={method}", to_json(crowds.walk_of(0, seed=1)))

@@ -24,6 +24,8 @@ _READ_WAIT_S = 0.2
 _WALKS_PER_COMMIT = 100
 _BEHIND_ENTRIES = 4
 """A read that gives fewer of a camera's entries has reached the end of its stream."""
+_BUSY_ENTRIES = 250
+"""While so many entries are handled, enough arrive for another step, so no pause is needed."""
 
 
 class Worker:
@@ -59,7 +61,7 @@ class Worker:
         self._acknowledge()
         if time.monotonic() >= self._report_due_s:
             self._report()
-        return bool(behind)
+        return bool(behind) or sum(read.values()) >= _BUSY_ENTRIES
 
     def drain(self) -> None:
         """Leaves open walks to the next worker, or stores them if the streams are in memory."""

@@ -55,6 +55,14 @@ def test_entries_come_in_order_and_go_only_when_acknowledged(streams):
     assert data_of(read_all(streams.reader("second"))) == {"door": [*sent[100:], b"last"]}
 
 
+def test_a_full_stream_is_acknowledged_at_once(streams):
+    for _ in range(limits.BACKLOG_BATCHES):
+        streams.publish("door", b"")
+    reader = streams.reader("only")
+    reader.acknowledge({"door": [entry.id for entry in read_all(reader)["door"]]})
+    assert streams.publish("door", b"last").backlog == 1
+
+
 def test_a_camera_far_ahead_of_the_workers_is_told_to_wait(streams):
     for _ in range(limits.BACKLOG_BATCHES):
         streams.publish("door", b"")

@@ -4,6 +4,7 @@ A consumer group deals entries to whoever asks, but a track's frames must reach 
 So each camera is leased to one worker, which first takes over what others left unacknowledged.
 """
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -66,11 +67,14 @@ end
 return {held, taken}
 """
 
+# Lua unpacks only a few thousand values at a time.
 _ACKNOWLEDGE = """#!lua flags=allow-oom
 for index, stream in ipairs(KEYS) do
-  for id in string.gmatch(ARGV[index + 1], '%S+') do
-    redis.call('XACK', stream, ARGV[1], id)
-    redis.call('XDEL', stream, id)
+  local ids = cjson.decode(ARGV[index + 1])
+  for first = 1, #ids, 1000 do
+    local last = math.min(first + 999, #ids)
+    redis.call('XACK', stream, ARGV[1], unpack(ids, first, last))
+    redis.call('XDEL', stream, unpack(ids, first, last))
   end
 end
 """
@@ -113,7 +117,7 @@ class RedisReader:
     def acknowledge(self, ids: Mapping[str, Sequence[str]]) -> None:
         with self._rewinding_on_failure():
             self._acknowledge(
-                [STREAM_PREFIX + camera for camera in ids], [GROUP, *map(" ".join, ids.values())]
+                [STREAM_PREFIX + camera for camera in ids], [GROUP, *map(json.dumps, ids.values())]
             )
 
     def leave(self) -> None:
