@@ -30,15 +30,18 @@ def _dot_products(columns: np.ndarray, probe: np.ndarray, sums: np.ndarray) -> N
     """Writes each row's product to `sums`. A vector register holds twice as many 16-bit sums as
     floats."""
     sums[:] = 0
-    # Two columns that lie far apart: memory feeds two streams faster than one.
-    half = (len(probe) + 1) // 2
-    for first in range(half):
-        second = len(probe) // 2 + first
-        a, b = columns[first], columns[second]
-        # With an odd number of columns, the middle one is read twice, so its second weight is zero.
-        p, q = probe[first], np.int8(probe[second] * (second >= half))
+    # Memory feeds several streams faster than one, so four distant columns are read together.
+    step = len(probe) // 4
+    for first in range(step):
+        second, third, fourth = first + step, first + 2 * step, first + 3 * step
+        a, b, c, d = columns[first], columns[second], columns[third], columns[fourth]
+        p, q, r, s = probe[first], probe[second], probe[third], probe[fourth]
         for row in range(TILE_ROWS):
-            sums[row] += p * a[row] + q * b[row]
+            sums[row] += p * a[row] + q * b[row] + r * c[row] + s * d[row]
+    for rest in range(4 * step, len(probe)):
+        a, p = columns[rest], probe[rest]
+        for row in range(TILE_ROWS):
+            sums[row] += p * a[row]
 
 
 @_kernel("(i1[:, :, ::1], i1[::1], f4, i8[::1], i8[::1])")

@@ -68,12 +68,13 @@ def _ends(cue: Floats) -> Ints:
     Rounding hardly moves those, so the farthest of each of a few stretches stand for them all.
     """
     nearest = np.flatnonzero(cue <= cue.min() + ROUNDING_MARGIN)
-    is_far = cue >= cue.max() - ROUNDING_MARGIN
+    farthest = cue.argmax()
+    is_far = cue >= cue[farthest] - ROUNDING_MARGIN
     if np.count_nonzero(is_far) <= 16 * _STRETCHES:
         return np.append(nearest, np.flatnonzero(is_far))
     length = len(cue) // _STRETCHES
     places = cue[: length * _STRETCHES].reshape(_STRETCHES, length).argmax(axis=1)
-    return np.concatenate([nearest, places + length * np.arange(_STRETCHES), [cue.argmax()]])
+    return np.concatenate([nearest, places + length * np.arange(_STRETCHES), [farthest]])
 
 
 def _near_the_top(totals: Floats, top: int, scale: float) -> Bools:

@@ -96,6 +96,7 @@ def _cues(similarities: Floats, imputed: Callable[[Floats, Floats], Floats]) -> 
     shape, same_view, seen = similarities[-3:]
     rest = 1 - SHAPE_SHARE * shape - (1 - SHAPE_SHARE) * imputed(shape, seen.clip(0, 1))
     cues = np.empty_like(similarities[:3])
-    cues[:2] = rest - (1 - SHAPE_SHARE) * same_view * similarities[:2]
-    cues[2] = 1 - shape
+    np.multiply((1 - SHAPE_SHARE) * same_view, similarities[:2], out=cues[:2])
+    np.subtract(rest, cues[:2], out=cues[:2])
+    np.subtract(1, shape, out=cues[2])
     return np.asarray(cues.clip(0, np.inf, out=cues))
