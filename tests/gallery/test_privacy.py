@@ -50,7 +50,7 @@ def test_erasure_reaches_every_place(site, settings):
     blobs = [b for w in rows(site, "walks", subject_uid=uid) for b in (w.frames, w.signature)]
     blobs += [rows(site, "live_walks", id=id_)[0].frames for id_ in (own, confirmed)]
     [old_model] = rows(site, "models")
-    assert len(rows(site, "deliveries")) == 5
+    wait_for(lambda: len(rows(site, "deliveries")) == 5)
 
     with open_site(settings) as replica:
         assert ID in ranked(match(replica, 1))
@@ -65,7 +65,8 @@ def test_erasure_reaches_every_place(site, settings):
         assert next(events).data["id"] == others
         erasure = next(events)
     assert (erasure.type, erasure.data) == ("erasure", {"subject_uid": uid, "visitor": None})
-    assert len(rows(site, "events")) == len(rows(site, "deliveries")) == 2
+    assert len(rows(site, "events")) == 2
+    wait_for(lambda: len(rows(site, "deliveries")) == 2)
     assert settled_model(site)["fitted_walks"] == 4
     assert [model.data != old_model.data for model in rows(site, "models")] == [True]
     everything = str([rows(site, table) for table in metadata.tables]).casefold()
