@@ -70,7 +70,9 @@ def test_a_third_party_node_sends_plain_json_and_the_camera_is_described(http):
 
     push(http, "video", heartbeat(kinds=["silhouette"]))
     assert wait_for(lambda: listed(http).get("video"))["recognisable_subjects"] == 0
+    wait_for(lambda: 'gaitway_camera_online{camera="video"} 1' in http.get("/metrics").text)
     assert [http.delete("/cameras/video").status_code for _ in range(2)] == [204, 404]
+    wait_for(lambda: 'gaitway_camera_online{camera="video"}' not in http.get("/metrics").text)
 
 
 def test_silence_gives_a_sighting_and_the_rest_of_the_walk_updates_it(http):

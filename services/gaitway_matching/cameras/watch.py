@@ -27,6 +27,7 @@ class Watch:
         self._database = context.database
         self._offline_s = context.settings.camera_offline_s
         self._watching_since_s: float | None = None
+        self._names: set[str] = set()
         self._online = Gauge(
             "gaitway_camera_online", "1 or 0.", ["camera"], registry=context.registry
         )
@@ -38,8 +39,10 @@ class Watch:
         self._watching_since_s = since_s
         # After a start or an outage of the database, cameras get time to be heard again.
         grace_is_over = time.monotonic() - since_s > self._offline_s
-        self._online.clear()
-        changes = {}
+        names = {health.name for health, _ in heard}
+        for forgotten in self._names - names:
+            self._online.remove(forgotten)
+        self._names, changes = names, {}
         for health, announced_online in heard:
             problem = problem_of(health, self._offline_s)
             self._online.labels(health.name).set(problem is None)
