@@ -59,6 +59,14 @@ def test_only_a_long_transaction_may_take_long_over_a_statement(postgres_setting
             reader.execute(text("SELECT pg_sleep(60)"))
 
 
+def test_postgres_keeps_its_prepared_statements_between_snapshots(postgres_settings):
+    with closing(Database(postgres_settings)) as database:
+        for _ in range(10):
+            with database.snapshot() as snapshot:
+                prepared = snapshot.scalar(text("SELECT count(*) FROM pg_prepared_statements"))
+    assert prepared > 0
+
+
 def test_a_transaction_outlives_any_pause_of_a_process_that_runs(postgres_settings):
     """As a fit or the building of an index does, between two reads of its snapshot."""
     with closing(Database(impatient(postgres_settings, 4))) as database:

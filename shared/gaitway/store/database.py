@@ -83,8 +83,10 @@ class Database:
     def snapshot(self, *, long: bool = False) -> Iterator[Connection]:
         """Reads that all see one moment. Results may be streamed with `yield_per`."""
         begin = "BEGIN" if self.is_embedded else "BEGIN ISOLATION LEVEL REPEATABLE READ"
-        with self.read() as connection, self._transaction(connection, begin, long):
-            yield connection
+        with self.read() as connection:
+            with self._transaction(connection, begin, long):
+                yield connection
+            connection.commit()  # After a rollback, psycopg would drop its prepared statements.
 
     @contextmanager
     def write(self, *, long: bool = False, synced: bool = True) -> Iterator[Connection]:

@@ -58,8 +58,8 @@ def begin(connection: Connection) -> None:
 
 
 def any_waiting(connection: Connection) -> bool:
-    waiting = exists().where(_all.linking.in_([Linking.NEW, Linking.WAITING]))
-    return bool(connection.scalar(waiting.select()))
+    waiting = select(_all.id).where(_all.linking.in_([Linking.NEW, Linking.WAITING]))
+    return connection.scalar(waiting.order_by(_all.linking).limit(1)) is not None
 
 
 def claim(connection: Connection, limit: int) -> list[Row[Any]]:

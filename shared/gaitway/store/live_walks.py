@@ -70,7 +70,10 @@ class LiveWalk:
 
 
 _FACTS = [live_walks.c[field.name] for field in fields(LiveWalk)]
-_ANY_PENDING = select(live_walks.c.id).where(live_walks.c.pending == true()).exists().select()
+# Without the order, Postgres may scan the whole table in the hope of an early hit.
+_FIRST_PENDING = (
+    select(live_walks.c.id).filter_by(pending=true()).order_by(live_walks.c.stored_at).limit(1)
+)
 
 
 def put(connection: Connection, walks: Sequence[tuple[LiveWalk, bytes]]) -> None:
@@ -109,7 +112,7 @@ def claim(connection: Connection, limit: int) -> list[LiveWalk]:
 
 def any_pending(connection: Connection) -> bool:
     """Returns whether a walk awaits matching. It only reads, so an idle matcher may poll it."""
-    return bool(connection.scalar(_ANY_PENDING))
+    return connection.scalar(_FIRST_PENDING) is not None
 
 
 def get(connection: Connection, walk_id: str) -> tuple[LiveWalk, Walk] | None:

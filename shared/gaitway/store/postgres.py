@@ -39,6 +39,8 @@ _SERVER_TCP = (
     "SET tcp_keepalives_idle = 4; SET tcp_keepalives_interval = 1;"
     "SET tcp_keepalives_count = 4; SET tcp_user_timeout = 30000"
 )
+# The default suits spinning disks, and has tables of thousands of rows scanned whole for a few ids.
+_PLANNER = "SET random_page_cost = 1.1"
 
 
 class _TimedConnection(psycopg.Connection[Any]):
@@ -94,7 +96,7 @@ def open_engine(address: str, timeout_s: float, **pool: Any) -> Engine:
         driver = _TimedConnection.connect(*arguments, **options)
         driver.timeout_s = timeout_s
         idle = f"SET idle_in_transaction_session_timeout = {_ms(timeout_s * _IDLE_SHARE)}"
-        driver.execute(f"{_SERVER_TCP}; {idle}; {_set_timeouts('SESSION', timeout_s)}")
+        driver.execute(f"{_SERVER_TCP}; {_PLANNER}; {idle}; {_set_timeouts('SESSION', timeout_s)}")
         return driver
 
     return engine

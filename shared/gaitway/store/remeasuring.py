@@ -24,7 +24,8 @@ class Remeasured(NamedTuple):
 
 
 def outdated(connection: Connection, limit: int) -> Sequence[str]:
-    return connection.scalars(select(walks.c.id).where(_IS_OUTDATED).limit(limit)).all()
+    oldest_first = select(walks.c.id).where(_IS_OUTDATED).order_by(walks.c.signature_version)
+    return connection.scalars(oldest_first.limit(limit)).all()
 
 
 def count_outdated(connection: Connection) -> int:
