@@ -1,5 +1,6 @@
 """Which services there are, and how a process runs some of them."""
 
+import gc
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pkgutil import resolve_name
@@ -50,6 +51,8 @@ def run_services(
     log_as_json(context.settings.log_level)
     prepare_store(context)
     app = create_app(context, list(map(resolve_name, makers)), _routers_elsewhere(makers))
+    # Each full collection would otherwise pause the process for 0.1 s to scan its modules.
+    gc.freeze()
     # Requests already run side by side, and their matrices are too small to gain from threads.
     with one_thread():
         Server(app, on_ready).run([listener])
