@@ -12,7 +12,7 @@ from gaitway.skeleton.cleaning import FrameStatus, clean
 from gaitway.skeleton.cycles import LONGEST_GAP_S, Cycle, Step, find_cycles, find_steps, foot_lead_m
 from gaitway.skeleton.geometry import bone_lengths_m, quantiles
 from gaitway.skeleton.joints import LEFT_LEG, SPINE, Joint, other_side
-from gaitway.skeleton.orientation import orient
+from gaitway.skeleton.orientation import FORWARD, UP, orient
 from gaitway.skeleton.vectors import length, unit
 from gaitway.walk import Direction, Skeletons
 
@@ -86,8 +86,8 @@ def analyse(skeletons: Skeletons) -> Gait:
     oriented = orient(times_s, joints_m)
     is_walking = oriented.swing_m > LEAST_SWING_M
     statuses[kept[~is_walking]] = FrameStatus.STANDING
-    each = times_s, oriented.joints_m, joints_m[:, Joint.SPINE_BASE], oriented.forward, oriented.up
-    times_s, body_m, hips_m, forward, up = (frames.compress(is_walking, axis=0) for frames in each)
+    each = times_s, oriented.joints_m, joints_m[:, Joint.SPINE_BASE], oriented.axes
+    times_s, body_m, hips_m, axes = (frames.compress(is_walking, axis=0) for frames in each)
     duration_s = walking_time_s(times_s)
     if _is_too_short(times_s, duration_s):
         raise UnusableWalkError("Nobody walks: the feet do not pass each other.", "standing")
@@ -97,8 +97,8 @@ def analyse(skeletons: Skeletons) -> Gait:
     cycles = find_cycles(times_s, steps, hips_m if oriented.travelling else None)
     if _is_on_the_spot(duration_s, hips_m, cycles):
         raise UnusableWalkError("Nobody walks: the feet move, but make no stride.", "standing")
-    directions = _directions(hips_m, forward, up)
-    vertical = np.stack([forward, up, np.cross(forward, up)], axis=1) @ unit(up.mean(axis=0))
+    directions = _directions(hips_m, axes[..., FORWARD], axes[..., UP])
+    vertical = unit(axes[..., UP].mean(axis=0)) @ axes
     return Gait(duration_s, times_s, body_m, vertical, lead_m, steps, cycles, directions, statuses)
 
 

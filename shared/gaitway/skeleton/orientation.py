@@ -24,14 +24,13 @@ class Oriented:
     """A track in the walker's own axes.
 
     joints_m: (frames, 25, 3) from the spine's base, along FORWARD, UP and RIGHT.
-    forward, up: (frames, 3), those directions in the sensor's coordinates.
+    axes: (frames, 3, 3), whose columns are those directions in the sensor's coordinates.
     swing_m: (frames,), the deviation of the ankles' separation over the stride around each frame.
     travelling: whether the ground stands still in the sensor's coordinates.
     """
 
     joints_m: Floats
-    forward: Floats
-    up: Floats
+    axes: Floats
     swing_m: Floats
     travelling: bool
 
@@ -52,12 +51,13 @@ def orient(times_s: Floats, joints_m: Floats) -> Oriented:
         forward = _along_the_swing(guess, separation_m, up, stride)
 
     right = np.cross(forward, up)
-    body_m = (joints_m - joints_m[:, [Joint.SPINE_BASE]]) @ np.stack([forward, up, right], axis=2)
+    axes = np.stack([forward, up, right], axis=2)
+    body_m = (joints_m - joints_m[:, [Joint.SPINE_BASE]]) @ axes
     # A tracker cannot tell back from front, and mirrors the labels of someone who walks away.
     is_exchanged = np.vecdot(across_m, right) < EXCHANGED_BELOW_M
     body_m[is_exchanged] = body_m[is_exchanged][:, OPPOSITES]
     swing_m = np.sqrt(np.abs(mean_over(separation_m**2, stride).sum(axis=1)))
-    return Oriented(body_m, forward, up, swing_m, travelling)
+    return Oriented(body_m, axes, swing_m, travelling)
 
 
 def _is_travelling(joints_m: Floats, stances: Ints) -> bool:
